@@ -1,0 +1,118 @@
+/* What the benchmark's driver (C) shares with its machines and peers (C++). */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include "shapes.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* X(name, how its arrays are laid out, how it is called), the last two in primitives.c. */
+#define BENCH_PRIMITIVES(X)                                                                                  \
+    X(reduce, lay_reduce, CALL_WITH_OP)                                                                      \
+    X(argmin, lay_argmin, CALL_ARG)                                                                          \
+    X(inclusive_scan, lay_map, CALL_WITH_OP)                                                                 \
+    X(exclusive_scan, lay_map, CALL_WITH_OP)                                                                 \
+    X(adjacent_difference, lay_map, CALL_UNARY)                                                              \
+    X(merge, lay_merge, CALL_MERGE)                                                                          \
+    X(merge_pairs, lay_merge_pairs, CALL_MERGE_PAIRS)                                                        \
+    X(segmented_reduce, lay_reduce, CALL_SEGMENTED)                                                          \
+    X(segmented_argmin, lay_argmin, CALL_SEGMENTED_ARG)                                                      \
+    X(transform, lay_transform, CALL_TRANSFORM)                                                              \
+    X(fill, lay_output, CALL_FILL)                                                                           \
+    X(iota, lay_output, CALL_IOTA)                                                                           \
+    X(gather, lay_permute, CALL_BINARY)                                                                      \
+    X(scatter, lay_permute, CALL_BINARY)
+
+#define PRIMITIVE_ID(name, ...) P_##name,
+typedef enum primitive_id { BENCH_PRIMITIVES(PRIMITIVE_ID) PRIMITIVE_COUNT } primitive_id;
+
+#define BIT(i) (UINT32_C(1) << (i))
+#define EVERY_SIZE (BIT(12) | BIT(16) | BIT(20) | BIT(24) | BIT(28))
+#define RAGGED_SHAPES (BIT(ROWS_32) - BIT(MEAN_4))
+#define ROW_SHAPES (BIT(ROWS_32) | BIT(ROWS_2048))
+#define FILL_PATTERN UINT64_C(0x0123456789ABCDEF)
+
+enum {
+    IN_PLACE = 1,    /* the first output is the first input */
+    BACK_TO_BACK = 2 /* on the GPU, the smallest size is also timed by the host's clock */
+};
+
+/* A line of rows.h. */
+typedef struct row_spec {
+    primitive_id primitive;
+    cprim_type type, second_type;
+    cprim_op op;
+    uint32_t shapes, sizes, flags, target;
+} row_spec;
+
+/* One call, ready to run. Merges find both of their inputs in one array, on either side of `split`. */
+typedef struct bench_job {
+    const row_spec *row;
+    bench_shape shape;
+    uint64_t n, split, seed;
+    bool misaligned;
+    cprim_in in[2];
+    cprim_out out[2];
+    const void *original; /* of an in-place call's input */
+    const int32_t *offsets;
+    uint64_t segments, row_length; /* equal rows have offsets too, for the peers that need them */
+    size_t bytes_read, bytes_written;
+    void *scratch; /* a peer's: NULL until its first run, which is not timed */
+    size_t scratch_bytes;
+} bench_job;
+
+typedef struct contender {
+    const char *name;
+    void (*run)(bench_job *job);
+} contender;
+
+typedef struct contender_list {
+    contender at[16];
+    size_t count;
+} contender_list;
+
+/* Where the board runs. Work may be queued: only wait, first_difference and stop_cold wait for it. */
+typedef struct bench_machine {
+    cprim_backend backend;
+    int largest, largest_quick; /* sizes, as powers of two */
+    void *(*allocate)(size_t bytes);
+    void (*release)(void *memory);
+    void (*copy)(void *to, const void *from, size_t bytes); /* `from` may be host memory */
+    void (*set)(void *to, int byte, size_t bytes);
+    void (*generate)(void *to, item_recipe recipe);
+    void (*sort)(void *to, const void *from, uint64_t count, cprim_type type);
+    size_t (*first_difference)(const void *a, const void *b, size_t bytes); /* to 8 bytes; or SIZE_MAX */
+    void (*offer_limits)(contender_list *list); /* ways to move a job's bytes and do nothing else */
+    void (*wait)(void);
+    void (*start_cold)(void); /* optional: time one call on a flushed cache, by the device's clock */
+    double (*stop_cold)(void);
+} bench_machine;
+
+extern const bench_machine cpu_machine, cuda_machine;
+
+/* Every row reuses the same memory: allocating gigabytes would take longer than timing them. */
+typedef struct bench_arena {
+    char *base;
+    size_t used, capacity;
+} bench_arena;
+
+extern bench_arena inputs, outputs;
+
+/* A file of peers registers one function for each line of rows.h, which offers its peers for that line. */
+typedef void peer_offer(contender_list *list);
+bool register_peers(cprim_backend backend, peer_offer *const *offers);
+void add_contender(contender_list *list, const char *name, void (*run)(bench_job *job));
+
+/* Machine memory, valid until the next call. Never NULL. */
+void *borrow_scratch(size_t bytes);
+
+/* Reports a fault that the board cannot outlive, with the row that was running, and exits. */
+__attribute__((noreturn)) void die(const char *what, const char *why);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

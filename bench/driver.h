@@ -1,0 +1,44 @@
+/* What the parts of the driver share. */
+#ifndef BENCH_DRIVER_H
+#define BENCH_DRIVER_H
+
+#include "bench.h"
+
+#include <stdio.h>
+
+typedef struct bench_primitive {
+    const char *name;
+    void (*lay_out)(bench_job *job);
+    cprim_status (*call)(const bench_job *job);
+} bench_primitive;
+
+/* A row of the board. Times are in microseconds. */
+typedef struct bench_result {
+    primitive_id primitive;
+    char types[16], shape[48], label[112];
+    uint64_t n;
+    uint32_t target;
+    bool failed;
+    const char *peer;
+    double cprim_us, peer_us, limit_us;
+} bench_result;
+
+extern const bench_machine *machine;
+extern cprim_context *context;
+extern const bench_primitive primitives[PRIMITIVE_COUNT];
+
+/* primitives.c: makes the arrays of a job that has its row, shape, n and seed. */
+void lay_out_job(bench_job *job);
+
+/* measure.c */
+void allocate_arenas(uint64_t most_items);
+void release_arenas(void);
+void measure(bench_job *job, size_t line, bool back_to_back, bench_result *result);
+
+/* report.c */
+void name_result(bench_result *result, const bench_job *job, bool back_to_back);
+void report_header(bool csv);
+void report_row(const bench_result *result, bool csv);
+void report_summary(FILE *to, const bench_result *results, size_t count);
+
+#endif

@@ -1,0 +1,59 @@
+# `make bench` builds bench/cprim-bench, which carries libcprim and the CUDA runtime inside it.
+#   CCCL_INCLUDE=DIR   also race the copy of CUB in DIR
+#   BENCH_GENCODE=...  the GPUs that peers are built for, such as -arch=sm_90; by default the library's
+#   BENCH_MARCH=...    the CPU that peers are built for; by default this one
+BENCH_GENCODE = $(NVCC_GENCODE)
+BENCH_MARCH = native
+
+bench_headers = bench/bench.h bench/rows.h bench/shapes.h bench/peers.hh bench/typed.hh
+bench_cpu_objects = bench/machine_cpu.o bench/cpu_loops.o bench/cpu_gnu_parallel.o
+bench_cuda_objects = bench/machine_cuda.o bench/cub_reduce.o bench/cub_scan.o bench/cub_merge.o bench/cub_move.o
+bench_cccl_objects = \
+	$(CCCL_INCLUDE:%=bench/cub_reduce.2.o bench/cub_scan.2.o bench/cub_merge.2.o bench/cub_move.2.o)
+
+bench/machine_cpu.o: bench/machine_cpu.cc
+bench/cpu_loops.o: bench/cpu_loops.cc
+bench/cpu_gnu_parallel.o: bench/cpu_gnu_parallel.cc
+bench/machine_cuda.o: bench/machine_cuda.cu
+bench/cub_reduce.o bench/cub_reduce.2.o: bench/cub_reduce.cu
+bench/cub_scan.o bench/cub_scan.2.o: bench/cub_scan.cu
+bench/cub_merge.o bench/cub_merge.2.o: bench/cub_merge.cu
+bench/cub_move.o bench/cub_move.2.o: bench/cub_move.cu
+
+# These have their own rules so that the user's CXXFLAGS cannot slow a peer down.
+bench_compile = -std=c++17 -O3 -I$(srcdir)/include -c -o $@
+bench_nvcc = $(NVCC) $(BENCH_GENCODE) $(bench_compile) -DCCCL_DISABLE_NVTX -DCCCL_IGNORE_DEPRECATED_API
+
+$(bench_cpu_objects): $(bench_headers) bench/loops.hh
+	@$(MKDIR_P) bench
+	$(AM_V_GEN)$(CXX) $(bench_compile) -march=$(BENCH_MARCH) $(OPENMP_CFLAGS) -Wall -Wextra $(srcdir)/$(@:.o=.cc)
+
+$(bench_cuda_objects): $(bench_headers) bench/cub.cuh
+	@$(MKDIR_P) bench
+	$(AM_V_GEN)$(bench_nvcc) -DTHRUST_CUB_WRAPPED_NAMESPACE=first_copy $(srcdir)/$(@:.o=.cu)
+
+$(bench_cccl_objects): $(bench_headers) bench/cub.cuh
+	@$(MKDIR_P) bench
+	$(AM_V_GEN)$(bench_nvcc) -I$(CCCL_INCLUDE) -DTHRUST_CUB_WRAPPED_NAMESPACE=second_copy \
+		-D_LIBCUDACXX_ABI_NAMESPACE=second_abi $(srcdir)/$(@:.2.o=.cu)
+
+if WITH_CUDA
+bench_gpu_objects = $(bench_cuda_objects) $(bench_cccl_objects)
+bench_gpu_cppflags = -DBENCH_CUDA
+bench_gpu_libs = -L$(CUDA_LIBDIR) -lcudart_static -ldl -lrt -lpthread
+endif
+
+EXTRA_PROGRAMS += bench/cprim-bench
+bench_cprim_bench_SOURCES = bench/main.c bench/measure.c bench/primitives.c bench/report.c bench/driver.h \
+	$(bench_headers)
+bench_cprim_bench_CPPFLAGS = $(AM_CPPFLAGS) $(bench_gpu_cppflags)
+bench_cprim_bench_LDFLAGS = -static-libtool-libs $(OPENMP_CFLAGS)
+# The linker keeps the first copy of an inline function. The CPU's come last, as only they need BENCH_MARCH.
+bench_cprim_bench_DEPENDENCIES = $(bench_gpu_objects) $(bench_cpu_objects) libcprim.la
+bench_cprim_bench_LDADD = $(bench_cprim_bench_DEPENDENCIES) $(bench_gpu_libs) -lstdc++ -lm
+
+EXTRA_DIST += bench/loops.hh bench/cub.cuh $(bench_cpu_objects:.o=.cc) $(bench_cuda_objects:.o=.cu)
+CLEANFILES += bench/cprim-bench$(EXEEXT)
+
+.PHONY: bench
+bench: bench/cprim-bench$(EXEEXT)

@@ -1,0 +1,71 @@
+// Parts for plain loops, on one thread or on all. Which is faster depends on the size, so both compete.
+#pragma once
+
+#include "typed.hh"
+
+#include <omp.h>
+
+// Offers function<..., Parallel> as a peer, both ways.
+#define OFFER_LOOP(function, ...)                                                                            \
+    (add_contender(peers, "serial-loop", function<__VA_ARGS__, false>),                                      \
+     add_contender(peers, "openmp-loop", function<__VA_ARGS__, true>))
+
+namespace
+{
+
+constexpr int MOST_PARTS = 1024;
+
+template <cprim_op Op, class U>
+U combine(U a, U b)
+{
+    if constexpr (Op == CPRIM_SUM)
+        return a + b;
+    else if constexpr (Op == CPRIM_PRODUCT)
+        return a * b;
+    else if constexpr (Op == CPRIM_MIN)
+        return b < a ? b : a;
+    else {
+        static_assert(Op == CPRIM_XOR);
+        return a ^ b;
+    }
+}
+
+template <bool Parallel>
+int part_count()
+{
+    int threads = Parallel ? omp_get_max_threads() : 1;
+    return threads < MOST_PARTS ? threads : MOST_PARTS;
+}
+
+inline size_t part_begin(size_t n, int part, int parts)
+{
+    return n * part / parts;
+}
+
+// Calls body(part, begin, end) for even parts of [0, n).
+template <bool Parallel, class Body>
+void for_parts(size_t n, Body body)
+{
+    if constexpr (Parallel) {
+        int parts = part_count<true>();
+#pragma omp parallel for schedule(static) firstprivate(body)
+        for (int part = 0; part < parts; part++)
+            body(part, part_begin(n, part, parts), part_begin(n, part + 1, parts));
+    } else {
+        body(0, size_t(0), n);
+    }
+}
+
+// Calls body(i) for each i below n. The calls must be independent.
+template <bool Parallel, class Body>
+void for_items(size_t n, Body body)
+{
+    for_parts<Parallel>(n, [=](int, size_t begin, size_t end) {
+        Body own = body; // No store can alias a local copy, so its pointers stay in registers.
+#pragma omp simd
+        for (size_t i = begin; i < end; i++)
+            own(i);
+    });
+}
+
+} // namespace

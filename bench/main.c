@@ -1,0 +1,187 @@
+/* cprim-bench: runs the rows of rows.h that the command line picks. */
+#include "driver.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SMALLEST = 12, SMALLEST_QUICK = 16, LARGEST = 28 };
+
+static const char usage[] =
+    "usage: cprim-bench --backend cpu|cuda [OPTION]...\n"
+    "  --primitive NAME,...  only these, named without their prefix\n"
+    "  --size LOG2           only 2^LOG2 items (12 to 28), or a row's largest size if that is less\n"
+    "  --quick               only one small and one large size\n"
+    "  --seed N              other data, odd sizes and misaligned starts\n"
+    "  --csv                 rows as CSV, and the summary on standard error\n";
+
+static const row_spec rows[] = {
+#define ROW(primitive, type, second_type, op, ...)                                                           \
+    {P_##primitive, CPRIM_##type, CPRIM_##second_type, CPRIM_##op, __VA_ARGS__},
+#include "rows.h"
+};
+
+static const bench_machine *const machines[] = {
+    &cpu_machine,
+#ifdef BENCH_CUDA
+    &cuda_machine,
+#endif
+};
+
+static struct {
+    bool some_primitives, wanted[PRIMITIVE_COUNT], quick, seeded, csv;
+    int size;
+    uint64_t seed;
+} options;
+
+const bench_machine *machine;
+cprim_context *context;
+
+static bench_result *results;
+static size_t result_count;
+
+void die(const char *what, const char *why)
+{
+    fprintf(stderr, "cprim-bench: %s: %s\n", what, why);
+    if (result_count)
+        fprintf(stderr, "cprim-bench: stopped at or after %s\n", results[result_count - 1].label);
+    exit(2);
+}
+
+static uint64_t parse_number(const char *text, uint64_t least, uint64_t most)
+{
+    char *end;
+    errno = 0;
+    uint64_t number = strtoull(text, &end, 10);
+    if (*text < '0' || *text > '9' || *end || errno || number < least || number > most)
+        die(text, "not a number in this option's range; see --help");
+    return number;
+}
+
+static void pick_machine(const char *name)
+{
+    for (size_t i = 0; i < sizeof machines / sizeof *machines; i++)
+        if (strcmp(name, cprim_backend_name(machines[i]->backend)) == 0) {
+            machine = machines[i];
+            return;
+        }
+    die(name, "this build has no such backend");
+}
+
+static void pick_primitives(char *list)
+{
+    options.some_primitives = true;
+    for (char *name = strtok(list, ","); name; name = strtok(NULL, ",")) {
+        int id = 0;
+        while (id < PRIMITIVE_COUNT && strcmp(name, primitives[id].name) != 0)
+            id++;
+#define PRIMITIVE_NAME(name, ...) " " #name
+        if (id == PRIMITIVE_COUNT)
+            die(name, "not one of" BENCH_PRIMITIVES(PRIMITIVE_NAME));
+        options.wanted[id] = true;
+    }
+}
+
+static void parse_options(int argc, char **argv)
+{
+    static const struct option known[] = {
+        {"backend", required_argument, NULL, 'b'}, {"primitive", required_argument, NULL, 'p'},
+        {"size", required_argument, NULL, 'n'},    {"seed", required_argument, NULL, 's'},
+        {"quick", no_argument, NULL, 'q'},         {"csv", no_argument, NULL, 'c'},
+        {"help", no_argument, NULL, 'h'},          {0}};
+    int option;
+    while ((option = getopt_long(argc, argv, "", known, NULL)) != -1 && option != '?' && option != 'h') {
+        if (option == 'b')
+            pick_machine(optarg);
+        if (option == 'p')
+            pick_primitives(optarg);
+        if (option == 'n')
+            options.size = (int)parse_number(optarg, SMALLEST, LARGEST);
+        if (option == 's')
+            options.seed = parse_number(optarg, 0, UINT64_MAX);
+        options.seeded |= option == 's';
+        options.quick |= option == 'q';
+        options.csv |= option == 'c';
+    }
+    if (option != -1 || optind < argc || !machine) {
+        fputs(usage, option == 'h' ? stdout : stderr);
+        exit(option == 'h' ? 0 : 2);
+    }
+}
+
+static int largest_of(uint32_t sizes)
+{
+    return 31 - __builtin_clz(sizes);
+}
+
+/* The sizes at which a row runs. Those past the machine's largest become that. */
+static uint32_t sizes_to_run(uint32_t sizes)
+{
+    int ceiling = options.quick && !options.size ? machine->largest_quick : machine->largest;
+    if (options.size && options.size < ceiling)
+        ceiling = options.size;
+    uint32_t top = BIT(largest_of(sizes) < ceiling ? largest_of(sizes) : ceiling);
+    if (options.size)
+        return top;
+    return top | (sizes & (options.quick ? BIT(SMALLEST_QUICK) : top - 1));
+}
+
+static bench_result *run_row(bench_job *job, bool back_to_back)
+{
+    bench_result *more = realloc(results, (result_count + 1) * sizeof *results);
+    if (!more)
+        die("results", "out of memory");
+    results = more;
+    bench_result *result = memset(&results[result_count++], 0, sizeof *result);
+    name_result(result, job, back_to_back);
+    measure(job, (size_t)(job->row - rows), back_to_back, result);
+    report_row(result, options.csv);
+    return result;
+}
+
+/* A job depends on nothing but its arguments and the seed, so a narrower command repeats it. */
+static void run_job(const row_spec *row, bench_shape shape, int size)
+{
+    bench_job job = {.row = row, .shape = shape, .n = BIT(size), .misaligned = options.seeded};
+    job.seed = random_word(options.seed, ((uint64_t)(row - rows) * SHAPE_COUNT + shape) * 32 + size);
+    if (options.seeded)
+        job.n -= job.seed % (job.n / 4) | 1;
+    lay_out_job(&job);
+
+    bool on_gpu = machine->backend != CPRIM_BACKEND_CPU;
+    run_row(&job, false)->target = on_gpu && size == largest_of(row->sizes) ? row->target : 0;
+    if (on_gpu && size == SMALLEST && row->flags & BACK_TO_BACK)
+        run_row(&job, true);
+}
+
+int main(int argc, char **argv)
+{
+    parse_options(argc, argv);
+    FILE *notes = options.csv ? stderr : stdout;
+    cprim_info info;
+    if (cprim_create(&context, &(cprim_context_options){.backend = machine->backend}) != CPRIM_OK ||
+        cprim_get_info(context, &info) != CPRIM_OK)
+        die(cprim_backend_name(machine->backend), cprim_last_error(context));
+    fprintf(notes, "%s: %s\n", cprim_backend_name(info.backend), info.description);
+    allocate_arenas(BIT(largest_of(sizes_to_run(BIT(LARGEST)))));
+
+    report_header(options.csv);
+    for (const row_spec *row = rows; row < rows + sizeof rows / sizeof *rows; row++) {
+        if (options.some_primitives && !options.wanted[row->primitive])
+            continue;
+        for (int shape = 0; shape < SHAPE_COUNT; shape++)
+            for (int size = SMALLEST; size <= LARGEST; size++)
+                if (row->shapes & BIT(shape) && sizes_to_run(row->sizes) & BIT(size))
+                    run_job(row, shape, size);
+    }
+    report_summary(notes, results, result_count);
+
+    bool failed = false;
+    for (size_t i = 0; i < result_count; i++)
+        failed |= results[i].failed;
+    free(results);
+    release_arenas();
+    cprim_destroy(context);
+    return failed;
+}

@@ -1,0 +1,181 @@
+/* Checks and times cprim, its peers and the limit on one job, all in the same way. */
+#define _POSIX_C_SOURCE 200809L
+#include "driver.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    SAMPLES = 11,
+    POISON = 0xA5,
+    WIDEST_ITEM = 16,         /* a key and its value */
+    ITEMS_PER_BURST = 1 << 19 /* so that the host's clock sees a long enough stretch of small calls */
+};
+
+bench_arena inputs, outputs;
+static bench_arena expected, scratch;
+static bench_arena *const arenas[] = {&inputs, &outputs, &expected};
+
+static struct {
+    cprim_backend backend;
+    peer_offer *const *offers;
+} peer_files[64];
+static size_t peer_file_count;
+
+static bool cprim_failed;
+
+bool register_peers(cprim_backend backend, peer_offer *const *offers)
+{
+    if (peer_file_count == sizeof peer_files / sizeof *peer_files)
+        die("peers", "too many files");
+    peer_files[peer_file_count].backend = backend;
+    peer_files[peer_file_count++].offers = offers;
+    return true;
+}
+
+void add_contender(contender_list *list, const char *name, void (*run)(bench_job *job))
+{
+    if (list->count == sizeof list->at / sizeof *list->at)
+        die(name, "too many peers for one row");
+    list->at[list->count++] = (contender){name, run};
+}
+
+void allocate_arenas(uint64_t most_items)
+{
+    for (size_t i = 0; i < sizeof arenas / sizeof *arenas; i++) {
+        arenas[i]->capacity = most_items * WIDEST_ITEM + 65536;
+        arenas[i]->base = machine->allocate(arenas[i]->capacity);
+        machine->set(arenas[i]->base, POISON, arenas[i]->capacity);
+    }
+}
+
+void release_arenas(void)
+{
+    for (size_t i = 0; i < sizeof arenas / sizeof *arenas; i++)
+        machine->release(arenas[i]->base);
+    machine->release(scratch.base);
+}
+
+void *borrow_scratch(size_t bytes)
+{
+    if (bytes >= scratch.capacity) {
+        machine->release(scratch.base);
+        scratch.capacity = bytes + bytes / 4 + (1 << 20);
+        scratch.base = machine->allocate(scratch.capacity);
+    }
+    return scratch.base;
+}
+
+static void run_cprim(bench_job *job)
+{
+    cprim_failed |= primitives[job->row->primitive].call(job) != CPRIM_OK;
+}
+
+static void restore_input(const bench_job *job)
+{
+    if (job->original)
+        machine->copy(job->out[0].data, job->original, job->n * width_of(job->row->type));
+}
+
+static void run_afresh(contender who, bench_job *job)
+{
+    machine->set(outputs.base, POISON, outputs.used);
+    restore_input(job);
+    job->scratch = NULL;
+    who.run(job);
+}
+
+/* Whether a run leaves exactly what the reference left. If not, says why. */
+static bool check(contender who, const char *reference, bench_job *job, const bench_result *result)
+{
+    run_afresh(who, job);
+    if (cprim_failed || cprim_synchronize(context) != CPRIM_OK) {
+        fprintf(stderr, "%s: %s failed: %s\n", result->label, who.name, cprim_last_error(context));
+        cprim_failed = false;
+        return false;
+    }
+    size_t at = machine->first_difference(outputs.base, expected.base, outputs.used);
+    if (at == SIZE_MAX)
+        return true;
+    int slot = job->out[1].data && outputs.base + at + 8 > (char *)job->out[1].data;
+    ptrdiff_t byte = outputs.base + at - (char *)job->out[slot].data;
+    fprintf(stderr, "%s: %s differs from %s in output %d, in the 8 bytes from item %td\n", result->label,
+            who.name, reference, slot, byte / (ptrdiff_t)width_of(job->out[slot].type));
+    return false;
+}
+
+static double host_clock_us(void)
+{
+    machine->wait();
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+}
+
+static double sample_us(contender who, bench_job *job, bool cold)
+{
+    restore_input(job);
+    if (cold) {
+        machine->start_cold();
+        who.run(job);
+        return machine->stop_cold();
+    }
+    uint64_t calls = job->original ? 1 : 1 + ITEMS_PER_BURST / (job->n + 1);
+    double start = host_clock_us();
+    for (uint64_t i = 0; i < calls; i++)
+        who.run(job);
+    return (host_clock_us() - start) / (double)calls;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static double median_us(contender who, bench_job *job, bool cold)
+{
+    double samples[SAMPLES];
+    for (int i = 0; i < SAMPLES; i++)
+        samples[i] = sample_us(who, job, cold);
+    qsort(samples, SAMPLES, sizeof *samples, ascending);
+    return samples[SAMPLES / 2];
+}
+
+void measure(bench_job *job, size_t line, bool back_to_back, bench_result *result)
+{
+    contender_list peers = {0}, limits = {0};
+    for (size_t i = 0; i < peer_file_count; i++)
+        if (peer_files[i].backend == machine->backend)
+            peer_files[i].offers[line](&peers);
+    if (peers.count == 0)
+        die("peers", "there is none to check the result against");
+    machine->offer_limits(&limits);
+    bool cold = machine->start_cold && !back_to_back;
+
+    const char *reference = result->peer = peers.at[0].name;
+    run_afresh(peers.at[0], job);
+    machine->copy(expected.base, outputs.base, outputs.used);
+
+    result->peer_us = result->limit_us = INFINITY;
+    for (size_t i = 0; i < peers.count; i++) {
+        bool right = check(peers.at[i], reference, job, result);
+        double us = right ? median_us(peers.at[i], job, cold) : INFINITY;
+        result->failed |= !right;
+        if (us < result->peer_us) {
+            result->peer_us = us;
+            result->peer = peers.at[i].name;
+        }
+    }
+    for (size_t i = 0; i < limits.count; i++) {
+        limits.at[i].run(job);
+        result->limit_us = fmin(result->limit_us, median_us(limits.at[i], job, cold));
+    }
+
+    /* The second check catches state that a call leaves behind for the next. */
+    contender cprim = {"cprim", run_cprim};
+    bool right = check(cprim, reference, job, result);
+    if (right)
+        result->cprim_us = median_us(cprim, job, cold);
+    result->failed |= !right || !check(cprim, reference, job, result);
+}

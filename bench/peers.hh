@@ -1,0 +1,27 @@
+// Makes the including file one of peers. It defines `offer`, which is instantiated for each line of rows.h
+// and adds the peers that it has for that line, if any.
+#pragma once
+
+#include "typed.hh"
+
+namespace
+{
+
+template <primitive_id P, class T, class U, cprim_op Op, bool InPlace>
+void offer(contender_list *peers);
+
+peer_offer *const offers[] = {
+#define ROW(primitive, T, U, op, shapes, sizes, flags, target)                                               \
+    offer<P_##primitive, T, U, CPRIM_##op, ((flags)&IN_PLACE) != 0>,
+#include "rows.h"
+};
+
+// This one call is all of a peer file that runs unless its backend is chosen. Keep it so: the CPU's peers are
+// built for the build machine's instruction set, and the GPU's board must run on any other.
+#ifdef __CUDACC__
+const bool registered = register_peers(CPRIM_BACKEND_CUDA, offers);
+#else
+const bool registered = register_peers(CPRIM_BACKEND_CPU, offers);
+#endif
+
+} // namespace

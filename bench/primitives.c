@@ -1,0 +1,177 @@
+/* For each primitive: the arrays that it needs, and its call through cprim's public API. */
+#include "driver.h"
+
+#include <stdlib.h>
+
+enum { GUARD_BYTES = 256 };
+
+/* Takes room for an array between guard bytes, which are compared along with the results. */
+static void *carve(bench_arena *arena, const bench_job *job, uint64_t count, cprim_type type)
+{
+    size_t width = width_of(type), start = arena->used + GUARD_BYTES;
+    if (job->misaligned)
+        start += (random_word(job->seed, start + (arena == &outputs)) % 16 | 1) * width;
+    arena->used = ((start + count * width) / GUARD_BYTES + 2) * GUARD_BYTES;
+    if (arena->used > arena->capacity)
+        die("the row's arrays", "too large for their arena");
+    return arena->base + start;
+}
+
+static void *add_input(bench_job *job, int slot, cprim_type type)
+{
+    void *data = carve(&inputs, job, job->n, type);
+    job->in[slot] = CPRIM_IN_AS(data, job->n, type);
+    job->bytes_read += job->n * width_of(type);
+    return data;
+}
+
+static void add_items(bench_job *job, int slot, cprim_type type, bench_shape shape)
+{
+    item_recipe recipe = {shape, type, job->n, random_word(job->seed, slot)};
+    machine->generate(add_input(job, slot, type), recipe);
+}
+
+static void add_output(bench_job *job, int slot, uint64_t count, cprim_type type)
+{
+    job->out[slot] = CPRIM_OUT_AS(carve(&outputs, job, count, type), count, type);
+    job->bytes_written += count * width_of(type);
+}
+
+/* The last segment is never empty. Equal rows round n down to a whole number of them. */
+static void add_segments(bench_job *job)
+{
+    if (BIT(job->shape) & ROW_SHAPES) {
+        job->row_length = segment_length(job->shape, job->n, 0);
+        job->n -= job->n % job->row_length;
+    }
+    int32_t *offsets = malloc((job->n + 1) * sizeof *offsets);
+    if (!offsets)
+        die("offsets", "out of memory");
+    uint64_t count = 0;
+    for (uint64_t at = 0; at < job->n && count < job->n; count++) {
+        offsets[count] = (int32_t)at;
+        at += segment_length(job->shape, job->n, random_word(job->seed, count));
+    }
+    offsets[count] = (int32_t)job->n;
+
+    int32_t *copy = carve(&inputs, job, count + 1, CPRIM_I32);
+    machine->copy(copy, offsets, (count + 1) * sizeof *offsets);
+    machine->wait();
+    free(offsets);
+    job->offsets = copy;
+    job->segments = count;
+    job->bytes_read += job->row_length ? 0 : (count + 1) * sizeof *copy;
+}
+
+static void lay_output(bench_job *job)
+{
+    add_output(job, 0, job->n, job->row->second_type);
+}
+
+static void lay_reduce(bench_job *job)
+{
+    add_items(job, 0, job->row->type, job->shape);
+    add_output(job, 0, job->segments, job->row->second_type);
+}
+
+static void lay_argmin(bench_job *job)
+{
+    lay_reduce(job);
+    add_output(job, 1, job->segments, job->row->type);
+}
+
+static void lay_map(bench_job *job)
+{
+    add_items(job, 0, job->row->type, job->shape);
+    lay_output(job);
+}
+
+static void lay_transform(bench_job *job)
+{
+    lay_map(job);
+    if (job->row->op != CPRIM_CONVERT)
+        add_items(job, 1, job->row->type, job->shape);
+}
+
+/* The shape is that of the indices. */
+static void lay_permute(bench_job *job)
+{
+    add_items(job, 0, job->row->type, UNIFORM);
+    add_items(job, 1, CPRIM_I32, job->shape);
+    lay_output(job);
+}
+
+static void lay_merge(bench_job *job)
+{
+    cprim_type type = job->row->type;
+    char *keys = add_input(job, 0, type);
+    add_output(job, 0, job->n, type);
+    job->split = job->n / 2;
+
+    char *unsorted = job->out[0].data;
+    size_t second = job->split * width_of(type);
+    machine->generate(unsorted, (item_recipe){job->shape, type, job->n, job->seed});
+    machine->sort(keys, unsorted, job->split, type);
+    machine->sort(keys + second, unsorted + second, job->n - job->split, type);
+}
+
+static void lay_merge_pairs(bench_job *job)
+{
+    lay_merge(job);
+    add_items(job, 1, job->row->second_type, UNIFORM);
+    add_output(job, 1, job->n, job->row->second_type);
+}
+
+void lay_out_job(bench_job *job)
+{
+    inputs.used = outputs.used = 0;
+    job->segments = 1;
+    if (job->shape >= MEAN_4)
+        add_segments(job);
+    primitives[job->row->primitive].lay_out(job);
+    if (job->row->flags & IN_PLACE) {
+        job->original = job->in[0].data;
+        job->in[0].data = job->out[0].data;
+    }
+}
+
+static cprim_in left(const bench_job *job, int slot)
+{
+    return CPRIM_IN_AS(job->in[slot].data, job->split, job->in[slot].type);
+}
+
+static cprim_in right(const bench_job *job, int slot)
+{
+    cprim_in in = job->in[slot];
+    return CPRIM_IN_AS((const char *)in.data + job->split * width_of(in.type), in.count - job->split,
+                       in.type);
+}
+
+static cprim_segments segments(const bench_job *job)
+{
+    return job->row_length ? cprim_rows(job->segments, job->row_length, 0)
+                           : cprim_offsets(CPRIM_IN(job->offsets, job->segments + 1));
+}
+
+/* The arguments between the context and the options. */
+#define CALL_UNARY job->in[0], job->out[0]
+#define CALL_BINARY job->in[0], job->in[1], job->out[0]
+#define CALL_WITH_OP CALL_UNARY, job->row->op
+#define CALL_ARG CALL_UNARY, job->out[1]
+#define CALL_MERGE left(job, 0), right(job, 0), job->out[0]
+#define CALL_MERGE_PAIRS left(job, 0), left(job, 1), right(job, 0), right(job, 1), job->out[0], job->out[1]
+#define CALL_SEGMENTED job->in[0], segments(job), job->out[0], job->row->op
+#define CALL_SEGMENTED_ARG job->in[0], segments(job), job->out[0], job->out[1]
+#define CALL_TRANSFORM CALL_BINARY, job->row->op
+#define CALL_FILL CPRIM_IN_AS(&(uint64_t){FILL_PATTERN}, 1, job->row->type), job->out[0]
+#define CALL_IOTA job->out[0]
+
+#define DEFINE_CALL(name, lay_out, arguments)                                                                \
+    static cprim_status call_##name(const bench_job *job)                                                    \
+    {                                                                                                        \
+        return cprim_##name(context, arguments, NULL);                                                       \
+    }
+BENCH_PRIMITIVES(DEFINE_CALL)
+
+#define PRIMITIVE_ENTRY(name, lay_out, ...) {#name, lay_out, call_##name},
+const bench_primitive primitives[PRIMITIVE_COUNT] = {BENCH_PRIMITIVES(PRIMITIVE_ENTRY)};

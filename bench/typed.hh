@@ -1,0 +1,59 @@
+// A job's arrays and a row's operator as C++ sees them. Everything here has internal linkage, because the
+// files that include it are built for different instruction sets and against different copies of CUB.
+#pragma once
+
+#include "bench.h"
+
+#include <limits>
+#include <type_traits>
+
+namespace
+{
+
+using U8 = uint8_t;
+using U16 = uint16_t;
+using U32 = uint32_t;
+using U64 = uint64_t;
+using I32 = int32_t;
+using I64 = int64_t;
+using F32 = float;
+using F64 = double;
+
+template <class T>
+const T *in(const bench_job *job, int slot = 0)
+{
+    return static_cast<const T *>(job->in[slot].data);
+}
+
+template <class T>
+T *out(const bench_job *job, int slot = 0)
+{
+    return static_cast<T *>(job->out[slot].data);
+}
+
+template <class T, cprim_op Op>
+constexpr T identity = Op != CPRIM_MIN                        ? T(Op == CPRIM_PRODUCT)
+                       : std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
+                                                              : std::numeric_limits<T>::max();
+
+// Calls f with a zero of the type, for the types that a machine sorts.
+template <class F>
+void with_key_type(cprim_type type, F f)
+{
+    switch (type) {
+    case CPRIM_U8:
+        return f(U8{});
+    case CPRIM_U16:
+        return f(U16{});
+    case CPRIM_U32:
+        return f(U32{});
+    case CPRIM_U64:
+        return f(U64{});
+    case CPRIM_F32:
+        return f(F32{});
+    default:
+        die("with_key_type", "this type is not in its list");
+    }
+}
+
+} // namespace
