@@ -1,0 +1,154 @@
+/* PageRank with cprim: prints the five best nodes of an edge list, or of a generated graph.
+ * The arrays live wherever the context does, so the same code runs on the GPU and on the CPU. */
+#include "graph.h"
+
+#include <cprim/cprim.h>
+#include <err.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define DAMPING 0.85
+#define TOLERANCE 1e-12 /* on the sum of all changes, which shrinks by DAMPING or more in each iteration */
+enum { MOST_ITERATIONS = 1000, BEST = 5 };
+
+static cprim_context *ctx;
+
+static void check(cprim_status status)
+{
+    if (status != CPRIM_OK)
+        errx(EXIT_FAILURE, "%s", cprim_last_error(ctx));
+}
+
+/* Every array here has 8-byte items. */
+static cprim_out allocate(size_t count, cprim_type type)
+{
+    void *data;
+    check(cprim_alloc(ctx, &data, count * 8));
+    return CPRIM_OUT_AS(data, count, type);
+}
+
+static cprim_out upload(cprim_in host)
+{
+    cprim_out array = allocate(host.count, host.type);
+    check(cprim_copy(ctx, host, array));
+    return array;
+}
+
+static cprim_in in(cprim_out array)
+{
+    return CPRIM_IN_AS(array.data, array.count, array.type);
+}
+
+static double sum(cprim_out array)
+{
+    double total;
+    check(cprim_reduce(ctx, in(array), CPRIM_OUT(&total, 1), CPRIM_SUM, NULL));
+    return total;
+}
+
+/* The part of its rank that each node sends along each of its edges. */
+static cprim_out upload_weights(const graph *g)
+{
+    double *weights = resize(NULL, g->node_count, sizeof *weights);
+    for (size_t i = 0; i < g->node_count; i++)
+        weights[i] = g->out_degrees[i] ? DAMPING / (double)g->out_degrees[i] : 0;
+    cprim_out array = upload(CPRIM_IN(weights, g->node_count));
+    free(weights);
+    return array;
+}
+
+/* Returns the ranks, which the caller frees. */
+static cprim_out pagerank(const graph *g, int *iterations)
+{
+    size_t n = g->node_count;
+    cprim_out offsets = upload(CPRIM_IN(g->offsets, n + 1)), weights = upload_weights(g);
+    cprim_out sources = upload(CPRIM_IN(g->sources, g->edge_count)),
+              flows = allocate(g->edge_count, CPRIM_F64);
+    cprim_out ranks = allocate(n, CPRIM_F64), next = allocate(n, CPRIM_F64), work = allocate(n, CPRIM_F64);
+
+    double even = 1 / (double)n;
+    check(cprim_fill(ctx, CPRIM_IN(&even, 1), ranks, NULL));
+    *iterations = 0;
+    do {
+        if (++*iterations > MOST_ITERATIONS)
+            errx(EXIT_FAILURE, "the ranks did not converge in %d iterations", MOST_ITERATIONS);
+        /* The sparse matrix times the ranks: each node adds up what flows in along its edges. */
+        check(cprim_transform(ctx, in(ranks), in(weights), work, CPRIM_PRODUCT, NULL));
+        check(cprim_gather(ctx, in(work), in(sources), flows, NULL));
+        check(cprim_segmented_reduce(ctx, in(flows), cprim_offsets(in(offsets)), next, CPRIM_SUM, NULL));
+
+        /* What did not flow, through damping or from nodes without out-edges, is spread evenly. */
+        double spread = (1 - sum(next)) * even;
+        check(cprim_transform(ctx, in(next), CPRIM_IN(&spread, 1), next, CPRIM_SUM, NULL));
+
+        check(cprim_transform(ctx, in(next), in(ranks), work, CPRIM_SUBTRACT, NULL));
+        check(cprim_transform(ctx, in(work), CPRIM_NO_IN, work, CPRIM_ABS, NULL));
+        cprim_out old = ranks;
+        ranks = next;
+        next = old;
+    } while (!(sum(work) < TOLERANCE));
+
+    void *spent[] = {offsets.data, weights.data, sources.data, flows.data, next.data, work.data};
+    for (size_t i = 0; i < sizeof spent / sizeof *spent; i++)
+        check(cprim_free(ctx, spent[i]));
+    return ranks;
+}
+
+/* Strikes out each rank that it prints. */
+static void print_best(const graph *g, cprim_out ranks)
+{
+    for (size_t i = 0; i < BEST && i < g->node_count; i++) {
+        int64_t node;
+        double rank, struck = -1;
+        check(cprim_argmax(ctx, in(ranks), CPRIM_OUT(&node, 1), CPRIM_OUT(&rank, 1), NULL));
+        check(cprim_fill(ctx, CPRIM_IN(&struck, 1), CPRIM_OUT((double *)ranks.data + node, 1), NULL));
+        printf("%" PRIu64 " %.6g\n", g->ids[node], rank);
+    }
+    if (fflush(stdout) != 0)
+        err(EXIT_FAILURE, "standard output");
+}
+
+static double milliseconds(void)
+{
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 2 || (argc == 2 && argv[1][0] == '-')) {
+        fputs("usage: pagerank [FILE]\n"
+              "Prints the five best nodes of FILE, which has one \"source target\" pair of node ids a line,\n"
+              "or of a generated graph.\n",
+              stderr);
+        return 2;
+    }
+    graph g = build_graph(argc == 2 ? read_edge_list(argv[1]) : power_law_edges());
+
+    cprim_info info;
+    check(cprim_create(&ctx, NULL));
+    check(cprim_get_info(ctx, &info));
+    int iterations;
+    double start = milliseconds();
+    cprim_out ranks = pagerank(&g, &iterations);
+    double elapsed = milliseconds() - start;
+    print_best(&g, ranks);
+
+    cprim_stats stats;
+    check(cprim_synchronize(ctx));
+    check(cprim_get_stats(ctx, &stats));
+    fprintf(stderr, "%s (%s): %zu nodes, %zu edges, %d iterations in %.1f ms",
+            cprim_backend_name(info.backend), info.description, g.node_count, g.edge_count, iterations,
+            elapsed);
+    if (stats.verified_calls)
+        fprintf(stderr, ", %" PRIu64 " calls verified", stats.verified_calls);
+    fputc('\n', stderr);
+
+    check(cprim_free(ctx, ranks.data));
+    cprim_destroy(ctx);
+    free_graph(&g);
+    return 0;
+}
