@@ -96,7 +96,7 @@ typedef struct cprim_stats {
     uint64_t reserved[8];
 } cprim_stats;
 
-CPRIM_API cprim_status cprim_get_stats(const cprim_context *ctx, cprim_stats *stats);
+CPRIM_API cprim_status cprim_get_stats(cprim_context *ctx, cprim_stats *stats);
 
 /** Queues later calls on a cudaStream_t or CUstream; NULL is the legacy default stream. It never touches the
  *  stream that it replaces, and is legal during capture. */
@@ -113,7 +113,7 @@ CPRIM_API cprim_status cprim_alloc(cprim_context *ctx, void **pointer, size_t by
 /** Frees what cprim_alloc gave this context, after queued work has finished with it. NULL is allowed. */
 CPRIM_API cprim_status cprim_free(cprim_context *ctx, void *pointer);
 
-/** Copies in to out, which has the same type, between any two memories. */
+/** Copies in to out, which has the same type, between any two memories, in a device_only context too. */
 CPRIM_API cprim_status cprim_copy(cprim_context *ctx, cprim_in in, cprim_out out);
 
 /* ---- Workspace: by default the context keeps and reuses scratch memory, and none of this is needed. ---- */

@@ -1,0 +1,45 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/src
+WARNINGS = -Wall -Wextra -Wshadow -Wno-unknown-pragmas
+# No contraction, on either side: a fused multiply-add rounds differently.
+AM_CFLAGS = -std=c11 -ffp-contract=off $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+KERNEL_FLAGS = -std=c++17 --fmad=false $(NVCC_GENCODE) $(NVCC_COMPRESS) -I$(srcdir)/include -I$(srcdir)/src
+if WERROR
+WARNINGS += -Werror
+KERNEL_FLAGS += --Werror=all-warnings
+endif
+
+check_LTLIBRARIES =
+check_PROGRAMS =
+noinst_PROGRAMS =
+EXTRA_PROGRAMS =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = LICENSE CHANGELOG.md bootstrap docs
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = cprim.pc
+
+pkginclude_HEADERS = include/cprim/cprim.h include/cprim/types.h
+devicedir = $(pkgincludedir)/device
+device_HEADERS = \
+	include/cprim/device/adjacent.cuh \
+	include/cprim/device/block.cuh \
+	include/cprim/device/board.h \
+	include/cprim/device/load_store.cuh \
+	include/cprim/device/look_back.cuh \
+	include/cprim/device/merge_path.cuh \
+	include/cprim/device/packet.cuh \
+	include/cprim/device/platform.cuh \
+	include/cprim/device/warp.cuh
+
+bin_PROGRAMS = cprim-info
+cprim_info_SOURCES = tools/cprim-info.c
+cprim_info_LDADD = libcprim.la
+
+include src/local.mk
+include tests/local.mk
+include tests/api.mk
+include bench/local.mk
+include examples/local.mk

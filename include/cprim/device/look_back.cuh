@@ -1,0 +1,136 @@
+/* Values passed between the blocks of one launch, and the prefix of a tile built from them.
+ *
+ * All of cprim's memory ordering is here, and it needs none: a value travels in 32-bit pieces, each in one
+ * atomic word with the board's tag, so a reader that sees every tag has the value. A slot is posted once. */
+#ifndef CPRIM_DEVICE_LOOK_BACK_CUH
+#define CPRIM_DEVICE_LOOK_BACK_CUH
+
+#include <cprim/device/board.h>
+#include <cprim/device/warp.cuh>
+
+template <typename T>
+struct cprim_slot {
+    static constexpr int WORDS = (sizeof(T) + 3) / 4;
+    uint64_t *words;
+    uint32_t tag;
+
+    CPRIM_DEVICE cprim_slot(const cprim_board &board, unsigned number)
+        : words(board.words + (size_t)number * (CPRIM_SLOT_BYTES(sizeof(T)) / 8)), tag(board.tag)
+    {
+    }
+
+    CPRIM_DEVICE void post(T value) const
+    {
+        uint32_t pieces[WORDS] = {};
+        memcpy(pieces, &value, sizeof value);
+        CPRIM_UNROLL
+        for (int i = 0; i < WORDS; i++)
+            cprim_store_relaxed(words + i, (uint64_t)tag << 32 | pieces[i]);
+    }
+
+    /** Only for a slot that a lower tile posts. */
+    CPRIM_DEVICE T await() const;
+};
+
+/* A slot being watched. poll only starts the loads, so that several slots cost one round trip. */
+template <typename T>
+struct cprim_watch {
+    cprim_slot<T> slot;
+    uint64_t seen[cprim_slot<T>::WORDS];
+
+    /* A slot that is not wanted counts as posted. */
+    CPRIM_DEVICE cprim_watch(cprim_slot<T> watched, bool is_wanted) : slot(watched)
+    {
+        CPRIM_UNROLL
+        for (uint64_t &word : seen)
+            word = is_wanted ? 0 : (uint64_t)slot.tag << 32;
+    }
+
+    CPRIM_DEVICE bool is_posted() const
+    {
+        bool all = true;
+        CPRIM_UNROLL
+        for (uint64_t word : seen)
+            all &= (uint32_t)(word >> 32) == slot.tag;
+        return all;
+    }
+
+    CPRIM_DEVICE void poll(bool is_needed)
+    {
+        if (!is_needed)
+            return;
+        CPRIM_UNROLL
+        for (int i = 0; i < cprim_slot<T>::WORDS; i++)
+            seen[i] = cprim_load_relaxed(slot.words + i);
+    }
+
+    CPRIM_DEVICE T value() const
+    {
+        uint32_t pieces[cprim_slot<T>::WORDS];
+        CPRIM_UNROLL
+        for (int i = 0; i < cprim_slot<T>::WORDS; i++)
+            pieces[i] = (uint32_t)seen[i];
+        T result;
+        memcpy(&result, pieces, sizeof result);
+        return result;
+    }
+};
+
+template <typename T>
+CPRIM_DEVICE T cprim_slot<T>::await() const
+{
+    cprim_watch<T> watch(*this, true);
+    while (!watch.is_posted())
+        watch.poll(true);
+    return watch.value();
+}
+
+/** initial op the totals of all lower tiles. One whole warp of every block makes the call, with the same total
+ *  in each lane. A launch of one block needs no board.
+ *
+ *  A warp's width of tiles make a group, and as many groups a span. A tile combines the prefix of its span,
+ *  the totals of the groups before its own, and those of the tiles before it in its group; the last tile of a
+ *  group or span posts for it. That tree never depends on timing, so floats give the same bits every run, and
+ *  a total reaches any tile in at most three hops. */
+template <typename T, typename Op>
+CPRIM_DEVICE T cprim_look_back(const cprim_board &board, T total, T initial, const Op &op)
+{
+    const unsigned tile = cprim_tile(), tiles = cprim_tile_count(), lane = cprim_lane();
+    if (tiles == 1)
+        return initial;
+    const unsigned group = tile / CPRIM_WARP, span = group / CPRIM_WARP;
+    const unsigned tiles_before = tile % CPRIM_WARP, groups_before = group % CPRIM_WARP;
+    const unsigned group_slots = tiles, span_slots = tiles + tiles / CPRIM_WARP;
+    const bool ends_group = tiles_before == CPRIM_WARP - 1;
+    if (lane == 0)
+        cprim_slot<T>(board, tile).post(total);
+
+    cprim_watch<T> tile_total({board, tile - tiles_before + lane}, lane < tiles_before);
+    cprim_watch<T> group_total({board, group_slots + group - groups_before + lane}, lane < groups_before);
+    cprim_watch<T> span_prefix({board, span_slots + span}, span > 0);
+    auto poll_all = [&] {
+        bool tile_posted = tile_total.is_posted(), group_posted = group_total.is_posted();
+        span_prefix.poll(!span_prefix.is_posted());
+        group_total.poll(!group_posted);
+        tile_total.poll(!tile_posted);
+    };
+
+    while (cprim_ballot(!tile_total.is_posted()))
+        poll_all();
+    T in_group = cprim_warp_reduce(tile_total.value(), op, tiles_before);
+    if (ends_group && lane == 0)
+        cprim_slot<T>(board, group_slots + group).post(op(in_group, total));
+
+    while (cprim_ballot(!group_total.is_posted() || !span_prefix.is_posted()))
+        poll_all();
+    T prefix = span > 0 ? span_prefix.value() : initial;
+    if (groups_before > 0)
+        prefix = op(prefix, cprim_warp_reduce(group_total.value(), op, groups_before));
+    if (tiles_before > 0)
+        prefix = op(prefix, in_group);
+    if (ends_group && groups_before == CPRIM_WARP - 1 && lane == 0)
+        cprim_slot<T>(board, span_slots + span + 1).post(op(prefix, total));
+    return prefix;
+}
+
+#endif

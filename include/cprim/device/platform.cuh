@@ -1,0 +1,234 @@
+/* Everything that differs between compilers and GPUs, and the only file with intrinsics or PTX.
+ * The headers in this folder are for kernel authors, and are not yet stable. */
+#ifndef CPRIM_DEVICE_PLATFORM_CUH
+#define CPRIM_DEVICE_PLATFORM_CUH
+
+#include <cprim/types.h>
+#include <string.h>
+
+#ifdef CPRIM_PLATFORM_HEADER /* another platform's definitions of the names below */
+#include CPRIM_PLATFORM_HEADER
+#else
+
+#define CPRIM_DEVICE __device__ __forceinline__
+#define CPRIM_UNROLL _Pragma("unroll")
+#define CPRIM_NO_UNROLL _Pragma("unroll 1")
+
+/** Opens a kernel that takes one struct, args, and leaves registers for `resident` blocks on a multiprocessor. */
+#define CPRIM_KERNEL(name, args_type, threads, resident) \
+    extern "C" __global__ void __launch_bounds__(threads, CPRIM_RESIDENT(threads, resident)) \
+        name(const __grid_constant__ args_type args)
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define CPRIM_RESIDENT(threads, wanted) (wanted)
+#else /* every GPU holds 1024 threads */
+#define CPRIM_RESIDENT(threads, wanted) ((threads) * (wanted) > 1024 ? 1024 / (threads) : (wanted))
+#endif
+
+/** Declares a variable in the block's shared memory. A type with commas goes last, so it needs no typedef. */
+#define CPRIM_SHARED(name, ...) __shared__ __VA_ARGS__ name
+
+/** The launch's dynamic shared memory, aligned to 16 bytes. */
+CPRIM_DEVICE char *cprim_dynamic_shared()
+{
+    extern __shared__ __align__(16) char cprim_dynamic_shared_bytes[];
+    return cprim_dynamic_shared_bytes;
+}
+
+/* ---- Where a thread is. Blocks and grids have one dimension. ---- */
+
+enum { CPRIM_WARP = 32 };
+typedef uint32_t cprim_lanes; /**< a bit for each lane of a warp */
+
+CPRIM_DEVICE unsigned cprim_thread()
+{
+    return threadIdx.x;
+}
+
+CPRIM_DEVICE unsigned cprim_tile_count()
+{
+    return gridDim.x;
+}
+
+/** The block's tile. A block may wait for lower tiles, because NVIDIA GPUs start blocks in index order. */
+CPRIM_DEVICE unsigned cprim_tile()
+{
+    return blockIdx.x;
+}
+
+/* ---- Barriers and lane exchange. Every thread of the block or warp takes part. ---- */
+
+CPRIM_DEVICE void cprim_sync_block()
+{
+    __syncthreads();
+}
+
+CPRIM_DEVICE void cprim_sync_warp()
+{
+    __syncwarp();
+}
+
+CPRIM_DEVICE cprim_lanes cprim_ballot(bool vote)
+{
+    return __ballot_sync(~0U, vote);
+}
+
+CPRIM_DEVICE uint32_t cprim_shuffle_word(uint32_t word, unsigned lane)
+{
+    return __shfl_sync(~0U, word, lane);
+}
+
+/** In these two, a lane with no such neighbour keeps its own word. */
+CPRIM_DEVICE uint32_t cprim_shuffle_word_up(uint32_t word, unsigned distance)
+{
+    return __shfl_up_sync(~0U, word, distance);
+}
+
+CPRIM_DEVICE uint32_t cprim_shuffle_word_down(uint32_t word, unsigned distance)
+{
+    return __shfl_down_sync(~0U, word, distance);
+}
+
+/* ---- Bits and numbers ---- */
+
+/** How many lanes, from lane 0 up, are set. */
+CPRIM_DEVICE unsigned cprim_leading_lanes(cprim_lanes lanes)
+{
+    return __clz(__brev(~lanes));
+}
+
+/** The highest lane of a set that is not empty. */
+CPRIM_DEVICE unsigned cprim_last_lane(cprim_lanes lanes)
+{
+    return 31 - __clz(lanes);
+}
+
+/** The low word of high:low >> bits, for bits under 32. */
+CPRIM_DEVICE uint32_t cprim_funnel_shift(uint32_t low, uint32_t high, unsigned bits)
+{
+    return __funnelshift_r(low, high, bits);
+}
+
+CPRIM_DEVICE float cprim_widen_f16(cprim_f16 item)
+{
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(item.bits));
+    return value;
+}
+
+CPRIM_DEVICE cprim_f16 cprim_narrow_f16(float value)
+{
+    cprim_f16 item;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(item.bits) : "f"(value));
+    return item;
+}
+
+CPRIM_DEVICE float cprim_widen_bf16(cprim_bf16 item)
+{
+    return __uint_as_float((uint32_t)item.bits << 16);
+}
+
+CPRIM_DEVICE cprim_bf16 cprim_narrow_bf16(float value)
+{
+    cprim_bf16 item;
+#if __CUDA_ARCH__ >= 800
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(item.bits) : "f"(value));
+#else
+    uint32_t bits = __float_as_uint(value);
+    item.bits = value != value ? 0x7FFF : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
+#endif
+    return item;
+}
+
+/* ---- Memory ---- */
+
+/** Moves 1, 2 or 4 words that are aligned to their total size, as one access. Streaming is for global memory
+ *  that will not be used again soon: it leaves the caches first. */
+template <int WORDS, bool STREAMING>
+CPRIM_DEVICE void cprim_load_words(uint32_t *words, const void *from)
+{
+    if constexpr (WORDS == 4) {
+        uint4 vector = STREAMING ? __ldcs((const uint4 *)from) : *(const uint4 *)from;
+        words[0] = vector.x, words[1] = vector.y, words[2] = vector.z, words[3] = vector.w;
+    } else if constexpr (WORDS == 2) {
+        uint2 vector = STREAMING ? __ldcs((const uint2 *)from) : *(const uint2 *)from;
+        words[0] = vector.x, words[1] = vector.y;
+    } else {
+        words[0] = STREAMING ? __ldcs((const unsigned *)from) : *(const unsigned *)from;
+    }
+}
+
+template <int WORDS, bool STREAMING>
+CPRIM_DEVICE void cprim_store_words(void *to, const uint32_t *words)
+{
+    auto store = [](auto *place, auto vector) { STREAMING ? __stcs(place, vector) : void(*place = vector); };
+    if constexpr (WORDS == 4)
+        store((uint4 *)to, make_uint4(words[0], words[1], words[2], words[3]));
+    else if constexpr (WORDS == 2)
+        store((uint2 *)to, make_uint2(words[0], words[1]));
+    else
+        store((unsigned *)to, words[0]);
+}
+
+/** Starts to copy 4 or 16 aligned bytes from global to shared memory. */
+template <int BYTES>
+CPRIM_DEVICE void cprim_copy_async(void *shared, const void *global)
+{
+#if __CUDA_ARCH__ >= 800
+    unsigned to = (unsigned)__cvta_generic_to_shared(shared);
+    if constexpr (BYTES == 16)
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(global) : "memory");
+    else
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(global) : "memory");
+#else
+    uint32_t words[BYTES / 4];
+    cprim_load_words<BYTES / 4, false>(words, global);
+    cprim_store_words<BYTES / 4, false>(shared, words);
+#endif
+}
+
+/** Waits for this thread's asynchronous copies. */
+CPRIM_DEVICE void cprim_wait_for_copies()
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+/** A warp asks for a range of global memory, in whole 16-byte units, to be brought into L2. */
+CPRIM_DEVICE void cprim_prefetch_units(const char *from, unsigned bytes)
+{
+#if __CUDA_ARCH__ >= 900
+    if (threadIdx.x % CPRIM_WARP == 0)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
+#else
+    for (unsigned at = threadIdx.x % CPRIM_WARP * 64; at < bytes; at += CPRIM_WARP * 64)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(from + at));
+#endif
+}
+
+/** Whole-word accesses that other blocks see, in no order with any other access. */
+CPRIM_DEVICE uint64_t cprim_load_relaxed(const uint64_t *from)
+{
+    uint64_t word;
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from) : "memory");
+    return word;
+}
+
+CPRIM_DEVICE void cprim_store_relaxed(uint64_t *to, uint64_t word)
+{
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
+}
+
+#endif
+
+CPRIM_DEVICE unsigned cprim_lane()
+{
+    return cprim_thread() % CPRIM_WARP;
+}
+
+CPRIM_DEVICE unsigned cprim_warp()
+{
+    return cprim_thread() / CPRIM_WARP;
+}
+
+#endif

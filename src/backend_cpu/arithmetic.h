@@ -1,0 +1,58 @@
+/* Arithmetic on ranges of any length and type, a block at a time. */
+#ifndef CPRIM_CPU_ARITHMETIC_H
+#define CPRIM_CPU_ARITHMETIC_H
+
+#include "backend_cpu/loops.h"
+
+/* Room for a block of any type, and a neighbour. */
+typedef struct cprim_cpu_buffer {
+    _Alignas(64) char bytes[(CPRIM_CPU_BLOCK + 1) * sizeof(cprim_scalar)];
+} cprim_cpu_buffer;
+
+typedef struct cprim_cpu_arithmetic {
+    const cprim_cpu_loops *loops;
+    cprim_op op;
+} cprim_cpu_arithmetic;
+
+static inline cprim_cpu_arithmetic cprim_cpu_arithmetic_of(const cprim_call *call)
+{
+    return (cprim_cpu_arithmetic){cprim_cpu_loops_for(call->operands[CPRIM_ROLE_OUT].type), call->op};
+}
+
+static inline char *cprim_cpu_item(const cprim_operand *array, uint64_t i)
+{
+    return (char *)array->data + i * cprim_size_of(array->type);
+}
+
+/* in[first, first + n) in the arithmetic's type: the array itself if it has that type, else a copy. */
+static inline const void *cprim_cpu_read(const cprim_cpu_arithmetic *math, const cprim_operand *in, uint64_t first,
+                                         size_t n, void *buffer)
+{
+    if (in->type == math->loops->type)
+        return cprim_cpu_item(in, first);
+    math->loops->convert(buffer, cprim_cpu_item(in, first), in->type, n);
+    return buffer;
+}
+
+/* Where to compute out[first] onwards. cprim_cpu_write then moves it to the array if it is not there yet. */
+static inline void *cprim_cpu_target(const cprim_cpu_arithmetic *math, const cprim_operand *out, uint64_t first,
+                                     void *buffer)
+{
+    return out->type == math->loops->type ? cprim_cpu_item(out, first) : buffer;
+}
+
+void cprim_cpu_write(const cprim_operand *out, uint64_t first, size_t n, const void *target);
+
+cprim_scalar cprim_cpu_get(const cprim_cpu_arithmetic *math, const cprim_operand *in, uint64_t i);
+void cprim_cpu_put(const cprim_operand *out, uint64_t i, cprim_scalar value);
+
+/* Where a pairwise walk cuts a range of more than one block. */
+static inline uint64_t cprim_cpu_halfway(uint64_t begin, uint64_t end)
+{
+    return begin + cprim_round_up((end - begin) / 2, CPRIM_CPU_BLOCK);
+}
+
+/* Folds a range that is not empty, pairwise. */
+cprim_scalar cprim_cpu_fold(const cprim_cpu_arithmetic *math, const cprim_operand *in, uint64_t begin, uint64_t end);
+
+#endif

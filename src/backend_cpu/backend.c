@@ -1,0 +1,84 @@
+/* The CPU backend's vtable and memory. */
+#include "backend_cpu/backend.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void describe(cprim_context *ctx, char *text, size_t capacity)
+{
+    unsigned threads = cprim_cpu_threads(ctx);
+    snprintf(text, capacity, "host processor, %u thread%s", threads, threads == 1 ? "" : "s");
+}
+
+static void *allocate(cprim_context *ctx, size_t bytes)
+{
+    const size_t cache_line = 64;
+    void *memory = NULL;
+    if (posix_memalign(&memory, cache_line, bytes) == 0)
+        return memory;
+    cprim_fail(ctx, CPRIM_ERROR_MEMORY, "no host memory for %zu bytes", bytes);
+    return NULL;
+}
+
+static void release(cprim_context *ctx, void *pointer)
+{
+    (void)ctx;
+    free(pointer);
+}
+
+static void trim_cache(cprim_context *ctx)
+{
+    free(ctx->cpu.cache);
+    ctx->cpu.cache = NULL;
+    ctx->cpu.cache_bytes = 0;
+}
+
+static void *take_cache(cprim_context *ctx, size_t bytes)
+{
+    if (bytes > ctx->cpu.cache_bytes) {
+        trim_cache(ctx);
+        ctx->cpu.cache = allocate(ctx, bytes);
+        ctx->cpu.cache_bytes = ctx->cpu.cache ? bytes : 0;
+    }
+    return ctx->cpu.cache;
+}
+
+static void keep_cache(cprim_context *ctx, void *cache)
+{
+    (void)ctx;
+    (void)cache;
+}
+
+size_t cprim_cpu_need_number_per_share(const cprim_call *call)
+{
+    uint64_t shares = cprim_cpu_share_count(call->operands[CPRIM_ROLE_IN].count);
+    return shares > 1 ? cprim_scratch_piece(shares * sizeof(cprim_scalar)) : 0;
+}
+
+void *cprim_cpu_take_number_per_share(cprim_context *ctx, const cprim_call *call)
+{
+    size_t bytes = cprim_cpu_need_number_per_share(call);
+    return bytes ? cprim_take_scratch(ctx, bytes) : NULL;
+}
+
+const cprim_backend_vtable cprim_cpu_backend = {
+    .id = CPRIM_BACKEND_CPU,
+    .families =
+        {
+            [CPRIM_FAMILY_REDUCE] = {cprim_cpu_need_number_per_share, cprim_cpu_reduce},
+            [CPRIM_FAMILY_SCAN] = {cprim_cpu_need_number_per_share, cprim_cpu_scan},
+            [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {cprim_cpu_need_number_per_share, cprim_cpu_adjacent_difference},
+            [CPRIM_FAMILY_MERGE] = {NULL, cprim_cpu_merge},
+            [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cpu_transform},
+            [CPRIM_FAMILY_FILL] = {NULL, cprim_cpu_fill},
+            [CPRIM_FAMILY_IOTA] = {NULL, cprim_cpu_iota},
+            [CPRIM_FAMILY_GATHER] = {NULL, cprim_cpu_gather},
+            [CPRIM_FAMILY_SCATTER] = {NULL, cprim_cpu_scatter},
+        },
+    .describe = describe,
+    .alloc = allocate,
+    .free = release,
+    .pool_take = take_cache,
+    .pool_return = keep_cache,
+    .pool_trim = trim_cache,
+};

@@ -1,0 +1,106 @@
+/* The CUDA backend's vtable, and its memory and stream operations. */
+#include "backend_cuda/plan.h"
+
+static void *checked_allocation(cprim_context *ctx, CUresult result, CUdeviceptr memory, size_t bytes)
+{
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+        cprim_fail(ctx, CPRIM_ERROR_MEMORY, "no GPU memory for %zu bytes", bytes);
+    return cprim_cuda_check(ctx, result, "allocation") ? (void *)memory : NULL;
+}
+
+static void *allocate(cprim_context *ctx, size_t bytes)
+{
+    CUdeviceptr memory = 0;
+    CUresult result = cprim_cu.MemAlloc(&memory, bytes);
+    return checked_allocation(ctx, result, memory, bytes);
+}
+
+static void release(cprim_context *ctx, void *pointer)
+{
+    if (CPRIM_CU(ctx, CtxSynchronize, ))
+        CPRIM_CU(ctx, MemFree, (CUdeviceptr)pointer);
+}
+
+/* During capture this becomes a node of the graph, which then owns the memory. */
+static void *pool_take(cprim_context *ctx, size_t bytes)
+{
+    CUdeviceptr memory = 0;
+    CUresult result = cprim_cu.MemAllocFromPoolAsync(&memory, bytes, cprim_cuda_of(ctx)->pool, ctx->gpu.stream);
+    return checked_allocation(ctx, result, memory, bytes);
+}
+
+static void pool_return(cprim_context *ctx, void *pointer)
+{
+    CPRIM_CU(ctx, MemFreeAsync, (CUdeviceptr)pointer, ctx->gpu.stream);
+}
+
+static void pool_trim(cprim_context *ctx)
+{
+    CPRIM_CU(ctx, MemPoolTrimTo, cprim_cuda_of(ctx)->pool, 0);
+}
+
+static bool copy(cprim_context *ctx, void *to, const void *from, size_t bytes)
+{
+    return CPRIM_CU(ctx, MemcpyAsync, (CUdeviceptr)to, (CUdeviceptr)from, bytes, ctx->gpu.stream);
+}
+
+static bool synchronize(cprim_context *ctx)
+{
+    return CPRIM_CU(ctx, StreamSynchronize, ctx->gpu.stream);
+}
+
+/* Only uses in the same capture, or outside any, can be ordered. When a graph runs is its owner's business. */
+static bool claim_buffer(cprim_context *ctx)
+{
+    cprim_cuda_device *cuda = cprim_cuda_of(ctx);
+    const cprim_cuda_buffer_use *last = &cuda->buffer_uses[ctx->gpu.capturing];
+    return !last->is_recorded || last->capture_id != cuda->capture_id ||
+           CPRIM_CU(ctx, StreamWaitEvent, ctx->gpu.stream, last->event, 0);
+}
+
+static bool release_buffer(cprim_context *ctx)
+{
+    cprim_cuda_device *cuda = cprim_cuda_of(ctx);
+    cprim_cuda_buffer_use *use = &cuda->buffer_uses[ctx->gpu.capturing];
+    use->capture_id = cuda->capture_id;
+    return use->is_recorded = CPRIM_CU(ctx, EventRecord, use->event, ctx->gpu.stream);
+}
+
+static const cprim_gpu_runtime runtime = {
+    .driver_is_loaded = cprim_cuda_driver_is_loaded,
+    .current_device = cprim_cuda_current_device,
+    .locate = cprim_cuda_locate,
+    .count_devices = cprim_cuda_count_devices,
+    .open = cprim_cuda_open,
+    .close = cprim_cuda_close,
+    .enter = cprim_cuda_enter,
+    .leave = cprim_cuda_leave,
+    .has_kernels = cprim_cuda_has_kernels,
+    .copy = copy,
+    .synchronize = synchronize,
+    .claim_buffer = claim_buffer,
+    .release_buffer = release_buffer,
+};
+
+const cprim_backend_vtable cprim_cuda_backend = {
+    .id = CPRIM_BACKEND_CUDA,
+    .families =
+        {
+            [CPRIM_FAMILY_REDUCE] = {cprim_cuda_reduce_need, cprim_cuda_reduce},
+            [CPRIM_FAMILY_SCAN] = {cprim_cuda_scan_need, cprim_cuda_scan},
+            [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {cprim_cuda_adjacent_difference_need, cprim_cuda_adjacent_difference},
+            [CPRIM_FAMILY_MERGE] = {NULL, cprim_cuda_merge},
+            [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cuda_transform},
+            [CPRIM_FAMILY_FILL] = {NULL, cprim_cuda_fill},
+            [CPRIM_FAMILY_IOTA] = {NULL, cprim_cuda_iota},
+            [CPRIM_FAMILY_GATHER] = {NULL, cprim_cuda_gather},
+            [CPRIM_FAMILY_SCATTER] = {cprim_cuda_scatter_need, cprim_cuda_scatter},
+        },
+    .describe = cprim_cuda_describe,
+    .alloc = allocate,
+    .free = release,
+    .pool_take = pool_take,
+    .pool_return = pool_return,
+    .pool_trim = pool_trim,
+    .gpu = &runtime,
+};

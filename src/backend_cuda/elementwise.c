@@ -1,0 +1,80 @@
+/* Launch plans of transform, adjacent difference and iota. */
+#include "backend_cuda/plan.h"
+
+static size_t widest_item(const cprim_call *call)
+{
+    const cprim_operand *arrays = call->operands;
+    return cprim_greater(cprim_size_of(arrays[CPRIM_ROLE_OUT].type),
+                         cprim_greater(cprim_size_of(arrays[CPRIM_ROLE_IN].type), cprim_size_of(arrays[CPRIM_ROLE_IN_B].type)));
+}
+
+static cprim_elementwise_args args_of(const cprim_call *call, cprim_role a, cprim_role b)
+{
+    size_t size = widest_item(call);
+    return (cprim_elementwise_args){
+        .a = cprim_cuda_input(call, a),
+        .b = cprim_cuda_input(call, b),
+        .out = call->operands[CPRIM_ROLE_OUT].data,
+        .count = call->count,
+        .tile_items = (uint32_t)(cprim_tile_size(&cprim_cuda_tuning.elementwise, call->count * size) / size),
+        .a_type = (uint8_t)call->operands[a].type,
+        .b_type = (uint8_t)call->operands[b].type,
+        .out_type = (uint8_t)call->operands[CPRIM_ROLE_OUT].type,
+        .op = (uint8_t)call->op};
+}
+
+/* The kernel's place in CPRIM_ELEMENTWISE. */
+static unsigned variant_of(const cprim_elementwise_args *args)
+{
+    unsigned out = cprim_by_type(args->out_type);
+    bool needs_converting = cprim_by_type(args->a_type) != out || (args->b_type && cprim_by_type(args->b_type) != out);
+    return out + (needs_converting ? CPRIM_KERNEL_transform_any_8 - CPRIM_KERNEL_transform_same_8 : 0);
+}
+
+static uint32_t shared_bytes(const cprim_elementwise_args *args, cprim_type type, bool is_broadcast)
+{
+    return (is_broadcast ? 0 : args->tile_items * (uint32_t)cprim_size_of(type)) + CPRIM_TILE_PADDING;
+}
+
+static uint64_t tile_count(const cprim_elementwise_args *args)
+{
+    return cprim_divide_up(args->count, args->tile_items);
+}
+
+void cprim_cuda_transform(cprim_context *ctx, const cprim_call *call)
+{
+    cprim_elementwise_args args = args_of(call, CPRIM_ROLE_IN, CPRIM_ROLE_IN_B);
+    args.a_is_broadcast = call->scalars & CPRIM_BIT(CPRIM_ROLE_IN);
+    args.b_is_broadcast = call->scalars & CPRIM_BIT(CPRIM_ROLE_IN_B);
+    args.b_offset = shared_bytes(&args, args.a_type, args.a_is_broadcast);
+    cprim_cuda_launch(ctx, CPRIM_KERNEL_transform_same_8 + variant_of(&args), tile_count(&args),
+                      args.b_offset + shared_bytes(&args, args.b_type, args.b_is_broadcast), &args);
+}
+
+static size_t neighbour_board_bytes(uint64_t tiles)
+{
+    return tiles * CPRIM_SLOT_BYTES(sizeof(uint64_t));
+}
+
+size_t cprim_cuda_adjacent_difference_need(const cprim_call *call)
+{
+    uint64_t tiles = cprim_most_tiles(&cprim_cuda_tuning.elementwise, call->count * widest_item(call));
+    return tiles > 1 ? cprim_scratch_piece(neighbour_board_bytes(tiles)) : 0;
+}
+
+void cprim_cuda_adjacent_difference(cprim_context *ctx, const cprim_call *call)
+{
+    cprim_elementwise_args args = args_of(call, CPRIM_ROLE_IN, CPRIM_ROLE_IN_B);
+    uint64_t tiles = tile_count(&args);
+    args.right = call->right;
+    if (args.a.data == args.out)
+        args.board = cprim_cuda_take_board(ctx, tiles, neighbour_board_bytes(tiles));
+    cprim_cuda_launch(ctx, CPRIM_KERNEL_adjacent_difference_same_8 + variant_of(&args), tiles,
+                      shared_bytes(&args, args.a_type, false), &args);
+}
+
+void cprim_cuda_iota(cprim_context *ctx, const cprim_call *call)
+{
+    cprim_elementwise_args args = args_of(call, CPRIM_ROLE_INITIAL, CPRIM_ROLE_IN);
+    cprim_cuda_launch(ctx, CPRIM_KERNEL_iota_of_8 + cprim_by_type(args.out_type), tile_count(&args), 0, &args);
+}

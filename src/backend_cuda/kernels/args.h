@@ -1,0 +1,89 @@
+/* What launch plans pass to kernels. Both sides include this, so the compiler checks that they agree. */
+#ifndef CPRIM_KERNELS_ARGS_H
+#define CPRIM_KERNELS_ARGS_H
+
+#include <cprim/device/board.h>
+
+#include "core/order.h"
+#include "core/segment_view.h"
+
+/* Every kernel's block size. */
+enum { CPRIM_THREADS = 256 };
+
+/* What a tile in shared memory needs beyond its items: its misalignment, and a neighbour on either side. */
+enum { CPRIM_TILE_PADDING = 48 };
+
+/* An input that may have come by value. Then data is NULL, and bits is its one item. */
+typedef struct cprim_input_arg {
+    const void *data;
+    uint64_t bits;
+} cprim_input_arg;
+
+/* Reduce, segmented reduce and scan. */
+typedef struct cprim_fold_args {
+    const void *in;
+    void *out;
+    uint64_t count;
+    uint64_t tile_items;
+    cprim_board board;
+    cprim_input_arg initial;
+    uint64_t neutral; /* the bits, in the output's type, that the operator leaves any item unchanged by */
+    uint8_t in_type, out_type, op;
+    bool exclusive;
+    cprim_order order;
+    cprim_index_output found;
+    cprim_fault_sink faults;
+    cprim_segment_view segments;
+} cprim_fold_args;
+
+/* The largest value that a kernel posts: a total, and for segments a flag beside it. */
+enum { CPRIM_TOTAL_BYTES = 16, CPRIM_FLAGGED_TOTAL_BYTES = 32 };
+
+/* Transform, adjacent difference (of a alone), and iota (from a, by steps of b). */
+typedef struct cprim_elementwise_args {
+    cprim_input_arg a, b;
+    void *out;
+    uint64_t count;
+    cprim_board board; /* for a difference in place */
+    uint32_t tile_items;
+    uint32_t b_offset; /* of b's tile in shared memory */
+    uint8_t a_type, b_type, out_type, op;
+    bool a_is_broadcast, b_is_broadcast, right;
+} cprim_elementwise_args;
+
+/* Items of any size move as whole units of 1 to 16 bytes. */
+typedef struct cprim_item_shape {
+    uint64_t units;
+    uint32_t unit_bytes;
+} cprim_item_shape;
+
+typedef struct cprim_merge_args {
+    const void *a, *b, *a_values, *b_values;
+    void *out, *out_values;
+    uint64_t a_count, b_count;
+    cprim_order order;
+    cprim_item_shape value;
+    uint32_t thread_items;   /* odd, to spread threads over the banks */
+    uint32_t sources_offset; /* in shared memory, after the keys */
+} cprim_merge_args;
+
+typedef struct cprim_fill_args {
+    cprim_input_arg value;
+    char *out;
+    uint64_t bytes, item_bytes;
+    uint64_t stride; /* between a thread's vectors: a whole number of items, so all of them look alike */
+} cprim_fill_args;
+
+/* Gather and scatter. */
+enum { CPRIM_MOVE_THREAD_UNITS = 4 };
+
+typedef struct cprim_move_args {
+    const void *in, *indices;
+    void *out;
+    uint64_t *owners; /* for a scatter of items that take several stores: the input that won each place */
+    uint64_t count, bound, item_units;
+    cprim_fault_sink faults;
+    bool wide;
+} cprim_move_args;
+
+#endif

@@ -1,0 +1,81 @@
+/* What transform and adjacent difference share: out = a op b, for tiles that wait in shared memory. */
+#ifndef CPRIM_KERNELS_ELEMENTWISE_CUH
+#define CPRIM_KERNELS_ELEMENTWISE_CUH
+
+#include "backend_cuda/kernels/number.cuh"
+
+/* Each is for an item of 1, 2, 4 or 8 bytes. */
+CPRIM_DEVICE uint64_t load_bits(const char *item, unsigned size)
+{
+    return size == 1 ? *(const uint8_t *)item : size == 2 ? *(const uint16_t *)item : cprim_load_index(item, size == 8, 0);
+}
+
+CPRIM_DEVICE void store_bits(char *item, unsigned size, uint64_t bits)
+{
+    if (size == 1)
+        *(uint8_t *)item = (uint8_t)bits;
+    else if (size == 2)
+        *(uint16_t *)item = (uint16_t)bits;
+    else
+        cprim_store_index(item, size == 8, 0, bits);
+}
+
+template <typename In>
+struct tile_operand {
+    source<In> in;
+    const char *items;
+    unsigned stride; /* between items: 0 for a broadcast, whose packet stands at `items` */
+
+    template <typename Value, int N>
+    CPRIM_DEVICE void read(const arithmetic<Value> &math, unsigned first, Value (&values)[N]) const
+    {
+        in.convert(math, in.template load<N>(items + first * stride), values);
+    }
+};
+
+/* Branches on the operator once for a whole packet. */
+template <typename Value, int N>
+CPRIM_DEVICE void apply(const arithmetic<Value> &math, unsigned op, Value (&a)[N], const Value (&b)[N])
+{
+    auto each = [&](auto operate) {
+        CPRIM_UNROLL
+        for (int i = 0; i < N; i++)
+            a[i] = (Value)operate(a[i], b[i]);
+    };
+    if (op == CPRIM_SUBTRACT)
+        each([](Value x, Value y) { return x - y; });
+    else if (op == CPRIM_SUM)
+        each([&](Value x, Value y) { return math.combine(CPRIM_SUM, x, y); });
+    else if (op == CPRIM_PRODUCT)
+        each([&](Value x, Value y) { return math.combine(CPRIM_PRODUCT, x, y); });
+    else if (op == CPRIM_ABS)
+        each([&](Value x, Value) { return math.absolute(x); });
+    else if (op == CPRIM_DIVIDE)
+        each([&](Value x, Value y) { return math.divide(x, y); });
+    else if (op != CPRIM_CONVERT)
+        each([&](Value x, Value y) { return math.combine(op, x, y); });
+}
+
+/* The last row may read past count, but stays inside the tile's room. */
+template <typename In, typename Out>
+CPRIM_DEVICE void compute_tile(const cprim_elementwise_args &args, const tile_operand<In> &a,
+                               const tile_operand<In> &b, Out *out, unsigned count)
+{
+    constexpr int N = output_packet_items<source<In>, Out>;
+    const arithmetic<value_of<Out>> math(args.out_type);
+    CPRIM_NO_UNROLL
+    for (unsigned row = cprim_warp() * CPRIM_WARP * N; row < count; row += THREADS * N) {
+        value_of<Out> left[N], right[N] = {};
+        a.read(math, row + cprim_lane() * N, left);
+        if (args.op < CPRIM_CONVERT)
+            b.read(math, row + cprim_lane() * N, right);
+        apply(math, args.op, left, right);
+        cprim_packet<Out, N> results = {};
+        CPRIM_UNROLL
+        for (int i = 0; i < N; i++)
+            results.set(i, narrow<Out>(left[i]));
+        cprim_warp_store_row(out + row, results, (int)(count - row));
+    }
+}
+
+#endif

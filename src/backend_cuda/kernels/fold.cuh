@@ -1,0 +1,240 @@
+/* A fold is an operator with its types: what reduce, segmented reduce and scan are instantiated for.
+ *
+ *   in        the source of its input          lift      a loaded packet as Items
+ *   single    one Item as a Total              absorb    a Total with a packet of Items added
+ *   neutral   the Total of nothing             ()        two Totals combined
+ *   initial   the Total to start from          write     a finished segment's Total
+ *
+ * Every built-in operator is commutative, and the kernels use that to give each lane a total of its own. */
+#ifndef CPRIM_KERNELS_FOLD_CUH
+#define CPRIM_KERNELS_FOLD_CUH
+
+#include "backend_cuda/kernels/number.cuh"
+
+/* The total of a packet, as a tree. */
+template <int FIRST, int COUNT, typename Op, typename T, int N>
+CPRIM_DEVICE T total_of(const Op &op, const T (&items)[N])
+{
+    if constexpr (COUNT == 1)
+        return items[FIRST];
+    else
+        return op(total_of<FIRST, COUNT / 2>(op, items), total_of<FIRST + COUNT / 2, COUNT / 2>(op, items));
+}
+
+/* What the folds whose Items are already Totals have in common. Self gives to_total and to_out. */
+template <typename Self, typename In, typename Value, typename Result>
+struct value_fold {
+    typedef source<In> Source;
+    typedef Value Item;
+    typedef Value Total;
+    typedef Result Out;
+    const cprim_fold_args &args;
+    Source in;
+
+    CPRIM_DEVICE explicit value_fold(const cprim_fold_args &of) : args(of), in(of.in_type) {}
+
+    CPRIM_DEVICE const Self &self() const { return *(const Self *)this; }
+    CPRIM_DEVICE Total to_total(Out item) const { return widen(item); }
+    CPRIM_DEVICE Out to_out(Total total) const { return narrow<Out>(total); }
+    CPRIM_DEVICE Total neutral() const { return self().to_total(from_bits<Out>(args.neutral)); }
+    CPRIM_DEVICE Total initial() const { return self().to_total(scalar_of<Out>(args.initial)); }
+    CPRIM_DEVICE Total single(Item item, uint64_t) const { return item; }
+
+    template <typename Loaded, int N>
+    CPRIM_DEVICE void lift(const Loaded &packet, Item (&items)[N]) const
+    {
+        in.convert(arithmetic<Value>(args.out_type), packet, items);
+    }
+
+    template <int N>
+    CPRIM_DEVICE Total absorb(Total total, const Item (&items)[N], uint64_t) const
+    {
+        return self()(total, total_of<0, N>(self(), items));
+    }
+
+    CPRIM_DEVICE void write(uint64_t segment, uint64_t, Total total) const
+    {
+        ((Out *)args.out)[segment] = self().to_out(total);
+    }
+};
+
+/* Narrow integers are summed in whole words, and cut to size at the end. */
+template <typename In, typename Out>
+struct sum_fold : value_fold<sum_fold<In, Out>, In, decltype(value_of<Out>() + 0U), Out> {
+    typedef decltype(value_of<Out>() + 0U) Total;
+    using sum_fold::value_fold::value_fold;
+
+    template <typename Loaded, int N>
+    CPRIM_DEVICE void lift(const Loaded &packet, Total (&items)[N]) const
+    {
+        if constexpr (sizeof(In) < sizeof(Out)) {
+            sum_fold::value_fold::lift(packet, items);
+        } else { /* no sign to extend */
+            CPRIM_UNROLL
+            for (int i = 0; i < N; i++)
+                items[i] = widen(packet.get(i));
+        }
+    }
+
+    CPRIM_DEVICE Total operator()(Total a, Total b) const { return a + b; }
+};
+
+template <typename Out>
+struct any_fold : value_fold<any_fold<Out>, any_number, value_of<Out>, Out> {
+    typedef value_of<Out> Total;
+    using any_fold::value_fold::value_fold;
+
+    CPRIM_DEVICE Total operator()(Total a, Total b) const
+    {
+        return arithmetic<Total>(this->args.out_type).combine(this->args.op, a, b);
+    }
+};
+
+template <typename Bits, int N>
+CPRIM_DEVICE void lift_keys(const cprim_order &order, const cprim_packet<Bits, N> &packet, key_for<Bits> (&keys)[N])
+{
+    if (orders_floats<Bits>(order)) {
+        CPRIM_UNROLL
+        for (int i = 0; i < N; i++)
+            keys[i] = key_of<true>(order, packet.get(i));
+    } else {
+        CPRIM_UNROLL
+        for (int i = 0; i < N; i++)
+            keys[i] = key_of<false>(order, packet.get(i));
+    }
+}
+
+struct lower_key {
+    template <typename Key>
+    CPRIM_DEVICE Key operator()(Key a, Key b) const
+    {
+        return b < a ? b : a;
+    }
+};
+
+/* Min and max of any type, as the lowest order key. */
+template <typename Bits>
+struct extremum_fold : value_fold<extremum_fold<Bits>, Bits, key_for<Bits>, Bits> {
+    typedef key_for<Bits> Key;
+    using extremum_fold::value_fold::value_fold;
+
+    CPRIM_DEVICE Key to_total(Bits bits) const { return cprim_order_key<Key>(&this->args.order, bits, sign_of<Bits>); }
+    CPRIM_DEVICE Bits to_out(Key key) const { return (Bits)cprim_order_bits<Key>(&this->args.order, key, sign_of<Bits>); }
+    CPRIM_DEVICE Key operator()(Key a, Key b) const { return lower_key()(a, b); }
+
+    template <int N>
+    CPRIM_DEVICE void lift(const cprim_packet<Bits, N> &packet, Key (&keys)[N]) const
+    {
+        lift_keys(this->args.order, packet, keys);
+    }
+};
+
+/* Argmin and argmax: the lowest order key, and the lowest index that has it. */
+template <typename Bits>
+struct index_fold {
+    typedef source<Bits> Source;
+    typedef key_for<Bits> Item;
+    struct Total {
+        uint64_t index;
+        Item key;
+    };
+    const cprim_fold_args &args;
+    Source in;
+
+    CPRIM_DEVICE explicit index_fold(const cprim_fold_args &of) : args(of), in(of.in_type) {}
+
+    CPRIM_DEVICE Total neutral() const { return {CPRIM_NO_INDEX, (Item)-1}; }
+    CPRIM_DEVICE Total initial() const { return neutral(); }
+    CPRIM_DEVICE Total single(Item key, uint64_t index) const { return {index, key}; }
+
+    CPRIM_DEVICE Total operator()(Total a, Total b) const
+    {
+        return b.key < a.key || (b.key == a.key && b.index < a.index) ? b : a;
+    }
+
+    template <int N>
+    CPRIM_DEVICE void lift(const cprim_packet<Bits, N> &packet, Item (&keys)[N]) const
+    {
+        lift_keys(args.order, packet, keys);
+    }
+
+    /* A lane meets its packets in order, so only a lower key can win. That is rare, and only then is the
+     * packet searched. */
+    template <int N>
+    CPRIM_DEVICE Total absorb(Total best, const Item (&keys)[N], uint64_t first) const
+    {
+        Item lowest = total_of<0, N>(lower_key(), keys);
+        if (lowest >= best.key && best.index != CPRIM_NO_INDEX)
+            return best;
+        int place = N - 1;
+        CPRIM_UNROLL
+        for (int i = N - 2; i >= 0; i--)
+            place = keys[i] == lowest ? i : place;
+        return {first + place, lowest};
+    }
+
+    CPRIM_DEVICE void write(uint64_t segment, uint64_t begin, Total best) const
+    {
+        cprim_store_found_index(&args.found, &args.faults, segment, begin, best.index);
+        if (args.found.keys && best.index != CPRIM_NO_INDEX)
+            ((Bits *)args.found.keys)[segment] = ((const Bits *)args.in)[best.index];
+    }
+};
+
+template <typename Fold>
+CPRIM_DEVICE const char *item_address(const Fold &fold, uint64_t i)
+{
+    return (const char *)fold.args.in + i * fold.in.size();
+}
+
+/* Adds packets rank, rank + TEAM, ... of those that start at item first, with DEPTH loads in flight. */
+template <int TEAM, int DEPTH, bool ALIGNED, typename Fold>
+CPRIM_DEVICE typename Fold::Total fold_packets(const Fold &fold, typename Fold::Total total, uint64_t first,
+                                               unsigned packets, unsigned rank)
+{
+    constexpr int N = Fold::Source::MOST_ITEMS;
+    const unsigned step = TEAM * N * fold.in.size();
+    const char *from = item_address(fold, first + rank * N);
+    CPRIM_NO_UNROLL
+    for (unsigned at = rank; at < packets; at += DEPTH * TEAM, from += DEPTH * step) {
+        typename Fold::Source::template loaded<N> loaded[DEPTH];
+        CPRIM_UNROLL
+        for (int i = 0; i < DEPTH; i++)
+            if (at + i * TEAM < packets)
+                loaded[i] = fold.in.template load<N, ALIGNED>(from + i * step);
+        CPRIM_UNROLL
+        for (int i = 0; i < DEPTH; i++)
+            if (at + i * TEAM < packets) {
+                typename Fold::Item items[N];
+                fold.lift(loaded[i], items);
+                total = fold.absorb(total, items, first + (uint64_t)(at + i * TEAM) * N);
+            }
+    }
+    return total;
+}
+
+/* One thread's part of the total of items [begin, end), which TEAM threads share and which number under 2^32.
+ * Packets are cut by index, not by address, so that the array's alignment cannot change a float's rounding. */
+template <int TEAM, typename Fold>
+CPRIM_DEVICE typename Fold::Total fold_range(const Fold &fold, uint64_t begin, uint64_t end, unsigned rank)
+{
+    constexpr int N = Fold::Source::MOST_ITEMS;
+    const uint64_t first = cprim_lesser(cprim_round_up(begin, N), end);
+    const unsigned head = (unsigned)(first - begin), packets = (unsigned)(end - first) / N;
+
+    /* The loose items at either end: fewer than a warp has lanes. */
+    const uint64_t loose = rank < head ? begin + rank : begin + rank + (uint64_t)packets * N;
+    auto loose_item = fold.in.template load_first<1>(item_address(fold, loose), loose < end);
+
+    typename Fold::Total total = fold.neutral();
+    if (Fold::Source::IS_TYPED && (uintptr_t)fold.args.in % 16 == 0)
+        total = fold_packets<TEAM, 4, true>(fold, total, first, packets, rank);
+    else
+        total = fold_packets<TEAM, 2, false>(fold, total, first, packets, rank);
+
+    typename Fold::Item item[1];
+    fold.lift(loose_item, item);
+    return loose < end ? fold(total, fold.single(item[0], loose)) : total;
+}
+
+#endif

@@ -1,0 +1,63 @@
+/* What every kernel file starts from. */
+#ifndef CPRIM_KERNELS_KERNEL_CUH
+#define CPRIM_KERNELS_KERNEL_CUH
+
+#include <cprim/device/load_store.cuh>
+
+#include "backend_cuda/kernels/args.h"
+#include "backend_cuda/kernels/instances.h"
+
+/* Defines one row of instances.h as a call of the template named after its family. */
+#define CPRIM_INSTANCE(args_type, resident, family, variant, ...) \
+    CPRIM_KERNEL(cprim_##family##_##variant, args_type, CPRIM_THREADS, resident) \
+    { \
+        family<__VA_ARGS__>(args); \
+    }
+
+enum { THREADS = CPRIM_THREADS, WARPS = CPRIM_THREADS / CPRIM_WARP };
+
+struct alignas(16) unit_128 {
+    uint32_t words[4];
+};
+
+template <typename T>
+CPRIM_DEVICE T from_bits(uint64_t bits)
+{
+    T item;
+    memcpy(&item, &bits, sizeof item);
+    return item;
+}
+
+template <typename T>
+CPRIM_DEVICE T scalar_of(const cprim_input_arg &input)
+{
+    return input.data ? *(const T *)input.data : from_bits<T>(input.bits);
+}
+
+/* How many of count items fall in the tile that starts at first. */
+CPRIM_DEVICE unsigned items_in_tile(uint64_t count, uint64_t first, unsigned tile_items)
+{
+    return (unsigned)cprim_lesser(count - first, tile_items);
+}
+
+/* Order keys are at least a word wide. */
+template <typename Bits>
+using key_for = decltype(Bits() + 0U);
+
+template <typename Bits>
+constexpr key_for<Bits> sign_of = (key_for<Bits>)1 << (8 * sizeof(Bits) - 1);
+
+template <bool IS_FLOAT, typename Bits>
+CPRIM_DEVICE key_for<Bits> key_of(const cprim_order &order, Bits bits)
+{
+    typedef key_for<Bits> Key;
+    return IS_FLOAT ? cprim_float_key<Key>(&order, bits, sign_of<Bits>) : bits ^ (Key)order.flip;
+}
+
+template <typename Bits>
+CPRIM_DEVICE bool orders_floats(const cprim_order &order)
+{
+    return sizeof(Bits) > 1 && order.infinity;
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* Scan in one pass. A tile waits in shared memory, where it costs no registers, while its prefix arrives.
+ * Each warp has a run of the tile, which it reads twice, a row of packets at a time: to total, then to scan. */
+#include <cprim/device/block.cuh>
+#include <cprim/device/look_back.cuh>
+
+#include "backend_cuda/kernels/fold.cuh"
+
+template <typename Fold>
+CPRIM_DEVICE void scan(const cprim_fold_args &args)
+{
+    typedef typename Fold::Total Total;
+    typedef typename Fold::Out Out;
+    constexpr int N = output_packet_items<typename Fold::Source, Out>, ROW = CPRIM_WARP * N;
+    CPRIM_SHARED(storage, cprim_block_scan_storage<Total, THREADS>);
+    const Fold fold(args);
+
+    const uint64_t first = cprim_tile() * args.tile_items;
+    const unsigned count = items_in_tile(args.count, first, (unsigned)args.tile_items);
+    const char *tile =
+        cprim_block_load_async<THREADS>(cprim_dynamic_shared(), item_address(fold, first), count * fold.in.size());
+    const Total initial = fold.initial();
+    cprim_block_wait_for_loads();
+
+    /* The last row may run past count. What it finds there only affects results that are not stored. */
+    const unsigned run_begin = cprim_warp() * ((unsigned)args.tile_items / WARPS);
+    const unsigned run_end = (unsigned)cprim_lesser(run_begin + (unsigned)args.tile_items / WARPS, count);
+    auto read = [&](unsigned row, Total(&items)[N]) {
+        fold.lift(fold.in.template load<N>(tile + (row + cprim_lane() * N) * fold.in.size()), items);
+    };
+
+    Total total = fold.neutral(), items[N];
+    for (unsigned row = run_begin; row < run_end; row += ROW) {
+        read(row, items);
+        total = fold.absorb(total, items, 0);
+    }
+
+    auto look_back = [&](Total tile_total) { return cprim_look_back(args.board, tile_total, initial, fold); };
+    Total prefix = cprim_shuffle(cprim_block_exclusive_scan(storage, total, fold, look_back), 0);
+
+    for (unsigned row = run_begin; row < run_end; row += ROW) {
+        read(row, items);
+        Total running = cprim_warp_exclusive_scan(total_of<0, N>(fold, items), fold, prefix);
+        cprim_packet<Out, N> results = {};
+        CPRIM_UNROLL
+        for (int i = 0; i < N; i++) {
+            Total before = running;
+            running = fold(running, items[i]);
+            results.set(i, fold.to_out(args.exclusive ? before : running));
+        }
+        cprim_warp_store_row((Out *)args.out + first + row, results, (int)(count - row));
+    }
+}
+
+#define INSTANCE(...) CPRIM_INSTANCE(cprim_fold_args, 6, __VA_ARGS__)
+CPRIM_KERNELS_scan(INSTANCE)

@@ -1,0 +1,34 @@
+#include "backend_cuda/kernels/elementwise.cuh"
+
+template <typename In>
+CPRIM_DEVICE tile_operand<In> start_loading(char *shared, const cprim_input_arg &input, cprim_type type,
+                                            bool is_broadcast, uint64_t first, unsigned count)
+{
+    const source<In> in(type);
+    if (!is_broadcast) {
+        const char *from = (const char *)input.data + first * in.size();
+        return {in, cprim_block_load_async<THREADS>(shared, from, count * in.size()), in.size()};
+    }
+    if (cprim_thread() < source<In>::MOST_ITEMS)
+        store_bits(shared + cprim_thread() * in.size(), in.size(),
+                   input.data ? load_bits((const char *)input.data, in.size()) : input.bits);
+    return {in, shared, 0};
+}
+
+template <typename In, typename Out>
+CPRIM_DEVICE void transform(const cprim_elementwise_args &args)
+{
+    const uint64_t first = (uint64_t)cprim_tile() * args.tile_items;
+    const unsigned count = items_in_tile(args.count, first, args.tile_items);
+    char *shared = cprim_dynamic_shared();
+    const tile_operand<In> a = start_loading<In>(shared, args.a, args.a_type, args.a_is_broadcast, first, count);
+    const tile_operand<In> b =
+        args.op < CPRIM_CONVERT
+            ? start_loading<In>(shared + args.b_offset, args.b, args.b_type, args.b_is_broadcast, first, count)
+            : a;
+    cprim_block_wait_for_loads();
+    compute_tile(args, a, b, (Out *)args.out + first, count);
+}
+
+#define INSTANCE(...) CPRIM_INSTANCE(cprim_elementwise_args, 6, __VA_ARGS__)
+CPRIM_KERNELS_transform(INSTANCE)

@@ -1,0 +1,70 @@
+/* The embedded kernels, and launching them. */
+#include "backend_cuda/plan.h"
+
+/* The assembler reads each fatbin from the build directory. */
+#define EMBED(module) \
+    __asm__(".pushsection .rodata\n" \
+            ".balign 16\n" \
+            "cprim_image_" #module ":\n" \
+            ".incbin \"src/backend_cuda/kernels/" #module ".fatbin\"\n" \
+            ".popsection"); \
+    extern const char cprim_image_##module[] __attribute__((visibility("hidden")));
+CPRIM_MODULES(EMBED)
+
+#define KERNEL_NAME(family, variant, ...) "cprim_" #family "_" #variant,
+#define MODULE_KERNEL_NAMES(module) CPRIM_KERNELS_##module(KERNEL_NAME)
+static const char *const kernel_names[] = {CPRIM_MODULES(MODULE_KERNEL_NAMES)};
+
+#define ONE_MORE(...) +1
+#define MODULE_ROW(module) {cprim_image_##module, 0 CPRIM_KERNELS_##module(ONE_MORE)},
+static const struct {
+    const char *image;
+    unsigned kernel_count;
+} modules[] = {CPRIM_MODULES(MODULE_ROW)};
+
+static cprim_module module_of(cprim_kernel kernel)
+{
+    cprim_module module = 0;
+    for (unsigned end = modules[0].kernel_count; kernel >= end; end += modules[module].kernel_count)
+        module++;
+    return module;
+}
+
+static bool load(cprim_context *ctx, cprim_kernel kernel)
+{
+    cprim_cuda_device *cuda = cprim_cuda_of(ctx);
+    cprim_module module = module_of(kernel);
+    CUstreamCaptureMode mode = cprim_cuda_allow_set_up();
+    bool is_loaded =
+        (cuda->modules[module] || CPRIM_CU(ctx, ModuleLoadData, &cuda->modules[module], modules[module].image)) &&
+        CPRIM_CU(ctx, ModuleGetFunction, &cuda->kernels[kernel], cuda->modules[module], kernel_names[kernel]);
+    cprim_cuda_end_set_up(mode);
+    return is_loaded;
+}
+
+/* Every module is built for the same targets, so a small one speaks for all. */
+bool cprim_cuda_has_kernels(cprim_context *ctx)
+{
+    return load(ctx, CPRIM_KERNEL_fill_bytes);
+}
+
+void cprim_cuda_launch(cprim_context *ctx, cprim_kernel kernel, uint64_t blocks, size_t shared_bytes, void *args)
+{
+    cprim_cuda_device *cuda = cprim_cuda_of(ctx);
+    if (!cprim_is_ok(ctx) || (!cuda->kernels[kernel] && !load(ctx, kernel)))
+        return;
+    if (blocks > INT32_MAX) {
+        cprim_fail(ctx, CPRIM_ERROR_ARGUMENT, "the arrays are too large for one GPU launch");
+        return;
+    }
+    CUlaunchConfig config = {.gridDimX = (unsigned)blocks,
+                             .gridDimY = 1,
+                             .gridDimZ = 1,
+                             .blockDimX = CPRIM_THREADS,
+                             .blockDimY = 1,
+                             .blockDimZ = 1,
+                             .sharedMemBytes = (unsigned)shared_bytes,
+                             .hStream = ctx->gpu.stream};
+    if (cprim_cuda_check(ctx, cprim_cu.LaunchKernelEx(&config, cuda->kernels[kernel], &args, NULL), kernel_names[kernel]))
+        ctx->stats.kernel_launches++;
+}

@@ -1,0 +1,65 @@
+/* What launch plans share. A plan turns a call into kernel arguments and launches. */
+#ifndef CPRIM_CUDA_PLAN_H
+#define CPRIM_CUDA_PLAN_H
+
+#include "backend_cuda/device.h"
+#include "backend_cuda/kernels/args.h"
+#include "backend_cuda/tuning.h"
+#include "core/workspace.h"
+
+bool cprim_cuda_has_kernels(cprim_context *ctx);
+
+/* Queues a kernel, unless the call has already failed. */
+void cprim_cuda_launch(cprim_context *ctx, cprim_kernel kernel, uint64_t blocks, size_t shared_bytes, void *args);
+
+/* A board for one launch, of which the plan's need counts cprim_scratch_piece(bytes). One block needs none. */
+cprim_board cprim_cuda_take_board(cprim_context *ctx, uint64_t blocks, size_t bytes);
+
+static inline cprim_input_arg cprim_cuda_input(const cprim_call *call, cprim_role role)
+{
+    const cprim_operand *input = &call->operands[role];
+    cprim_input_arg arg = {input->data, 0};
+    if (call->by_value & CPRIM_BIT(role)) {
+        arg.data = NULL;
+        __builtin_memcpy(&arg.bits, input->data, cprim_size_of(input->type));
+    }
+    return arg;
+}
+
+/* Places in the lists of instances.h. */
+static inline unsigned cprim_by_width(size_t bytes)
+{
+    return (unsigned)__builtin_ctzll(bytes);
+}
+
+static inline unsigned cprim_by_type(cprim_type type)
+{
+    return cprim_is_float(type) ? 4 + (unsigned)(type - CPRIM_F16) : cprim_by_width(cprim_size_of(type));
+}
+
+/* The widest units that suit an item's size and every address, all ored together. */
+static inline cprim_item_shape cprim_cuda_item_shape(size_t item_bytes, uintptr_t addresses)
+{
+    uint32_t unit_bytes = 1U << __builtin_ctzll(item_bytes | addresses | 16);
+    return (cprim_item_shape){item_bytes / unit_bytes, item_bytes ? unit_bytes : 0};
+}
+
+/* The arguments that reduce and scan share, and the kernel's place in CPRIM_REDUCTIONS. */
+unsigned cprim_cuda_describe_fold(cprim_context *ctx, const cprim_call *call, cprim_fold_args *args);
+
+size_t cprim_cuda_reduce_need(const cprim_call *call);
+size_t cprim_cuda_scan_need(const cprim_call *call);
+size_t cprim_cuda_adjacent_difference_need(const cprim_call *call);
+size_t cprim_cuda_scatter_need(const cprim_call *call);
+
+void cprim_cuda_reduce(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_scan(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_adjacent_difference(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_merge(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_transform(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_fill(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_iota(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_gather(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_scatter(cprim_context *ctx, const cprim_call *call);
+
+#endif

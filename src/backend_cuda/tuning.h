@@ -1,0 +1,38 @@
+/* How work is cut into tiles, apart from the logic that does it. The figures are the same on every GPU, so
+ * floats round alike on all of them. They were chosen on an H100, and fit 48 KB of shared memory. */
+#ifndef CPRIM_CUDA_TUNING_H
+#define CPRIM_CUDA_TUNING_H
+
+#include "core/item.h"
+
+/* A small input takes the smallest tiles. As it grows, it keeps about `tiles` of them until they reach their
+ * largest. Sizes are in whatever unit the plan counts. */
+typedef struct cprim_tiling {
+    uint64_t smallest, largest, tiles;
+} cprim_tiling;
+
+typedef struct cprim_tuning {
+    cprim_tiling reduce, scan, elementwise; /* in bytes of the widest array */
+    cprim_tiling segmented_reduce;          /* in steps of the merge path */
+    cprim_tiling merge[4];                  /* in items, by the key's width */
+    cprim_tiling fill;                      /* in vectors */
+    uint64_t one_block_reduce_bytes;        /* up to here, gathering totals costs more than it saves */
+} cprim_tuning;
+
+extern cprim_tuning cprim_cuda_tuning;
+
+/* The tile for an input of this size: a multiple of the smallest. */
+static inline uint64_t cprim_tile_size(const cprim_tiling *tiling, uint64_t size)
+{
+    uint64_t multiple = cprim_greater(cprim_divide_up(size, tiling->tiles * tiling->smallest), 1);
+    return cprim_lesser(multiple * tiling->smallest, tiling->largest);
+}
+
+/* At least the tile count of any input up to this size. Unlike the count itself, it never shrinks. */
+static inline uint64_t cprim_most_tiles(const cprim_tiling *tiling, uint64_t size)
+{
+    return cprim_greater(cprim_lesser(cprim_divide_up(size, tiling->smallest), tiling->tiles),
+                         cprim_divide_up(size, tiling->largest));
+}
+
+#endif

@@ -1,0 +1,65 @@
+/* The vtable between core and a backend. An entry that can fail calls cprim_fail, and returns false or NULL. */
+#ifndef CPRIM_CORE_BACKEND_H
+#define CPRIM_CORE_BACKEND_H
+
+#include <cprim/cprim.h>
+
+#include "core/call.h"
+
+typedef struct cprim_family_entry {
+    /* The most that run takes with cprim_take_scratch, each piece sized by cprim_scratch_piece. It looks at no
+     * pointer, and never shrinks as a count grows. NULL means none. */
+    size_t (*need)(const cprim_call *call);
+    void (*run)(cprim_context *ctx, const cprim_call *call);
+} cprim_family_entry;
+
+typedef enum cprim_place {
+    CPRIM_PLACE_HOST,   /* ordinary host memory */
+    CPRIM_PLACE_SHARED, /* pinned or managed: both sides reach it */
+    CPRIM_PLACE_DEVICE
+} cprim_place;
+
+/* What only a GPU backend has. Entries from leave on are used between enter and leave, as are the vtable's. */
+typedef struct cprim_gpu_runtime {
+    /* These three never start the driver. Until it runs, every pointer is the host's. */
+    bool (*driver_is_loaded)(cprim_context *ctx);
+    bool (*current_device)(uint32_t *device);
+    cprim_place (*locate)(const void *pointer, uint32_t *device);
+
+    bool (*count_devices)(cprim_context *ctx, uint32_t *count);
+    bool (*open)(cprim_context *ctx); /* sets ctx->gpu.state and ctx->gpu.faults */
+    void (*close)(cprim_context *ctx);
+
+    bool (*enter)(cprim_context *ctx); /* makes the device current, and sets ctx->gpu.capturing */
+    void (*leave)(cprim_context *ctx);
+
+    bool (*has_kernels)(cprim_context *ctx);
+    bool (*copy)(cprim_context *ctx, void *to, const void *from, size_t bytes); /* queued */
+    bool (*synchronize)(cprim_context *ctx);
+    /* Round each use of the caller's workspace, so that a use on another stream waits for it. */
+    bool (*claim_buffer)(cprim_context *ctx);
+    bool (*release_buffer)(cprim_context *ctx);
+} cprim_gpu_runtime;
+
+typedef struct cprim_backend_vtable {
+    cprim_backend id;
+    cprim_family_entry families[CPRIM_FAMILY_COUNT];
+
+    void (*describe)(cprim_context *ctx, char *text, size_t capacity);
+    void *(*alloc)(cprim_context *ctx, size_t bytes);
+    void (*free)(cprim_context *ctx, void *pointer);
+    /* Reusable memory for the length of one call. */
+    void *(*pool_take)(cprim_context *ctx, size_t bytes);
+    void (*pool_return)(cprim_context *ctx, void *pointer);
+    void (*pool_trim)(cprim_context *ctx);
+
+    const cprim_gpu_runtime *gpu;
+} cprim_backend_vtable;
+
+extern const cprim_backend_vtable cprim_cpu_backend;
+extern const cprim_backend_vtable cprim_cuda_backend;
+
+/* How many threads a large call on the CPU uses. */
+unsigned cprim_cpu_threads(const cprim_context *ctx);
+
+#endif

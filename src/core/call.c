@@ -1,0 +1,46 @@
+#include "core/call.h"
+
+#define PRIMITIVE_ROW(name, family) {"cprim_" #name, CPRIM_FAMILY_##family},
+static const struct {
+    const char *name;
+    cprim_family family;
+} primitives[] = {CPRIM_PRIMITIVES(PRIMITIVE_ROW)};
+
+const char *cprim_primitive_name(cprim_primitive primitive)
+{
+    return primitives[primitive].name;
+}
+
+cprim_family cprim_family_of(cprim_primitive primitive)
+{
+    return primitives[primitive].family;
+}
+
+cprim_segment_view cprim_view_segments(const cprim_call *call)
+{
+    const cprim_operand *offsets = &call->operands[CPRIM_ROLE_OFFSETS];
+    cprim_segment_view view = {.count = call->count,
+                               .row_length = call->row_length,
+                               .row_pitch = call->row_pitch,
+                               .limit = call->operands[CPRIM_ROLE_IN].count};
+    if (!cprim_has(call, CPRIM_ROLE_OFFSETS))
+        return view;
+    view.has_gaps = cprim_has(call, CPRIM_ROLE_ENDS);
+    view.wide = cprim_size_of(offsets->type) == 8;
+    view.limit = cprim_lesser(view.limit, cprim_highest(offsets->type));
+    view.begins = offsets->data;
+    view.ends = view.has_gaps ? call->operands[CPRIM_ROLE_ENDS].data
+                              : (char *)offsets->data + cprim_size_of(offsets->type);
+    return view;
+}
+
+cprim_index_output cprim_view_index_output(const cprim_call *call)
+{
+    const cprim_operand *indices = &call->operands[CPRIM_ROLE_OUT_INDICES];
+    bool all_ones_is_taken = call->segmented && !cprim_is_signed_integer(indices->type);
+    return (cprim_index_output){.indices = indices->data,
+                                .keys = call->operands[CPRIM_ROLE_OUT].data,
+                                .highest = cprim_highest(indices->type) - all_ones_is_taken,
+                                .wide = cprim_size_of(indices->type) == 8,
+                                .absolute = call->absolute_indices};
+}

@@ -1,0 +1,108 @@
+/* A call, described once. Checks, routing, staging, verify mode and the backends all work from this. */
+#ifndef CPRIM_CORE_CALL_H
+#define CPRIM_CORE_CALL_H
+
+#include "core/scalar.h"
+#include "core/segment_view.h"
+
+/* X(function's name, family): a family is one entry of the backend vtable. */
+#define CPRIM_PRIMITIVES(X) \
+    X(reduce, REDUCE) \
+    X(argmin, REDUCE) \
+    X(argmax, REDUCE) \
+    X(segmented_reduce, REDUCE) \
+    X(segmented_argmin, REDUCE) \
+    X(segmented_argmax, REDUCE) \
+    X(inclusive_scan, SCAN) \
+    X(exclusive_scan, SCAN) \
+    X(adjacent_difference, ADJACENT_DIFFERENCE) \
+    X(merge, MERGE) \
+    X(merge_pairs, MERGE) \
+    X(transform, TRANSFORM) \
+    X(fill, FILL) \
+    X(iota, IOTA) \
+    X(gather, GATHER) \
+    X(scatter, SCATTER)
+
+#define CPRIM_PRIMITIVE_ENUMERATOR(name, family) CPRIM_CALL_##name,
+typedef enum cprim_primitive { CPRIM_PRIMITIVES(CPRIM_PRIMITIVE_ENUMERATOR) } cprim_primitive;
+
+typedef enum cprim_family {
+    CPRIM_FAMILY_REDUCE,
+    CPRIM_FAMILY_SCAN,
+    CPRIM_FAMILY_ADJACENT_DIFFERENCE,
+    CPRIM_FAMILY_MERGE,
+    CPRIM_FAMILY_TRANSFORM,
+    CPRIM_FAMILY_FILL,
+    CPRIM_FAMILY_IOTA,
+    CPRIM_FAMILY_GATHER,
+    CPRIM_FAMILY_SCATTER,
+    CPRIM_FAMILY_COUNT
+} cprim_family;
+
+/* What an operand is to its call. */
+typedef enum cprim_role {
+    CPRIM_ROLE_IN,
+    CPRIM_ROLE_IN_B,
+    CPRIM_ROLE_VALUES,
+    CPRIM_ROLE_VALUES_B,
+    CPRIM_ROLE_INDICES,
+    CPRIM_ROLE_OFFSETS,
+    CPRIM_ROLE_ENDS,
+    CPRIM_ROLE_INITIAL,
+    CPRIM_ROLE_OUT, /* outputs come last */
+    CPRIM_ROLE_OUT_VALUES,
+    CPRIM_ROLE_OUT_INDICES,
+    CPRIM_ROLE_COUNT
+} cprim_role;
+
+/* A set of roles. */
+typedef unsigned cprim_roles;
+#define CPRIM_BIT(role) (1U << (role))
+#define CPRIM_OUTPUT_ROLES (CPRIM_BIT(CPRIM_ROLE_COUNT) - CPRIM_BIT(CPRIM_ROLE_OUT))
+#define CPRIM_FOR_EACH_ROLE(role, set) \
+    for (unsigned role##s_left = (set), role; \
+         role##s_left && ((role) = (unsigned)__builtin_ctz(role##s_left), true); role##s_left &= role##s_left - 1)
+
+typedef struct cprim_operand {
+    const char *name; /* as the header calls it */
+    void *data;
+    uint64_t count; /* of an output: the items that the call writes */
+    cprim_type type;
+} cprim_operand;
+
+typedef struct cprim_call {
+    cprim_primitive primitive;
+    cprim_op op;
+    uint64_t count; /* the units of work: items, or segments. With none, no backend runs. */
+
+    cprim_roles present;
+    cprim_roles scalars;  /* one-item inputs that may go by value */
+    cprim_roles by_value; /* scalars in host memory, which the backend reads during the call */
+    cprim_roles partial;  /* outputs of which some items may be left untouched */
+    cprim_role may_replace[CPRIM_ROLE_COUNT]; /* for an input: the output that may lie on top of it, or 0 */
+
+    bool segmented, exclusive, right, descending, absolute_indices;
+    uint64_t row_length, row_pitch;
+
+    cprim_operand operands[CPRIM_ROLE_COUNT];
+} cprim_call;
+
+static inline bool cprim_has(const cprim_call *call, cprim_role role)
+{
+    return call->present & CPRIM_BIT(role);
+}
+
+static inline size_t cprim_operand_bytes(const cprim_operand *operand)
+{
+    return operand->count * cprim_size_of(operand->type);
+}
+
+const char *cprim_primitive_name(cprim_primitive primitive);
+cprim_family cprim_family_of(cprim_primitive primitive);
+
+/* Views of a call that backends share. */
+cprim_segment_view cprim_view_segments(const cprim_call *call);
+cprim_index_output cprim_view_index_output(const cprim_call *call);
+
+#endif

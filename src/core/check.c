@@ -1,0 +1,195 @@
+#include "core/check.h"
+
+#include <inttypes.h>
+
+/* Keeps every byte count, tile number and fault position inside its type. */
+#define MOST_ITEMS ((uint64_t)1 << 40)
+#define MOST_BYTES ((uint64_t)1 << 48)
+
+bool cprim_check_pointer(cprim_context *ctx, const void *pointer, const char *name)
+{
+    return pointer || cprim_refuse(ctx, "%s is NULL", name);
+}
+
+bool cprim_check_not_querying(cprim_context *ctx)
+{
+    return !ctx->workspace.querying ||
+           cprim_refuse(ctx, "a workspace query is open: call cprim_workspace_query_end first");
+}
+
+bool cprim_check_not_capturing(cprim_context *ctx)
+{
+    return !ctx->gpu.capturing || cprim_refuse(ctx, "the stream is being captured into a graph");
+}
+
+bool cprim_check_reserved(cprim_context *ctx, const char *name, const uint64_t *words, size_t bytes)
+{
+    uint64_t set_bits = 0;
+    for (size_t i = 0; i < bytes / sizeof *words; i++)
+        set_bits |= words[i];
+    return !set_bits ||
+           cprim_refuse(ctx, "%s has a reserved field that is not zero: it is uninitialised, or for a newer cprim", name);
+}
+
+static bool check_array(cprim_context *ctx, const char *name, uint64_t count, cprim_type type,
+                        cprim_accepts accepts)
+{
+    size_t size = cprim_size_of(type);
+    if (type == CPRIM_NO_TYPE)
+        return cprim_refuse(ctx, "%s is required, but has no type", name);
+    if (!cprim_is_number(type) && (size == 0 || type != CPRIM_OPAQUE(size)))
+        return cprim_refuse(ctx, "%s has the unknown type %" PRIu64, name, type);
+    if (accepts == CPRIM_NUMBERS && !cprim_is_number(type))
+        return cprim_refuse(ctx, "%s must have a number type, not an opaque one", name);
+    if (accepts == CPRIM_INDICES && !cprim_is_index(type))
+        return cprim_refuse(ctx, "%s must have a 32- or 64-bit integer type, not %s", name, cprim_type_name(type));
+    uint64_t bytes;
+    if (count > MOST_ITEMS || __builtin_mul_overflow(count, size, &bytes) || bytes > MOST_BYTES)
+        return cprim_refuse(ctx, "%s has %" PRIu64 " items, past the limit of 2^40 items and 2^48 bytes", name, count);
+    return true;
+}
+
+static void add(cprim_call *call, cprim_role role, const char *name, const void *data, uint64_t count,
+                cprim_type type)
+{
+    call->operands[role] = (cprim_operand){name, (void *)data, count, type};
+    call->present |= CPRIM_BIT(role);
+}
+
+bool cprim_add_input(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
+                     cprim_accepts accepts)
+{
+    add(call, role, name, in.data, in.count, in.type);
+    return check_array(ctx, name, in.count, in.type, accepts) &&
+           cprim_check_reserved(ctx, name, in.reserved, sizeof in.reserved);
+}
+
+bool cprim_add_output(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_out out,
+                      cprim_accepts accepts, uint64_t count)
+{
+    add(call, role, name, out.data, count, out.type);
+    return check_array(ctx, name, out.count, out.type, accepts) &&
+           (out.count >= count ||
+            cprim_refuse(ctx, "%s holds %" PRIu64 " items, but the result has %" PRIu64, name, out.count, count));
+}
+
+bool cprim_add_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
+                      cprim_scalar *fallback)
+{
+    call->scalars |= CPRIM_BIT(role);
+    if (fallback && !cprim_is_given(in)) {
+        add(call, role, name, fallback, 1, call->operands[CPRIM_ROLE_OUT].type);
+        call->by_value |= CPRIM_BIT(role);
+        return true;
+    }
+    return cprim_add_input(ctx, call, role, name, in, CPRIM_ANY_ITEMS) &&
+           cprim_check_same_type(ctx, call, role, CPRIM_ROLE_OUT) &&
+           (in.count == 1 || cprim_refuse(ctx, "%s must be one item, not %" PRIu64, name, in.count));
+}
+
+static bool add_rows(cprim_context *ctx, cprim_call *call, const cprim_segments *rows)
+{
+    uint64_t pitch = rows->row_pitch ? rows->row_pitch : rows->row_length;
+    uint64_t items = call->operands[CPRIM_ROLE_IN].count;
+    if (pitch < rows->row_length)
+        return cprim_refuse(ctx, "segments: the pitch %" PRIu64 " is less than the row length %" PRIu64, pitch,
+                            rows->row_length);
+    call->count = rows->row_count;
+    call->row_length = rows->row_length;
+    call->row_pitch = rows->row_length ? pitch : 0;
+    if (rows->row_count == 0 || rows->row_length == 0 ||
+        (rows->row_length <= items && rows->row_count - 1 <= (items - rows->row_length) / pitch))
+        return true;
+    return cprim_refuse(ctx, "segments: %" PRIu64 " rows of %" PRIu64 " at pitch %" PRIu64 " pass the end of %s (%" PRIu64 " items)",
+                        rows->row_count, rows->row_length, pitch, call->operands[CPRIM_ROLE_IN].name, items);
+}
+
+bool cprim_add_segments(cprim_context *ctx, cprim_call *call, const cprim_segments *segments)
+{
+    call->segmented = true;
+    if (!cprim_is_given(segments->offsets) && !cprim_is_given(segments->ends))
+        return add_rows(ctx, call, segments);
+    if (segments->row_count || segments->row_length || segments->row_pitch)
+        return cprim_refuse(ctx, "segments has both offsets and rows");
+    if (!cprim_add_input(ctx, call, CPRIM_ROLE_OFFSETS, "segments.offsets", segments->offsets, CPRIM_INDICES))
+        return false;
+    if (!cprim_is_given(segments->ends)) {
+        call->count = cprim_greater(segments->offsets.count, 1) - 1;
+        return true;
+    }
+    call->count = segments->offsets.count;
+    return cprim_add_input(ctx, call, CPRIM_ROLE_ENDS, "segments.ends", segments->ends, CPRIM_INDICES) &&
+           cprim_check_same_type(ctx, call, CPRIM_ROLE_ENDS, CPRIM_ROLE_OFFSETS) &&
+           cprim_check_same_count(ctx, call, CPRIM_ROLE_ENDS, CPRIM_ROLE_OFFSETS);
+}
+
+bool cprim_check_same_type(cprim_context *ctx, const cprim_call *call, cprim_role role, cprim_role model)
+{
+    const cprim_operand *a = &call->operands[role], *b = &call->operands[model];
+    return a->type == b->type ||
+           cprim_refuse(ctx, "%s (%s, %zu-byte items) must have the type of %s (%s, %zu-byte items)", a->name,
+                        cprim_type_name(a->type), cprim_size_of(a->type), b->name, cprim_type_name(b->type),
+                        cprim_size_of(b->type));
+}
+
+bool cprim_check_same_count(cprim_context *ctx, const cprim_call *call, cprim_role role, cprim_role model)
+{
+    const cprim_operand *a = &call->operands[role], *b = &call->operands[model];
+    return a->count == b->count ||
+           cprim_refuse(ctx, "%s has %" PRIu64 " items, but %s has %" PRIu64, a->name, a->count, b->name, b->count);
+}
+
+bool cprim_check_op(cprim_context *ctx, const cprim_call *call, cprim_op last)
+{
+    const cprim_operand *out = &call->operands[CPRIM_ROLE_OUT];
+    if (call->op < CPRIM_SUM || call->op > last)
+        return cprim_refuse(ctx, "op %d is not %s", (int)call->op,
+                            last == CPRIM_XOR      ? "an associative operator"
+                            : last == CPRIM_DIVIDE ? "an operator of two operands"
+                                                   : "an operator");
+    bool bitwise = call->op >= CPRIM_AND && call->op <= CPRIM_XOR;
+    return !(bitwise && cprim_is_float(out->type)) ||
+           cprim_refuse(ctx, "op is bitwise, so %s must be an integer, not %s", out->name, cprim_type_name(out->type));
+}
+
+bool cprim_check_not_narrowing(cprim_context *ctx, const cprim_call *call)
+{
+    const cprim_operand *in = &call->operands[CPRIM_ROLE_IN], *out = &call->operands[CPRIM_ROLE_OUT];
+    return cprim_size_of(out->type) >= cprim_size_of(in->type) ||
+           cprim_refuse(ctx, "%s (%s) is narrower than %s (%s)", out->name, cprim_type_name(out->type), in->name,
+                        cprim_type_name(in->type));
+}
+
+static bool check_address(cprim_context *ctx, const cprim_operand *operand)
+{
+    if (operand->count == 0)
+        return true;
+    if (!operand->data)
+        return cprim_refuse(ctx, "%s is NULL, but has %" PRIu64 " items", operand->name, operand->count);
+    size_t alignment = cprim_is_number(operand->type) ? cprim_size_of(operand->type) : 1;
+    return ((uintptr_t)operand->data & (alignment - 1)) == 0 ||
+           cprim_refuse(ctx, "%s is not aligned to its %zu-byte items", operand->name, alignment);
+}
+
+static bool check_apart(cprim_context *ctx, const cprim_call *call, cprim_role output, cprim_role other)
+{
+    const cprim_operand *a = &call->operands[output], *b = &call->operands[other];
+    if (!cprim_overlap(a->data, cprim_operand_bytes(a), b->data, cprim_operand_bytes(b)))
+        return true;
+    if (call->may_replace[other] != output)
+        return cprim_refuse(ctx, "%s overlaps %s", a->name, b->name);
+    return (a->data == b->data && a->count == b->count && cprim_size_of(a->type) == cprim_size_of(b->type)) ||
+           cprim_refuse(ctx, "%s overlaps %s without lying exactly on top of it", a->name, b->name);
+}
+
+bool cprim_check_addresses(cprim_context *ctx, const cprim_call *call)
+{
+    CPRIM_FOR_EACH_ROLE (role, call->present)
+        if (!check_address(ctx, &call->operands[role]))
+            return false;
+    CPRIM_FOR_EACH_ROLE (output, call->present & CPRIM_OUTPUT_ROLES)
+        CPRIM_FOR_EACH_ROLE (other, call->present & (CPRIM_BIT(output) - 1))
+            if (!check_apart(ctx, call, output, other))
+                return false;
+    return true;
+}

@@ -1,0 +1,56 @@
+/* Building a call's description, and checking it. Each function returns false once it has refused the call. */
+#ifndef CPRIM_CORE_CHECK_H
+#define CPRIM_CORE_CHECK_H
+
+#include "core/context.h"
+
+/* Which types an array may have. */
+typedef enum cprim_accepts { CPRIM_ANY_ITEMS, CPRIM_NUMBERS, CPRIM_INDICES } cprim_accepts;
+
+bool cprim_check_pointer(cprim_context *ctx, const void *pointer, const char *name);
+bool cprim_check_not_querying(cprim_context *ctx);
+bool cprim_check_not_capturing(cprim_context *ctx);
+
+bool cprim_check_reserved(cprim_context *ctx, const char *name, const uint64_t *words, size_t bytes);
+#define CPRIM_CHECK_RESERVED(ctx, options) \
+    cprim_check_reserved(ctx, "options", (options)->reserved, sizeof(options)->reserved)
+
+/* Starts the API function of the call's primitive, whose options are not NULL. */
+#define CPRIM_BEGIN_CALL(ctx, call, options) \
+    (cprim_begin(ctx, cprim_primitive_name((call)->primitive)) && CPRIM_CHECK_RESERVED(ctx, options))
+
+/* An optional array with data but no type counts as given, so that it is refused rather than ignored. */
+#define cprim_is_given(array) ((array).type != CPRIM_NO_TYPE || (array).data || (array).count)
+
+bool cprim_add_input(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
+                     cprim_accepts accepts);
+
+/* An output of which the call writes count items. */
+bool cprim_add_output(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_out out,
+                      cprim_accepts accepts, uint64_t count);
+
+/* One item of the output's type. If in is left out, *fallback takes its place; NULL makes it required. */
+bool cprim_add_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
+                      cprim_scalar *fallback);
+
+/* Segments of the input. Their number becomes the call's count. */
+bool cprim_add_segments(cprim_context *ctx, cprim_call *call, const cprim_segments *segments);
+
+bool cprim_check_same_type(cprim_context *ctx, const cprim_call *call, cprim_role role, cprim_role model);
+bool cprim_check_same_count(cprim_context *ctx, const cprim_call *call, cprim_role role, cprim_role model);
+
+/* That the operator is no later than last in cprim_op's list, and suits the output's type. */
+bool cprim_check_op(cprim_context *ctx, const cprim_call *call, cprim_op last);
+
+/* That the output's items are at least as wide as the input's. */
+bool cprim_check_not_narrowing(cprim_context *ctx, const cprim_call *call);
+
+/* The checks that look at addresses, which a workspace query skips: NULL, alignment and overlap. */
+bool cprim_check_addresses(cprim_context *ctx, const cprim_call *call);
+
+static inline bool cprim_overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes)
+{
+    return a_bytes && b_bytes && ((uintptr_t)a - (uintptr_t)b < b_bytes || (uintptr_t)b - (uintptr_t)a < a_bytes);
+}
+
+#endif

@@ -1,0 +1,196 @@
+/* A context's life: choosing its home, and its stream. */
+#include "config.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/check.h"
+
+#ifdef CPRIM_WITH_CUDA
+#define BUILT_GPU_BACKEND (&cprim_cuda_backend)
+#else
+#define BUILT_GPU_BACKEND NULL
+#endif
+
+const char *cprim_backend_name(cprim_backend backend)
+{
+    static const char *const names[] = {"default", "cpu", "cuda", "hip"};
+    return (unsigned)backend <= CPRIM_BACKEND_HIP ? names[backend] : NULL;
+}
+
+bool cprim_enter(cprim_context *ctx, const cprim_backend_vtable *backend)
+{
+    return !backend->gpu || ((ctx->gpu.state || backend->gpu->open(ctx)) && backend->gpu->enter(ctx));
+}
+
+void cprim_leave(cprim_context *ctx, const cprim_backend_vtable *backend)
+{
+    if (backend->gpu)
+        backend->gpu->leave(ctx);
+}
+
+static bool check_is_built(cprim_context *ctx, cprim_backend backend)
+{
+    return (ctx->gpu.backend && ctx->gpu.backend->id == backend) ||
+           cprim_fail(ctx, CPRIM_ERROR_UNAVAILABLE, "the %s backend was not built into this library",
+                      cprim_backend_name(backend));
+}
+
+static bool make_gpu_home(cprim_context *ctx, cprim_backend backend)
+{
+    if (!check_is_built(ctx, backend) || !cprim_enter(ctx, ctx->gpu.backend))
+        return false;
+    if (ctx->gpu.backend->gpu->has_kernels(ctx))
+        ctx->home = ctx->gpu.backend;
+    cprim_leave(ctx, ctx->gpu.backend);
+    return ctx->home;
+}
+
+const cprim_backend_vtable *cprim_home(cprim_context *ctx)
+{
+    if (ctx->home)
+        return ctx->home;
+    /* Falling back is no failure, so it leaves no message. */
+    char earlier_message[CPRIM_MESSAGE_BYTES];
+    memcpy(earlier_message, ctx->message, sizeof earlier_message);
+    if (!make_gpu_home(ctx, CPRIM_BACKEND_CUDA)) {
+        ctx->home = &cprim_cpu_backend;
+        ctx->status = CPRIM_OK;
+        memcpy(ctx->message, earlier_message, sizeof earlier_message);
+    }
+    return ctx->home;
+}
+
+static bool apply_environment(cprim_context *ctx)
+{
+    const char *verify = getenv("CPRIM_VERIFY");
+    if (verify && *verify) {
+        if (strcmp(verify, "0") != 0 && strcmp(verify, "1") != 0)
+            return cprim_refuse(ctx, "CPRIM_VERIFY is \"%.40s\", not 0 or 1", verify);
+        ctx->options.verify |= *verify == '1';
+    }
+    const char *name = getenv("CPRIM_BACKEND");
+    if (!name || !*name || ctx->options.backend != CPRIM_BACKEND_DEFAULT)
+        return true;
+    for (cprim_backend backend = CPRIM_BACKEND_DEFAULT; cprim_backend_name(backend); backend++)
+        if (strcmp(name, cprim_backend_name(backend)) == 0) {
+            ctx->options.backend = backend;
+            return true;
+        }
+    return cprim_refuse(ctx, "CPRIM_BACKEND is \"%.40s\", not cpu, cuda or hip", name);
+}
+
+static bool choose_home(cprim_context *ctx)
+{
+    cprim_context_options *options = &ctx->options;
+    if (!options->has_device && ctx->gpu.backend && ctx->gpu.backend->gpu->driver_is_loaded(ctx))
+        options->has_device = ctx->gpu.backend->gpu->current_device(&options->device);
+    switch (options->backend) {
+    case CPRIM_BACKEND_DEFAULT: return !options->device_only || make_gpu_home(ctx, CPRIM_BACKEND_CUDA);
+    case CPRIM_BACKEND_CPU:
+        ctx->home = &cprim_cpu_backend;
+        return !options->device_only || cprim_refuse(ctx, "options->device_only needs a GPU backend, not cpu");
+    case CPRIM_BACKEND_CUDA:
+    case CPRIM_BACKEND_HIP: return make_gpu_home(ctx, options->backend);
+    }
+    return cprim_refuse(ctx, "options->backend is %d, which names no backend", (int)options->backend);
+}
+
+static void release(cprim_context *ctx)
+{
+    if (ctx->gpu.state)
+        ctx->gpu.backend->gpu->close(ctx);
+    cprim_cpu_backend.pool_trim(ctx);
+}
+
+static bool set_up(cprim_context *ctx, cprim_context **result)
+{
+    if (!cprim_check_pointer(ctx, result, "ctx"))
+        return false;
+    *result = NULL;
+    if (!CPRIM_CHECK_RESERVED(ctx, &ctx->options) || !apply_environment(ctx) || !choose_home(ctx))
+        return false;
+    *result = malloc(sizeof *ctx);
+    if (!*result)
+        return cprim_fail(ctx, CPRIM_ERROR_MEMORY, "no host memory for a context");
+    **result = *ctx;
+    return true;
+}
+
+cprim_status cprim_create(cprim_context **ctx, const cprim_context_options *options)
+{
+    cprim_context draft = {.function = __func__, .gpu.backend = BUILT_GPU_BACKEND};
+    if (options)
+        draft.options = *options;
+    if (!set_up(&draft, ctx)) {
+        cprim_keep_for_thread(&draft);
+        release(&draft);
+    }
+    return draft.status;
+}
+
+void cprim_destroy(cprim_context *ctx)
+{
+    if (ctx)
+        release(ctx);
+    free(ctx);
+}
+
+static bool count_devices(cprim_context *ctx, cprim_backend backend, uint32_t *count)
+{
+    if (!cprim_check_pointer(ctx, count, "count"))
+        return false;
+    *count = backend == CPRIM_BACKEND_CPU;
+    if (backend == CPRIM_BACKEND_DEFAULT || !cprim_backend_name(backend))
+        return cprim_refuse(ctx, "backend is %d, which names no backend", (int)backend);
+    return *count || (check_is_built(ctx, backend) && ctx->gpu.backend->gpu->count_devices(ctx, count));
+}
+
+cprim_status cprim_device_count(cprim_backend backend, uint32_t *count)
+{
+    cprim_context draft = {.function = __func__, .gpu.backend = BUILT_GPU_BACKEND};
+    if (!count_devices(&draft, backend, count))
+        cprim_keep_for_thread(&draft);
+    return draft.status;
+}
+
+cprim_status cprim_get_info(cprim_context *ctx, cprim_info *info)
+{
+    if (cprim_begin(ctx, __func__) && cprim_check_pointer(ctx, info, "info")) {
+        const cprim_backend_vtable *home = cprim_home(ctx);
+        *info = (cprim_info){
+            .backend = home->id, .device = home->gpu ? ctx->options.device : 0, .threads = cprim_cpu_threads(ctx)};
+        home->describe(ctx, info->description, sizeof info->description);
+    }
+    return cprim_result(ctx);
+}
+
+cprim_status cprim_get_stats(cprim_context *ctx, cprim_stats *stats)
+{
+    if (cprim_begin(ctx, __func__) && cprim_check_pointer(ctx, stats, "stats"))
+        *stats = ctx->stats;
+    return cprim_result(ctx);
+}
+
+cprim_status cprim_set_stream(cprim_context *ctx, void *stream)
+{
+    if (cprim_begin(ctx, __func__))
+        ctx->gpu.stream = stream;
+    return cprim_result(ctx);
+}
+
+cprim_status cprim_synchronize(cprim_context *ctx)
+{
+    if (!cprim_begin(ctx, __func__) || !cprim_check_not_querying(ctx))
+        return cprim_result(ctx);
+    /* The caller's own work may be on the stream even if the context has queued none. */
+    const cprim_backend_vtable *gpu = ctx->gpu.backend;
+    bool has_stream = ctx->gpu.state || (gpu && gpu->gpu->driver_is_loaded(ctx) &&
+                                         gpu->gpu->current_device(&(uint32_t){0}) && cprim_home(ctx)->gpu);
+    if (has_stream && cprim_enter(ctx, gpu)) {
+        if (cprim_check_not_capturing(ctx) && gpu->gpu->synchronize(ctx))
+            cprim_collect_fault(ctx, &ctx->gpu.faults[CPRIM_FAULTS_OF_QUEUED_WORK]);
+        cprim_leave(ctx, gpu);
+    }
+    return ctx->status;
+}

@@ -1,0 +1,61 @@
+/* Statuses and their messages. */
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/context.h"
+
+static _Thread_local char thread_message[CPRIM_MESSAGE_BYTES];
+
+const char *cprim_last_error(const cprim_context *ctx)
+{
+    return ctx ? ctx->message : thread_message;
+}
+
+bool cprim_begin(cprim_context *ctx, const char *function)
+{
+    if (!ctx) {
+        snprintf(thread_message, sizeof thread_message, "%s: ctx is NULL", function);
+        return false;
+    }
+    ctx->function = function;
+    ctx->status = CPRIM_OK;
+    return true;
+}
+
+void cprim_record_failure(cprim_context *ctx, cprim_status status, const char *format, ...)
+{
+    if (!cprim_is_ok(ctx))
+        return;
+    ctx->status = status;
+    size_t used = (size_t)snprintf(ctx->message, sizeof ctx->message, "%s: ", ctx->function);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(ctx->message + used, sizeof ctx->message - used, format, arguments);
+    va_end(arguments);
+}
+
+void cprim_keep_for_thread(const cprim_context *ctx)
+{
+    memcpy(thread_message, ctx->message, sizeof thread_message);
+}
+
+bool cprim_collect_fault(cprim_context *ctx, uint64_t *word)
+{
+    if (!__atomic_load_n(word, __ATOMIC_RELAXED))
+        return true;
+    uint64_t fault = __atomic_exchange_n(word, 0, __ATOMIC_RELAXED);
+    uint64_t position = fault & (((uint64_t)1 << CPRIM_FAULT_KIND_SHIFT) - 1);
+    ctx->function = cprim_primitive_name((cprim_primitive)(fault >> CPRIM_FAULT_PRIMITIVE_SHIFT));
+    switch ((uint8_t)(fault >> CPRIM_FAULT_KIND_SHIFT)) {
+    case CPRIM_FAULT_SEGMENT:
+        return cprim_fail(ctx, CPRIM_ERROR_DATA,
+                          "segments: the offsets of segment %" PRIu64 " descend or lie outside the array", position);
+    case CPRIM_FAULT_INDEX:
+        return cprim_fail(ctx, CPRIM_ERROR_DATA, "indices[%" PRIu64 "] is out of range", position);
+    default:
+        return cprim_fail(ctx, CPRIM_ERROR_DATA, "indices: the index in segment %" PRIu64 " is too large for its type",
+                          position);
+    }
+}

@@ -1,0 +1,128 @@
+#include "core/route.h"
+
+#include <inttypes.h>
+
+#include "core/stage.h"
+#include "core/workspace.h"
+
+static bool check_device(cprim_context *ctx, const char *name, uint32_t device)
+{
+    if (!ctx->gpu.state && !ctx->gpu.backend->gpu->open(ctx))
+        return false;
+    return device == ctx->options.device ||
+           cprim_refuse(ctx, "%s lies on device %" PRIu32 ", but the context uses device %" PRIu32, name, device,
+                        ctx->options.device);
+}
+
+bool cprim_locate_operands(cprim_context *ctx, cprim_call *call, cprim_places *places)
+{
+    const cprim_gpu_runtime *gpu = ctx->gpu.backend ? ctx->gpu.backend->gpu : NULL;
+    bool all_on_host = !gpu || !gpu->driver_is_loaded(ctx);
+    *places = (cprim_places){0};
+    CPRIM_FOR_EACH_ROLE (role, call->present & ~call->by_value) {
+        const cprim_operand *operand = &call->operands[role];
+        if (operand->count == 0)
+            continue;
+        uint32_t device = 0;
+        cprim_place place = all_on_host ? CPRIM_PLACE_HOST : gpu->locate(operand->data, &device);
+        if (place == CPRIM_PLACE_DEVICE) {
+            if (!check_device(ctx, operand->name, device))
+                return false;
+            places->device |= CPRIM_BIT(role);
+        } else if (place == CPRIM_PLACE_SHARED) {
+            places->shared |= CPRIM_BIT(role);
+        } else if ((call->scalars & CPRIM_BIT(role)) && cprim_size_of(operand->type) <= sizeof(cprim_scalar)) {
+            call->by_value |= CPRIM_BIT(role);
+        } else {
+            places->host |= CPRIM_BIT(role);
+        }
+    }
+    return true;
+}
+
+static bool run(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call, uint64_t *fault)
+{
+    ctx->job.faults.word = fault;
+    ctx->job.faults.primitive = call->primitive;
+    cprim_open_scratch(ctx, backend, call);
+    if (call->count)
+        backend->families[cprim_family_of(call->primitive)].run(ctx, call);
+    cprim_close_scratch(ctx);
+    return cprim_is_ok(ctx);
+}
+
+bool cprim_run_on_cpu(cprim_context *ctx, const cprim_call *call)
+{
+    uint64_t fault = 0;
+    return run(ctx, &cprim_cpu_backend, call, &fault) && cprim_collect_fault(ctx, &fault);
+}
+
+bool cprim_run_on_gpu(cprim_context *ctx, const cprim_call *call, cprim_roles host, bool wait)
+{
+    const cprim_backend_vtable *backend = ctx->gpu.backend;
+    if (!wait)
+        return run(ctx, backend, call, &ctx->gpu.faults[CPRIM_FAULTS_OF_QUEUED_WORK]);
+
+    uint64_t *fault = &ctx->gpu.faults[CPRIM_FAULTS_OF_THIS_CALL];
+    cprim_stage stage;
+    if (cprim_stage_in(ctx, &stage, call, host, CPRIM_STAGE_TO_GPU) && run(ctx, backend, &stage.call, fault))
+        cprim_stage_out(ctx, &stage, call);
+    cprim_stage_free(ctx, &stage);
+    /* Even after a failure: a copy may still be reading the caller's arrays. */
+    return backend->gpu->synchronize(ctx) && cprim_collect_fault(ctx, fault) && cprim_is_ok(ctx);
+}
+
+static void route_to_gpu(cprim_context *ctx, const cprim_call *call, const cprim_places *places)
+{
+    if (ctx->gpu.capturing && places->host)
+        cprim_refuse(ctx, "%s lies in ordinary host memory, which cannot be staged during graph capture",
+                     call->operands[__builtin_ctz(places->host)].name);
+    else if (ctx->options.verify && !ctx->gpu.capturing)
+        cprim_verify(ctx, call, places);
+    else
+        cprim_run_on_gpu(ctx, call, places->host, cprim_must_wait(ctx, places));
+}
+
+/* For arrays that queued GPU work may still be writing. */
+static void route_to_cpu_from_gpu_memory(cprim_context *ctx, const cprim_call *call, const cprim_places *places)
+{
+    const cprim_gpu_runtime *gpu = ctx->gpu.backend->gpu;
+    if (!cprim_check_not_capturing(ctx))
+        return;
+    cprim_stage stage;
+    if (cprim_stage_in(ctx, &stage, call, places->device, CPRIM_STAGE_TO_CPU) && gpu->synchronize(ctx) &&
+        cprim_run_on_cpu(ctx, &stage.call))
+        cprim_stage_out(ctx, &stage, call);
+    gpu->synchronize(ctx);
+    cprim_stage_free(ctx, &stage);
+}
+
+void cprim_dispatch(cprim_context *ctx, cprim_call *call)
+{
+    if (ctx->workspace.querying) {
+        cprim_note_need(ctx, call);
+        return;
+    }
+    cprim_places places;
+    if (!cprim_check_addresses(ctx, call) || !cprim_locate_operands(ctx, call, &places))
+        return;
+    if (ctx->options.device_only && places.host) {
+        cprim_refuse(ctx, "%s lies in ordinary host memory, but the context is device_only",
+                     call->operands[__builtin_ctz(places.host)].name);
+        return;
+    }
+    bool uses_gpu_memory = places.shared || places.device;
+    bool goes_home = uses_gpu_memory || ctx->options.backend != CPRIM_BACKEND_DEFAULT || ctx->options.verify;
+    const cprim_backend_vtable *backend = goes_home ? cprim_home(ctx) : &cprim_cpu_backend;
+    if (!cprim_check_workspace(ctx, backend, call))
+        return;
+
+    if (!backend->gpu && !uses_gpu_memory) {
+        cprim_run_on_cpu(ctx, call);
+    } else if (cprim_enter(ctx, ctx->gpu.backend)) {
+        (backend->gpu ? route_to_gpu : route_to_cpu_from_gpu_memory)(ctx, call, &places);
+        cprim_leave(ctx, ctx->gpu.backend);
+    }
+    if (ctx->status != CPRIM_ERROR_ARGUMENT)
+        ++*(backend->gpu ? &ctx->stats.gpu_calls : &ctx->stats.cpu_calls);
+}

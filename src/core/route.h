@@ -1,0 +1,33 @@
+/* From a described call to a backend. */
+#ifndef CPRIM_CORE_ROUTE_H
+#define CPRIM_CORE_ROUTE_H
+
+#include "core/check.h"
+
+/* A call's arrays by where they lie. Empty ones and scalars that go by value are in no set. */
+typedef struct cprim_places {
+    cprim_roles host, shared, device;
+} cprim_places;
+
+/* Whether work on the entered GPU must end before its call returns. */
+static inline bool cprim_must_wait(const cprim_context *ctx, const cprim_places *places)
+{
+    return places->host || (places->shared && !ctx->options.device_only && !ctx->gpu.capturing);
+}
+
+/* Checks addresses, chooses a backend and runs the call there; in a workspace query, only notes its need. */
+void cprim_dispatch(cprim_context *ctx, cprim_call *call);
+
+/* Sorts the arrays by place, and marks the scalars that go by value. Refuses another device's memory. */
+bool cprim_locate_operands(cprim_context *ctx, cprim_call *call, cprim_places *places);
+
+/* Runs a call whose arrays the CPU reaches. */
+bool cprim_run_on_cpu(cprim_context *ctx, const cprim_call *call);
+
+/* Runs a call on the entered GPU, staging what lies in host memory. If it waits, it reports faults. */
+bool cprim_run_on_gpu(cprim_context *ctx, const cprim_call *call, cprim_roles host, bool wait);
+
+/* Runs a call on the entered GPU and again on the CPU, and compares the outputs. */
+void cprim_verify(cprim_context *ctx, const cprim_call *call, const cprim_places *places);
+
+#endif

@@ -1,0 +1,178 @@
+/* Verify mode: the GPU's result against the CPU's. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/half.h"
+#include "core/route.h"
+#include "core/stage.h"
+
+typedef struct float_format {
+    double result_step;     /* the gap between results next to 1 */
+    double arithmetic_step; /* the same for the type that they are computed in */
+    double least_normal;
+} float_format;
+
+static float_format format_of(cprim_type type)
+{
+    static const float_format formats[] = {{0x1p-10, 0x1p-23, 0x1p-14},
+                                           {0x1p-7, 0x1p-23, 0x1p-126},
+                                           {0x1p-23, 0x1p-23, 0x1p-126},
+                                           {0x1p-52, 0x1p-52, 0x1p-1022}};
+    return formats[type - CPRIM_F16];
+}
+
+static double float_at(const void *items, cprim_type type, uint64_t i)
+{
+    switch (type) {
+    case CPRIM_F16: return cprim_widen_f16(((const cprim_f16 *)items)[i]);
+    case CPRIM_BF16: return cprim_widen_bf16(((const cprim_bf16 *)items)[i]);
+    case CPRIM_F32: return ((const float *)items)[i];
+    default: return ((const double *)items)[i];
+    }
+}
+
+static void print_item(char *text, size_t capacity, const void *items, cprim_type type, uint64_t i)
+{
+    size_t size = cprim_size_of(type);
+    if (!cprim_is_number(type)) {
+        for (size_t byte = 0; byte < size && 2 * byte + 2 < capacity; byte++)
+            snprintf(text + 2 * byte, 3, "%02x", ((const uint8_t *)items)[i * size + byte]);
+        return;
+    }
+    uint64_t bits = cprim_load_bits(items, size, i), sign = cprim_sign_bit(type);
+    if (cprim_is_float(type))
+        snprintf(text, capacity, "%.*g", size == 8 ? 17 : 9, float_at(items, type, i));
+    else if (cprim_is_signed_integer(type))
+        snprintf(text, capacity, "%" PRId64, (int64_t)((bits ^ sign) - sign));
+    else
+        snprintf(text, capacity, "%" PRIu64, bits);
+}
+
+/* Whether the call does arithmetic on its outputs, so that a NaN's bits are not promised. */
+static bool computes(const cprim_call *call)
+{
+    return call->op != CPRIM_DEFAULT_OP && !cprim_has(call, CPRIM_ROLE_OUT_INDICES);
+}
+
+/* Whether backends may group the operands of a float result differently. */
+static bool regroups(const cprim_call *call)
+{
+    cprim_family family = cprim_family_of(call->primitive);
+    return (family == CPRIM_FAMILY_REDUCE || family == CPRIM_FAMILY_SCAN) &&
+           (call->op == CPRIM_SUM || call->op == CPRIM_PRODUCT);
+}
+
+static bool absolute_values(cprim_context *ctx, cprim_operand *operand, double *out)
+{
+    cprim_call call = {.primitive = CPRIM_CALL_transform, .op = CPRIM_ABS, .count = operand->count};
+    call.present = CPRIM_BIT(CPRIM_ROLE_IN) | CPRIM_BIT(CPRIM_ROLE_OUT);
+    call.operands[CPRIM_ROLE_IN] = *operand;
+    operand->data = out;
+    operand->type = CPRIM_F64;
+    call.operands[CPRIM_ROLE_OUT] = *operand;
+    return cprim_run_on_cpu(ctx, &call);
+}
+
+/* A sum's rounding error scales with the sum of its terms' magnitudes, however much they cancel. So this
+ * repeats the call on absolute values. The caller frees the result. */
+static double *sum_magnitudes(cprim_context *ctx, const cprim_call *call)
+{
+    cprim_call absolute = *call;
+    cprim_operand *in = &absolute.operands[CPRIM_ROLE_IN], *out = &absolute.operands[CPRIM_ROLE_OUT];
+    double *magnitudes = cprim_cpu_backend.alloc(ctx, (out->count + 1 + in->count) * sizeof *magnitudes);
+    if (!magnitudes)
+        return NULL;
+    out->data = magnitudes;
+    out->type = CPRIM_F64;
+    if (absolute_values(ctx, &absolute.operands[CPRIM_ROLE_INITIAL], magnitudes + out->count) &&
+        absolute_values(ctx, in, magnitudes + out->count + 1))
+        cprim_run_on_cpu(ctx, &absolute);
+    return magnitudes;
+}
+
+/* How many operands went into result i. */
+static uint64_t operand_count(const cprim_call *call, uint64_t i)
+{
+    if (call->segmented) {
+        cprim_segment_view view = cprim_view_segments(call);
+        return cprim_segment_end(&view, i) - cprim_segment_begin(&view, i) + 1;
+    }
+    return (cprim_family_of(call->primitive) == CPRIM_FAMILY_SCAN ? i + 1 : call->operands[CPRIM_ROLE_IN].count) + 1;
+}
+
+static bool within_rounding(const cprim_call *call, uint64_t i, double gpu, double cpu, const double *magnitudes)
+{
+    /* No backend passes a term through more additions than this. */
+    const uint64_t longest_chain = 160;
+    float_format format = format_of(call->operands[CPRIM_ROLE_OUT].type);
+    double size = fmax(fmax(fabs(gpu), fabs(cpu)), format.least_normal);
+    uint64_t operands = operand_count(call, i);
+    double arithmetic_scale = magnitudes ? (double)cprim_lesser(operands, longest_chain) * magnitudes[i]
+                                         : (double)operands * size;
+    return isfinite(gpu) && isfinite(cpu) &&
+           fabs(gpu - cpu) <= format.arithmetic_step * arithmetic_scale + format.result_step * size;
+}
+
+/* Where scatter indices repeat, any of their items is right. */
+static void accept_scatter_winners(const cprim_call *call, const char *gpu)
+{
+    const cprim_operand *in = &call->operands[CPRIM_ROLE_IN], *indices = &call->operands[CPRIM_ROLE_INDICES];
+    size_t size = cprim_size_of(in->type);
+    for (uint64_t i = 0; i < in->count; i++) {
+        size_t at = cprim_load_bits(indices->data, cprim_size_of(indices->type), i) * size;
+        if (memcmp(gpu + at, (const char *)in->data + i * size, size) == 0)
+            memcpy((char *)call->operands[CPRIM_ROLE_OUT].data + at, gpu + at, size);
+    }
+}
+
+static void compare(cprim_context *ctx, const cprim_call *call, const cprim_operand *out, const char *gpu)
+{
+    size_t size = cprim_size_of(out->type);
+    double *magnitudes = NULL;
+    for (uint64_t i = 0; i < out->count && cprim_is_ok(ctx); i++) {
+        if (memcmp(gpu + i * size, (const char *)out->data + i * size, size) == 0)
+            continue;
+        if (cprim_is_float(out->type) && computes(call)) {
+            double a = float_at(gpu, out->type, i), b = float_at(out->data, out->type, i);
+            if (regroups(call) && call->op == CPRIM_SUM && !magnitudes)
+                magnitudes = sum_magnitudes(ctx, call);
+            if ((isnan(a) && isnan(b)) || (regroups(call) && within_rounding(call, i, a, b, magnitudes)))
+                continue;
+        }
+        char gpu_text[80], cpu_text[80];
+        print_item(gpu_text, sizeof gpu_text, gpu, out->type, i);
+        print_item(cpu_text, sizeof cpu_text, out->data, out->type, i);
+        cprim_fail(ctx, CPRIM_ERROR_MISMATCH, "%s[%" PRIu64 "] is %s on the GPU, but %s on the CPU", out->name, i,
+                   gpu_text, cpu_text);
+    }
+    cprim_cpu_backend.free(ctx, magnitudes);
+}
+
+static void fetch_and_compare(cprim_context *ctx, const cprim_call *cpu_call, cprim_role role, const void *gpu_data)
+{
+    const cprim_gpu_runtime *gpu = ctx->gpu.backend->gpu;
+    const cprim_operand *out = &cpu_call->operands[role];
+    char *fetched = cprim_cpu_backend.alloc(ctx, cprim_operand_bytes(out));
+    if (fetched && gpu->copy(ctx, fetched, gpu_data, cprim_operand_bytes(out)) && gpu->synchronize(ctx)) {
+        if (cpu_call->primitive == CPRIM_CALL_scatter)
+            accept_scatter_winners(cpu_call, fetched);
+        compare(ctx, cpu_call, out, fetched);
+    }
+    cprim_cpu_backend.free(ctx, fetched);
+}
+
+void cprim_verify(cprim_context *ctx, const cprim_call *call, const cprim_places *places)
+{
+    cprim_roles arrays = places->host | places->shared | places->device;
+    cprim_stage snapshot;
+    if (cprim_stage_in(ctx, &snapshot, call, arrays, CPRIM_STAGE_SNAPSHOT) &&
+        cprim_run_on_gpu(ctx, call, places->host, true) && cprim_run_on_cpu(ctx, &snapshot.call)) {
+        ctx->stats.verified_calls++;
+        CPRIM_FOR_EACH_ROLE (role, arrays & CPRIM_OUTPUT_ROLES)
+            fetch_and_compare(ctx, &snapshot.call, role, call->operands[role].data);
+    }
+    ctx->gpu.backend->gpu->synchronize(ctx); /* after a failure, a copy may still be writing the snapshot */
+    cprim_stage_free(ctx, &snapshot);
+}

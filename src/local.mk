@@ -1,0 +1,94 @@
+lib_LTLIBRARIES = libcprim.la
+libcprim_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
+libcprim_la_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fvisibility=hidden
+libcprim_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libcprim_la_SOURCES = \
+	src/backend_cpu/adjacent_difference.c \
+	src/backend_cpu/arithmetic.c \
+	src/backend_cpu/arithmetic.h \
+	src/backend_cpu/backend.c \
+	src/backend_cpu/backend.h \
+	src/backend_cpu/loops.c \
+	src/backend_cpu/loops.h \
+	src/backend_cpu/merge.c \
+	src/backend_cpu/move.c \
+	src/backend_cpu/reduce.c \
+	src/backend_cpu/scan.c \
+	src/backend_cpu/threads.c \
+	src/backend_cpu/transform.c \
+	src/backend_cpu/typed_loops.h \
+	src/core/backend.h \
+	src/core/call.c \
+	src/core/call.h \
+	src/core/check.c \
+	src/core/check.h \
+	src/core/context.c \
+	src/core/context.h \
+	src/core/error.c \
+	src/core/fault.h \
+	src/core/half.h \
+	src/core/item.h \
+	src/core/memory.c \
+	src/core/merge.c \
+	src/core/move.c \
+	src/core/order.h \
+	src/core/reduce.c \
+	src/core/route.c \
+	src/core/route.h \
+	src/core/scalar.c \
+	src/core/scalar.h \
+	src/core/scan.c \
+	src/core/segment_view.h \
+	src/core/stage.c \
+	src/core/stage.h \
+	src/core/verify.c \
+	src/core/workspace.c \
+	src/core/workspace.h
+
+kernel_files = \
+	src/backend_cuda/kernels/adjacent_difference.cu \
+	src/backend_cuda/kernels/fill.cu \
+	src/backend_cuda/kernels/merge.cu \
+	src/backend_cuda/kernels/move.cu \
+	src/backend_cuda/kernels/reduce.cu \
+	src/backend_cuda/kernels/scan.cu \
+	src/backend_cuda/kernels/segmented_reduce.cu \
+	src/backend_cuda/kernels/transform.cu
+kernel_includes = \
+	src/backend_cuda/kernels/args.h \
+	src/backend_cuda/kernels/elementwise.cuh \
+	src/backend_cuda/kernels/fold.cuh \
+	src/backend_cuda/kernels/instances.h \
+	src/backend_cuda/kernels/kernel.cuh \
+	src/backend_cuda/kernels/number.cuh
+EXTRA_DIST += $(kernel_files) $(kernel_includes)
+
+if WITH_CUDA
+libcprim_la_SOURCES += \
+	src/backend_cuda/backend.c \
+	src/backend_cuda/board.c \
+	src/backend_cuda/device.c \
+	src/backend_cuda/device.h \
+	src/backend_cuda/driver.c \
+	src/backend_cuda/driver.h \
+	src/backend_cuda/elementwise.c \
+	src/backend_cuda/fold.c \
+	src/backend_cuda/launch.c \
+	src/backend_cuda/merge.c \
+	src/backend_cuda/move.c \
+	src/backend_cuda/plan.h \
+	src/backend_cuda/reduce.c \
+	src/backend_cuda/scan.c \
+	src/backend_cuda/tuning.c \
+	src/backend_cuda/tuning.h
+
+# Kernels are data: nvcc only makes fatbins, which launch.c embeds.
+FATBINS = $(kernel_files:.cu=.fatbin)
+CLEANFILES += $(FATBINS) $(FATBINS:.fatbin=.d)
+src/backend_cuda/libcprim_la-launch.lo: $(FATBINS)
+-include $(FATBINS:.fatbin=.d)
+
+SUFFIXES = .cu .fatbin
+.cu.fatbin:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) $(KERNEL_FLAGS) $(NVCCFLAGS) -MMD -MP -MF $*.d -fatbin $< -o $@
+endif

@@ -1,0 +1,30 @@
+# How tests run, and the host stand-in for the CUDA driver.
+
+TEST_EXTENSIONS = .test .sh
+tap_driver = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+TEST_LOG_DRIVER = $(tap_driver)
+TEST_LOG_COMPILER = $(srcdir)/tests/run
+SH_LOG_DRIVER = $(tap_driver)
+SH_LOG_COMPILER = $(srcdir)/tests/run
+
+standin_sources = tests/standin/driver.cc tests/standin/scheduler.cc
+EXTRA_DIST += tests/run $(standin_sources) tests/standin/hooks.h tests/standin/platform.hh tests/standin/scheduler.hh
+
+if WITH_CUDA
+# Not a libtool library: it must be shared even when cprim is only static.
+check_DATA = tests/standin/libcuda.so.1
+standin_objects = $(standin_sources:.cc=.host.o) $(kernel_files:.cu=.host.o)
+CLEANFILES += $(check_DATA) $(standin_objects) $(standin_objects:.o=.d)
+-include $(standin_objects:.o=.d)
+
+standin_compile = $(MKDIR_P) $(@D) && $(CXX) -std=c++17 -fPIC -fvisibility=hidden -ffp-contract=off \
+	-fno-strict-aliasing $(WARNINGS) $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -I$(srcdir)/tests/standin \
+	-DCPRIM_PLATFORM_HEADER='"platform.hh"' $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -x c++ -c $< -o $@
+%.host.o: %.cu
+	$(AM_V_GEN)$(standin_compile)
+%.host.o: %.cc
+	$(AM_V_GEN)$(standin_compile)
+
+tests/standin/libcuda.so.1: $(standin_objects)
+	$(AM_V_GEN)$(CXX) -shared -Wl,-soname,libcuda.so.1 -Wl,-Bsymbolic $(CXXFLAGS) $(LDFLAGS) $(standin_objects) $(LIBS) -o $@
+endif

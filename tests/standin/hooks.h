@@ -1,0 +1,13 @@
+/* What tests can make the stand-in do that a real driver will not. They find this struct with dlsym. */
+#ifndef CPRIM_STANDIN_HOOKS_H
+#define CPRIM_STANDIN_HOOKS_H
+
+typedef struct standin_hooks {
+    /* Countdowns: the event that brings one from 1 to 0 goes wrong. */
+    unsigned calls_until_failure;   /* an allocation, copy, launch or load fails */
+    unsigned launches_until_silence; /* a launch succeeds, but its kernel never runs */
+
+    unsigned live_resources; /* allocations, pools, events and modules */
+} standin_hooks;
+
+#endif
