@@ -1,0 +1,75 @@
+# The tests of the public API. tests/harness/harness.h says how to add one.
+
+check_LTLIBRARIES += tests/libharness.la
+tests_libharness_la_SOURCES = \
+	tests/harness/array.c \
+	tests/harness/call.c \
+	tests/harness/data.c \
+	tests/harness/driver.c \
+	tests/harness/harness.h \
+	tests/harness/merge.c \
+	tests/harness/move.c \
+	tests/harness/number.c \
+	tests/harness/points.c \
+	tests/harness/random.c \
+	tests/harness/reduce.c \
+	tests/harness/samples.c \
+	tests/harness/scan.c \
+	tests/harness/segments.c \
+	tests/harness/sweeps.c
+tests_libharness_la_CPPFLAGS = $(AM_CPPFLAGS)
+if WITH_CUDA
+tests_libharness_la_CPPFLAGS += -DTEST_WITH_CUDA $(CUDA_CPPFLAGS)
+endif
+api_test_libs = tests/libharness.la libcprim.la -lm -ldl -lpthread
+
+api_tests = \
+	tests/adjacent_difference.test \
+	tests/contract.test \
+	tests/errors.test \
+	tests/merge.test \
+	tests/move.test \
+	tests/reduce.test \
+	tests/routing.test \
+	tests/scan.test \
+	tests/segmented_reduce.test \
+	tests/streams.test \
+	tests/threads.test \
+	tests/workspace.test
+check_PROGRAMS += $(api_tests)
+TESTS += $(api_tests)
+
+tests_adjacent_difference_test_SOURCES = tests/adjacent_difference.c
+tests_adjacent_difference_test_LDADD = $(api_test_libs)
+tests_contract_test_SOURCES = tests/contract.c
+tests_contract_test_LDADD = $(api_test_libs)
+tests_errors_test_SOURCES = tests/errors.c
+tests_errors_test_LDADD = $(api_test_libs)
+tests_merge_test_SOURCES = tests/merge.c
+tests_merge_test_LDADD = $(api_test_libs)
+tests_move_test_SOURCES = tests/move.c
+tests_move_test_LDADD = $(api_test_libs)
+tests_reduce_test_SOURCES = tests/reduce.c
+tests_reduce_test_LDADD = $(api_test_libs)
+tests_routing_test_SOURCES = tests/routing.c
+tests_routing_test_LDADD = $(api_test_libs)
+tests_scan_test_SOURCES = tests/scan.c
+tests_scan_test_LDADD = $(api_test_libs)
+tests_segmented_reduce_test_SOURCES = tests/segmented_reduce.c
+tests_segmented_reduce_test_LDADD = $(api_test_libs)
+tests_streams_test_SOURCES = tests/streams.c
+tests_streams_test_LDADD = $(api_test_libs)
+tests_threads_test_SOURCES = tests/threads.c
+tests_threads_test_LDADD = $(api_test_libs)
+tests_workspace_test_SOURCES = tests/workspace.c
+tests_workspace_test_LDADD = $(api_test_libs)
+
+# Sizes past 2^32 items need 13 GB of memory, so they are not part of make check.
+EXTRA_PROGRAMS += tests/large.test
+CLEANFILES += tests/large.test$(EXEEXT)
+tests_large_test_SOURCES = tests/large.c
+tests_large_test_LDADD = $(api_test_libs)
+
+.PHONY: check-large
+check-large: tests/large.test$(EXEEXT) $(check_LTLIBRARIES)
+	$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/run tests/large.test$(EXEEXT)

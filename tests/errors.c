@@ -1,0 +1,232 @@
+/* Invalid calls are refused with a message that names the argument, and change nothing. */
+#include "harness/harness.h"
+
+enum { COUNT = 1000 };
+
+/* Refuses c with one argument replaced; the message may name the culprit or what it disagrees with. */
+static void refuse_with(call *c, slot s, array replacement, slot partner)
+{
+    char words[100];
+    const char *const *names = c->primitive->arg_names;
+    snprintf(words, sizeof words, "%s %s", names[s], names[partner]);
+    array *original = c->arg[s];
+    upload(c);
+    c->arg[s] = &replacement;
+    if (EXPECT_STATUS(run(c), CPRIM_ERROR_ARGUMENT))
+        expect_message(context, words);
+    c->arg[s] = original;
+    compare(c);
+}
+
+/* The closing check shows that the context is still usable, and that the call was otherwise valid. */
+static void spoil_each_argument(void (*spoil)(call *c, slot s))
+{
+    for (EACH_SAMPLE(sample)) {
+        call spec = sized(*sample, COUNT);
+        spec.flags |= ALIGNED;
+        call *c = prepare(spec);
+        for (slot s = 0; s < SLOTS; s++)
+            if (c->arg[s])
+                spoil(c, s);
+        check(c);
+        release(c);
+    }
+}
+
+static void spoil_descriptor(call *c, slot s)
+{
+    array null = *c->arg[s], unknown = null, misaligned = null, too_short = null, too_long = null;
+    null.data = NULL;
+    refuse_with(c, s, null, s);
+    unknown.type = CPRIM_F64 + 50;
+    refuse_with(c, s, unknown, s);
+    misaligned.data = (char *)misaligned.data + 1;
+    if (alignment_of(misaligned.type) > 1)
+        refuse_with(c, s, misaligned, s);
+
+    bool any_length = c->primitive == &fill || c->primitive == &iota || c->primitive == &scatter;
+    too_short.count--;
+    if (s == SCALAR || s == STEP || (s >= OUT && !any_length))
+        refuse_with(c, s, too_short, s);
+    too_long.count++;
+    if (s == SCALAR || s == STEP)
+        refuse_with(c, s, too_long, s);
+}
+
+static void descriptors(void)
+{
+    spoil_each_argument(spoil_descriptor);
+}
+
+static void spoil_by_overlap(call *c, slot s)
+{
+    bool may_be_out = c->primitive->variations & IN_PLACE && (s == IN || s == IN2);
+    for (slot o = OUT; o < SLOTS; o++) {
+        if (o == s || !c->arg[o])
+            continue;
+        array moved = *c->arg[s];
+        const array *out = c->arg[o];
+        size_t step = alignment_of(moved.type);
+        moved.data = (char *)out->data + (bytes_of(out) - 1) / step * step;
+        refuse_with(c, s, moved, o);
+        moved.data = out->data;
+        if (!may_be_out || size_of(moved.type) != size_of(out->type))
+            refuse_with(c, s, moved, o);
+    }
+}
+
+static void overlaps(void)
+{
+    spoil_each_argument(spoil_by_overlap);
+
+    call *c = prepare((call){&inclusive_scan, CPRIM_U8, CPRIM_U64, .op = CPRIM_SUM, .count = COUNT});
+    array in = *c->arg[IN];
+    in.data = c->arg[OUT]->data;
+    refuse_with(c, IN, in, OUT);
+    release(c);
+}
+
+/* Neither inputs that overlap each other nor an output that just touches an input is an error. */
+static void neighbours(void)
+{
+    array *a = new_array(CPRIM_U32, 3 * COUNT + 2, HOME, 0, false);
+    uint32_t *base = a->data;
+    upload_array(a);
+    EXPECT_OK(cprim_transform(context, CPRIM_IN(base + COUNT, COUNT), CPRIM_IN(base + COUNT + 1, COUNT),
+                              CPRIM_OUT(base, COUNT), CPRIM_XOR, NULL));
+    EXPECT_OK(cprim_transform(context, CPRIM_IN(base + COUNT, COUNT), CPRIM_IN(base + COUNT + 1, COUNT),
+                              CPRIM_OUT(base + 2 * COUNT + 1, COUNT), CPRIM_XOR, NULL));
+    EXPECT_OK(cprim_synchronize(context));
+    for (uint64_t i = 0; i < COUNT; i++) {
+        put_bits(a, i, get_bits(a, COUNT + i) ^ get_bits(a, COUNT + i + 1));
+        copy_item(a, 2 * COUNT + 1 + i, a, i);
+    }
+    compare_array(a, "the shared array");
+    free_array(a);
+}
+
+static void disagreements(void)
+{
+    static const struct {
+        const primitive *primitive;
+        slot spoilt, partner;
+        cprim_type type; /* its new type; without one, it loses an item */
+    } rows[] = {
+        {&reduce, OUT, IN, CPRIM_I16},
+        {&reduce, SCALAR, OUT, CPRIM_I32},
+        {&reduce, IN, IN, CPRIM_OPAQUE(4)},
+        {&argmin, OUT, OUT, CPRIM_I16},
+        {&argmin, OUT, OUT, CPRIM_F64},
+        {&argmin, OUT2, IN, CPRIM_I32},
+        {&segmented_reduce, OFFSETS, OFFSETS, CPRIM_U16},
+        {&segmented_reduce, OFFSETS, OFFSETS, CPRIM_F32},
+        {&segmented_argmin, ENDS, OFFSETS, CPRIM_I64},
+        {&segmented_argmin, ENDS, OFFSETS, 0},
+        {&segmented_argmax, IN, IN, CPRIM_OPAQUE(8)},
+        {&inclusive_scan, OUT, IN, CPRIM_F16},
+        {&exclusive_scan, SCALAR, OUT, CPRIM_I64},
+        {&adjacent_difference, OUT, IN, CPRIM_I16},
+        {&merge, IN2, IN, CPRIM_I32},
+        {&merge, OUT, IN, CPRIM_I32},
+        {&merge_pairs, VALUES, IN, 0},
+        {&merge_pairs, VALUES2, IN2, 0},
+        {&merge_pairs, VALUES2, VALUES, CPRIM_OPAQUE(11)},
+        {&merge_pairs, OUT2, VALUES, CPRIM_OPAQUE(11)},
+        {&transform, IN2, IN, 0},
+        {&transform, OUT, OUT, CPRIM_OPAQUE(4)},
+        {&fill, SCALAR, OUT, CPRIM_I32},
+        {&iota, STEP, OUT, CPRIM_F64},
+        {&gather, IN2, IN2, CPRIM_F32},
+        {&gather, OUT, IN, CPRIM_I64},
+        {&scatter, IN2, IN2, CPRIM_U8},
+        {&scatter, IN2, IN, 0},
+    };
+    for (EACH(row, rows)) {
+        call *c = prepare(sample_of(row->primitive, COUNT));
+        array replacement = *c->arg[row->spoilt];
+        if (row->type)
+            replacement.type = row->type;
+        else
+            replacement.count--;
+        refuse_with(c, row->spoilt, replacement, row->partner);
+        release(c);
+    }
+}
+
+static void operators_and_options(void)
+{
+    static const struct {
+        const primitive *primitive;
+        cprim_op op;
+    } rows[] = {
+        {&reduce, CPRIM_DEFAULT_OP},       {&reduce, CPRIM_SUBTRACT},      {&reduce, (cprim_op)99},
+        {&segmented_reduce, CPRIM_OR},     {&inclusive_scan, CPRIM_AND},   {&exclusive_scan, CPRIM_DIVIDE},
+        {&adjacent_difference, CPRIM_ABS}, {&transform, CPRIM_DEFAULT_OP}, {&transform, CPRIM_XOR},
+    };
+    for (EACH(row, rows)) {
+        call *c = prepare(sample_of(row->primitive, COUNT));
+        c->op = row->op;
+        check_refused(c, CPRIM_ERROR_ARGUMENT, "op");
+        release(c);
+    }
+    for (EACH_SAMPLE(sample)) {
+        call *c = prepare(sized(*sample, COUNT));
+        EXPECT_STATUS(c->primitive->run(NULL, c), CPRIM_ERROR_ARGUMENT);
+        expect_message(NULL, "ctx context");
+        c->flags |= RESERVED;
+        check_refused(c, CPRIM_ERROR_ARGUMENT, "options reserved");
+        release(c);
+    }
+}
+
+#define EXPECT_REFUSED(status, words)                                                                        \
+    (EXPECT_STATUS(status, CPRIM_ERROR_ARGUMENT) ? expect_message(context, words) : (void)0)
+
+static void odd_descriptions(void)
+{
+    int32_t x[6] = {0}, y[6] = {1, 2, 3, 4, 5, 6};
+    cprim_in in = CPRIM_IN(x, 6), reserved = in;
+    cprim_out out = CPRIM_OUT(y, 6);
+    EXPECT(!strcmp(cprim_last_error(context), ""));
+    reserved.reserved[2] = 1;
+    EXPECT_REFUSED(cprim_reduce(context, reserved, out, CPRIM_SUM, NULL), "in");
+    EXPECT_REFUSED(cprim_reduce(context, CPRIM_NO_IN, out, CPRIM_SUM, NULL), "in");
+    EXPECT_REFUSED(cprim_reduce(context, CPRIM_IN(x, UINT64_MAX / 2), out, CPRIM_SUM, NULL), "in");
+    EXPECT_REFUSED(cprim_argmin(context, in, CPRIM_NO_OUT, out, NULL), "index");
+    EXPECT_REFUSED(cprim_transform(context, in, CPRIM_NO_IN, out, CPRIM_SUM, NULL), "b");
+    EXPECT_REFUSED(cprim_transform(context, in, in, out, CPRIM_ABS, NULL), "b");
+    EXPECT_REFUSED(cprim_copy(context, in, CPRIM_OUT(y, 5)), "out");
+    EXPECT_REFUSED(cprim_copy(context, in, CPRIM_OUT_AS(y, 6, CPRIM_U32)), "in out");
+
+    /* Rows that pass the end, overlap, or wrap round 2^64. */
+    const cprim_segments invalid[] = {cprim_rows(2, 3, 4), cprim_rows(2, 3, 2), cprim_rows(3, 1, 1ull << 63)};
+    for (EACH(segments, invalid))
+        EXPECT_REFUSED(cprim_segmented_reduce(context, in, *segments, out, CPRIM_SUM, NULL), "segments");
+    EXPECT(!memcmp(y, (int32_t[]){1, 2, 3, 4, 5, 6}, sizeof y));
+}
+
+/* A query checks arguments, so it reaches sizes that could not be allocated here. */
+static void narrow_indices(void)
+{
+    EXPECT_OK(cprim_workspace_query_begin(context));
+    for (cprim_type type = CPRIM_I32; type <= CPRIM_U32; type++) {
+        uint64_t most = type == CPRIM_I32 ? 1ull << 31 : 1ull << 32;
+        call *c = create((call){&argmax, CPRIM_U8, type, .count = most, .where = NOWHERE});
+        EXPECT_OK(run(c));
+        c->arg[IN]->count++;
+        EXPECT_REFUSED(run(c), "index");
+        release(c);
+    }
+    EXPECT_OK(cprim_workspace_query_end(context, &(size_t){0}));
+}
+
+static const point points[] = {
+    {"null, misaligned, untyped and short arrays", descriptors, 0},
+    {"overlap with an output", overlaps, 0},
+    {"inputs may overlap, and outputs may touch them", neighbours, 0},
+    {"types and counts that disagree", disagreements, NO_KERNELS},
+    {"operators, reserved options and a null context", operators_and_options, NO_KERNELS},
+    {"missing arrays and impossible rows", odd_descriptions, NO_KERNELS},
+    {"an index type too narrow for the count", narrow_indices, NO_KERNELS},
+};
+TEST_MAIN(points)

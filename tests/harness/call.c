@@ -1,0 +1,209 @@
+/* The life of one call: making its arrays, running it, and checking what it left. */
+#include "harness.h"
+
+static const call *current; /* the one that a failure describes */
+
+void describe_current_call(void)
+{
+    static const char *const ops[] = {"default", "sum", "product",  "min",    "max",     "and",
+                                      "or",      "xor", "subtract", "divide", "convert", "abs"};
+    static const char *const memories[] = {
+        [HOST] = "host", [DEVICE] = "device", [PINNED] = "pinned", [MANAGED] = "managed", [NOWHERE] = "no"};
+    const call *c = current;
+    if (!c)
+        return;
+    printf("#   %s, op %s, counts %" PRIu64 " and %" PRIu64 ", flags %#x, form %d, shape %d\n",
+           c->primitive->name, c->op < LENGTH(ops) ? ops[c->op] : "invalid", c->count, c->other_count,
+           c->flags, c->form, c->shape);
+    for (slot s = 0; s < SLOTS; s++) {
+        const array *a = c->arg[s];
+        if (a)
+            printf("#     %s: %" PRIu64 " %s of %zu bytes in %s memory, at 64k + %u\n",
+                   c->primitive->arg_names[s], a->count, type_name(a->type), size_of(a->type),
+                   memories[a->where], (unsigned)((uintptr_t)a->data % 64));
+    }
+}
+
+static void add(call *c, slot s, cprim_type type, uint64_t count, memory where)
+{
+    size_t step = alignment_of(type) << random_below(4);
+    size_t skew = c->flags & ALIGNED ? 0 : step * random_below(64) % 64;
+    c->arg[s] = new_array(type, count, where, skew, s < OUT && c->flags & AT_END);
+    if (count == 0 && c->flags & ALIGNED)
+        c->arg[s]->data = NULL;
+}
+
+void add_input(call *c, slot s, cprim_type type, uint64_t count)
+{
+    add(c, s, type, count, c->where);
+}
+
+void add_scalar(call *c, slot s, cprim_type type)
+{
+    add(c, s, type, 1, c->flags & HOST_SCALARS ? HOST : c->where);
+}
+
+void add_output(call *c, slot s, cprim_type type, uint64_t count)
+{
+    add(c, s, type, count + (c->flags & SPARE ? 3 : 0), c->where);
+}
+
+void add_mapping(call *c, slot s, cprim_type type)
+{
+    add_output(c, OUT, c->result, c->count);
+    if (c->flags & IN_PLACE && size_of(type) == size_of(c->result)) {
+        c->arg[s] = new_view(c->arg[OUT], type);
+        c->arg[s]->count = c->count;
+    } else {
+        add_input(c, s, type, c->count);
+    }
+}
+
+/* Every options struct ends in a reserved field. Default options go as NULL about half of the time. */
+const void *options_of(const call *c, void *options, size_t bytes)
+{
+    unsigned char *raw = options;
+    if (c->flags & RESERVED)
+        raw[bytes - 1] = 1;
+    bool all_zero = raw[0] == 0 && !memcmp(raw, raw + 1, bytes - 1);
+    return all_zero && c->count % 2 ? NULL : options;
+}
+
+call *create(call spec)
+{
+    call *c = allocate(sizeof *c);
+    *c = spec;
+    if (!c->result)
+        c->result = c->type;
+    current = c;
+    c->primitive->create(c);
+    return c;
+}
+
+call *prepare(call spec)
+{
+    call *c = create(spec);
+    c->primitive->generate(c);
+    return c;
+}
+
+void release(call *c)
+{
+    current = NULL;
+    for (slot s = 0; s < SLOTS; s++)
+        free_array(c->arg[s]);
+    free(c);
+}
+
+void upload(call *c)
+{
+    for (slot s = 0; s < SLOTS; s++)
+        if (c->arg[s])
+            upload_array(c->arg[s]);
+}
+
+cprim_status run(call *c)
+{
+    current = c;
+    return c->primitive->run(context, c);
+}
+
+size_t need_of(call *c)
+{
+    size_t need = SIZE_MAX;
+    EXPECT_OK(cprim_workspace_query_begin(context));
+    EXPECT_OK(run(c));
+    return EXPECT_OK(cprim_workspace_query_end(context, &need)) ? need : 0;
+}
+
+static void compare_side(call *c, bool on_device)
+{
+    for (slot s = 0; s < SLOTS; s++)
+        if (c->arg[s] && (c->arg[s]->where == DEVICE) == on_device)
+            compare_array(c->arg[s], c->primitive->arg_names[s]);
+}
+
+/* Whatever the host can touch must be final on return, so that is looked at before waiting. */
+void compare(call *c)
+{
+    current = c;
+    compare_side(c, false);
+    EXPECT_OK(cprim_synchronize(context));
+    compare_side(c, true);
+}
+
+void expect_results(call *c)
+{
+    c->primitive->model(c);
+    compare(c);
+}
+
+/* Runs c, on the caller's workspace if it asks for one, and then hands it to judge. */
+static void run_and_judge(call *c, void (*judge)(call *c, cprim_status status))
+{
+    static const size_t skews[] = {1, 1, 4, 8, 63};
+    array *workspace = NULL;
+    upload(c);
+    if (c->flags & WORKSPACE) {
+        workspace = new_workspace(need_of(c), PICK(skews));
+        EXPECT_OK(cprim_workspace_set(context, workspace->data, workspace->count));
+    }
+    judge(c, run(c));
+    if (workspace) {
+        EXPECT_OK(cprim_workspace_set(context, NULL, 0));
+        compare_array(workspace, "the workspace");
+        free_array(workspace);
+    }
+}
+
+static void judge_success(call *c, cprim_status status)
+{
+    if (EXPECT_OK(status))
+        expect_results(c);
+}
+
+void check(call *c)
+{
+    run_and_judge(c, judge_success);
+}
+
+void check_case(call spec)
+{
+    call *c = prepare(spec);
+    check(c);
+    release(c);
+}
+
+void check_varied(call spec)
+{
+    spec.flags |= random_bits() & (spec.primitive->variations | ALIGNED | AT_END | WORKSPACE);
+    check_case(spec);
+}
+
+void check_refused(call *c, cprim_status status, const char *words)
+{
+    upload(c);
+    if (EXPECT_STATUS(run(c), status))
+        expect_message(context, words);
+    compare(c);
+}
+
+static void judge_fault(call *c, cprim_status status)
+{
+    bool queued = backend != CPRIM_BACKEND_CPU && c->arg[OUT]->where == DEVICE;
+    if (queued && status == CPRIM_OK)
+        status = cprim_synchronize(context);
+    if (EXPECT_STATUS(status, CPRIM_ERROR_DATA))
+        EXPECT(*cprim_last_error(context));
+    for (slot s = OUT; s < SLOTS; s++)
+        if (c->arg[s])
+            c->arg[s]->unspecified = true;
+    compare(c); /* its wait must succeed, for a fault is reported once */
+}
+
+void check_data_fault(call *c)
+{
+    run_and_judge(c, judge_fault);
+    c->primitive->generate(c);
+    check(c);
+}

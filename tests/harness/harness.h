@@ -1,0 +1,310 @@
+/* The harness of the public-API tests. Include it first.
+ *
+ * A test program is a list of points, each run on every backend. A point fills in a `call`; the harness makes
+ * its arrays, runs it, and holds every byte in and round them to a serial model.
+ *
+ * To add a primitive, define its `primitive` in harness/FAMILY.c, declare it here and give it a row in
+ * samples.c, which enrols it in all the runtime tests. Its own cases go in tests/FAMILY.c. */
+#ifndef TESTS_HARNESS_H
+#define TESTS_HARNESS_H
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
+#include <cprim/cprim.h>
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LENGTH(list) (sizeof(list) / sizeof *(list))
+/* The EACH macros go in a for statement's parentheses. */
+#define EACH(item, list)                                                                                     \
+    __typeof__(&*(list)) item = (list);                                                                      \
+    item < (list) + LENGTH(list);                                                                            \
+    item++
+#define PICK(list) ((list)[random_below(LENGTH(list))])
+
+/* ---- points.c: TAP, backends and contexts ---- */
+
+enum point_flags {
+    CPU_ONLY = 1,
+    GPU_ONLY = 2,
+    NO_KERNELS = 4, /* the point's own context need not launch any */
+    HEAVY = 8,      /* takes every core, and is too much for the stand-in */
+};
+
+typedef struct point {
+    const char *name;
+    void (*run)(void);
+    unsigned flags;
+} point;
+
+/* Runs the points on the CPU, then on the GPU. argv[1] picks those whose label contains it. */
+int run_points(const point *points, size_t count, char **argv);
+#define TEST_MAIN(points)                                                                                    \
+    int main(int argc, char **argv)                                                                          \
+    {                                                                                                        \
+        (void)argc;                                                                                          \
+        return run_points(points, LENGTH(points), argv);                                                     \
+    }
+
+extern enum gpu_kind { NO_GPU, STANDIN_GPU, REAL_GPU } gpu;
+extern cprim_backend backend;  /* the running point's */
+extern cprim_context *context; /* a fresh one of that backend for each point */
+
+bool on_real_gpu(void);
+void use_context(cprim_context_options options);
+cprim_stats stats(void);
+
+__attribute__((format(printf, 1, 2))) void fail(const char *format, ...);
+__attribute__((format(printf, 1, 2))) _Noreturn void bail_out(const char *format, ...);
+bool expect_at(bool holds, const char *text, const char *file, int line);
+bool expect_status_at(cprim_status got, cprim_status want, const char *file, int line);
+#define EXPECT(condition) expect_at(condition, #condition, __FILE__, __LINE__)
+#define EXPECT_STATUS(got, want) expect_status_at(got, want, __FILE__, __LINE__)
+#define EXPECT_OK(got) EXPECT_STATUS(got, CPRIM_OK)
+/* The last error of ctx must hold one of the space-separated words. */
+void expect_message(const cprim_context *ctx, const char *words);
+void *allocate(size_t bytes); /* zeroed; never NULL */
+
+/* ---- random.c ---- */
+
+void seed_random(uint64_t seed, const char *salt);
+uint64_t random_bits(void);
+uint64_t random_below(uint64_t limit);
+bool one_in(uint64_t odds);
+double random_unit(void); /* in [0, 1), and exact in f32 */
+void random_bytes(void *bytes, size_t count);
+/* Up to limit: every magnitude is as likely, and many lie next to a possible tile boundary. */
+uint64_t random_size(uint64_t limit);
+
+/* ---- number.c: the contract's arithmetic, written apart from the library's ---- */
+
+/* An integer, extended to 64 bits by its type's sign, or a float. */
+typedef union number {
+    uint64_t integer;
+    double real;
+} number;
+
+#define EACH_TYPE(type)                                                                                      \
+    cprim_type type = CPRIM_I8;                                                                              \
+    type <= CPRIM_F64;                                                                                       \
+    type++
+extern const cprim_type index_types[4], opaque_types[10];
+
+const char *type_name(cprim_type type);
+size_t size_of(cprim_type type);
+size_t alignment_of(cprim_type type);
+int mantissa_bits(cprim_type type); /* 0 for all but floats */
+bool is_float(cprim_type type);
+bool op_suits(cprim_op op, cprim_type result);
+
+number decode(cprim_type type, uint64_t bits);
+uint64_t encode(cprim_type type, number x);
+number convert(number x, cprim_type from, cprim_type to);
+number identity(cprim_op op, cprim_type type);
+/* Floats combine in double, and are rounded by convert or encode. */
+number combine(cprim_op op, cprim_type type, number x, number y);
+bool is_nan(cprim_type type, number x);
+int order(cprim_type type, number x, number y);
+
+/* ---- array.c ---- */
+
+typedef enum memory {
+    HOME, /* of the point's backend */
+    HOST,
+    DEVICE,
+    PINNED,
+    MANAGED,
+    ANYWHERE, /* each array in one of those four, at random */
+    NOWHERE   /* null pointers, for queries */
+} memory;
+
+typedef struct array {
+    void *data; /* what the library is given */
+    uint64_t count;
+    cprim_type type;
+    unsigned char *model; /* on the host: what data is to hold */
+    memory where;
+    /* How closely the next comparison holds data to the model; by default, bit for bit. */
+    bool computed; /* any NaN will do for a NaN */
+    bool unspecified;
+    double tolerance; /* relative */
+    /* The array with its guards. A view of another array has neither. */
+    unsigned char *block, *image;
+    size_t block_bytes;
+} array;
+
+/* Random contents between guards, starting skew bytes past an aligned address. With at_end it has no rear
+ * guard but ends its allocation, so that reading on faults (on the host) or trips ASan (on the stand-in). */
+array *new_array(cprim_type type, uint64_t count, memory where, size_t skew, bool at_end);
+array *new_view(const array *of, cprim_type type);
+array *new_workspace(size_t bytes, size_t skew); /* full of 0xFF, and uploaded */
+void free_array(array *a);
+void upload_array(const array *a);
+/* Checks the array and its guards; the model then takes on the actual contents. */
+void compare_array(array *a, const char *name);
+void free_device_context(void);
+
+cprim_in in_of(const array *a); /* NULL gives an array that is left out */
+cprim_out out_of(const array *a);
+size_t bytes_of(const array *a);
+
+/* These work on the model. */
+unsigned char *item_at(const array *a, uint64_t i);
+uint64_t get_bits(const array *a, uint64_t i);
+void put_bits(array *a, uint64_t i, uint64_t bits);
+number get(const array *a, uint64_t i, cprim_type as);
+void put(array *a, uint64_t i, number x);
+void put_real(array *a, uint64_t i, double x);
+void copy_item(array *to, uint64_t i, const array *from, uint64_t j);
+
+/* ---- call.c ---- */
+
+typedef enum slot { IN, IN2, VALUES, VALUES2, SCALAR, STEP, OFFSETS, ENDS, OUT, OUT2, SLOTS } slot;
+
+enum call_flags {
+    /* Where the arrays lie. */
+    ALIGNED = 1 << 0, /* and empty arrays are NULL */
+    AT_END = 1 << 1,  /* inputs end their allocations */
+    SPARE = 1 << 2,   /* outputs are longer than the result */
+    HOST_SCALARS = 1 << 3,
+    WORKSPACE = 1 << 4, /* the caller's, of exactly the queried size */
+    IN_PLACE = 1 << 5,  /* where the item sizes allow */
+    /* The data. Without these, float sums and products are exact in any order. */
+    SPECIALS = 1 << 6,
+    INEXACT = 1 << 7,    /* positive floats, whose sums and products round */
+    CANCELLING = 1 << 8, /* floats of both signs and many magnitudes: results are not modelled */
+    REPEATS = 1 << 9,    /* scatter indices */
+    PARTIAL = 1 << 10,   /* segments leave out both ends of the array */
+    UNSORTED = 1 << 11,
+    /* The options. */
+    INITIAL = 1 << 12,
+    STEPPED = 1 << 13,
+    RIGHT = 1 << 14,
+    DESCENDING = 1 << 15,
+    ABSOLUTE = 1 << 16,
+    NO_KEYS = 1 << 17,
+    BROADCAST = 1 << 18,
+    SWAPPED = 1 << 19,  /* transform's second operand is the one in place, and its first the one broadcast */
+    RESERVED = 1 << 20, /* a reserved field is set */
+};
+
+typedef enum segment_form { BY_OFFSETS, BY_RANGES, BY_ROWS, BY_PITCHED_ROWS, FORMS } segment_form;
+typedef enum segment_shape { UNEVEN, EVEN, POWER_LAW, MOSTLY_EMPTY, ONE_GIANT, SHAPES } segment_shape;
+
+typedef struct primitive primitive;
+
+typedef struct call {
+    const primitive *primitive;
+    cprim_type type;   /* of the main input */
+    cprim_type result; /* of the output, if it differs */
+    cprim_type other;  /* of the second operand, values, indices or offsets */
+    cprim_op op;
+    uint64_t count;
+    uint64_t other_count; /* of segments, of merge's b, or of the array that indices point into */
+    unsigned flags;
+    memory where;
+    segment_form form;
+    segment_shape shape;
+    array *arg[SLOTS];
+} call;
+
+struct primitive {
+    const char *name;
+    const char *const *arg_names; /* as in the header, by slot */
+    unsigned variations;          /* the flags that check_varied may add */
+    void (*create)(call *c);      /* makes the arrays, without touching their contents */
+    void (*generate)(call *c);    /* fills the inputs' models */
+    cprim_status (*run)(cprim_context *ctx, const call *c);
+    void (*model)(call *c); /* updates the outputs' models */
+};
+
+extern const primitive reduce, argmin, argmax, segmented_reduce, segmented_argmin, segmented_argmax;
+extern const primitive inclusive_scan, exclusive_scan, adjacent_difference, merge, merge_pairs;
+extern const primitive transform, fill, iota, gather, scatter;
+
+/* For a primitive's create and run. */
+void add_input(call *c, slot s, cprim_type type, uint64_t count);
+void add_scalar(call *c, slot s, cprim_type type);
+void add_output(call *c, slot s, cprim_type type, uint64_t count);
+void add_mapping(call *c, slot s, cprim_type type); /* an input and OUT, of c->count items: maybe in place */
+const void *options_of(const call *c, void *options, size_t bytes);
+#define OPTIONS(c, options) options_of(c, &(options), sizeof(options))
+
+/* The steps of a case. */
+call *create(call spec);
+call *prepare(call spec); /* create, then generate */
+void upload(call *c);
+cprim_status run(call *c);
+size_t need_of(call *c);
+void compare(call *c);
+void expect_results(call *c); /* model, then compare */
+void release(call *c);
+void describe_current_call(void);
+
+void check(call *c); /* upload, run, expect_results */
+void check_case(call spec);
+void check_varied(call spec); /* with a random choice of the primitive's variations */
+void check_refused(call *c, cprim_status status, const char *words);
+void check_data_fault(call *c);
+
+/* ---- sweeps.c: families of cases, each a check_varied of spec with some fields replaced ---- */
+
+void sweep_types(call spec, cprim_op last_op); /* each type and operator */
+void sweep_widenings(call spec, cprim_op last_op);
+void sweep_sizes(call spec); /* at and round each power of two */
+void sweep_rounding(call spec);
+void check_large(call spec); /* over a thousand tiles; on a real GPU, some past 2^24 items */
+call sized(call spec, uint64_t count);
+
+/* ---- samples.c: a typical call of each primitive, without its size ---- */
+
+extern const call samples[];
+#define EACH_SAMPLE(sample)                                                                                  \
+    const call *sample = samples;                                                                            \
+    sample->primitive;                                                                                       \
+    sample++
+call sample_of(const primitive *p, uint64_t count);
+
+/* ---- data.c ---- */
+
+uint64_t random_item(cprim_type type, bool specials);
+void generate_items(array *a, bool specials);
+/* Data for c->op to fold, and an initial value. Most items then leave a mark on the result. */
+void generate_fold(call *c);
+/* Sets how closely a fold's output must match. */
+void allow_rounding(const call *c, array *out);
+
+/* ---- segments.c ---- */
+
+typedef struct range {
+    uint64_t begin, end;
+} range;
+
+void add_segments(call *c);
+void generate_segments(call *c);
+cprim_segments segments_of(const call *c);
+range segment_at(const call *c, uint64_t i);
+
+/* ---- driver.c: the CUDA driver, as a user's own code would reach it. For GPU points only. ---- */
+
+extern const struct driver {
+    void *(*allocate)(memory where, size_t bytes);
+    void (*free)(memory where, void *pointer);
+    void *(*new_stream)(void);
+    void (*free_stream)(void *stream);
+    void (*synchronize)(void);
+    void (*begin_capture)(void *stream);
+    void *(*end_capture)(void *stream); /* gives an executable graph */
+    void (*launch_graph)(void *graph, void *stream);
+    void (*free_graph)(void *graph);
+    void *(*current_context)(void);
+    void (*provoke_error)(void);
+} driver;
+
+#endif

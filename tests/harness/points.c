@@ -1,0 +1,182 @@
+/* Runs test points on each backend and reports them as TAP. */
+#include "harness.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+
+enum { DEFAULT_SEED = 1, FAILURES_SHOWN = 5 };
+
+enum gpu_kind gpu;
+cprim_backend backend;
+cprim_context *context;
+
+static cprim_context_options context_options;
+static uint64_t seed, launches;
+static unsigned reported, failed_points, failures;
+
+void fail(const char *format, ...)
+{
+    if (++failures > FAILURES_SHOWN)
+        return;
+    va_list args;
+    va_start(args, format);
+    printf("# %s, seed %" PRIu64 ": ", cprim_backend_name(backend), seed);
+    vprintf(format, args);
+    putchar('\n');
+    va_end(args);
+    describe_current_call();
+}
+
+void bail_out(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    describe_current_call();
+    printf("Bail out! ");
+    vprintf(format, args);
+    putchar('\n');
+    va_end(args);
+    exit(99);
+}
+
+bool expect_at(bool holds, const char *text, const char *file, int line)
+{
+    if (!holds)
+        fail("%s:%d: expected %s", file, line, text);
+    return holds;
+}
+
+bool expect_status_at(cprim_status got, cprim_status want, const char *file, int line)
+{
+    if (got != want)
+        fail("%s:%d: status %d, not %d; last error \"%s\"", file, line, got, want, cprim_last_error(context));
+    return got == want;
+}
+
+static bool is_word_character(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+void expect_message(const cprim_context *ctx, const char *words)
+{
+    const char *message = cprim_last_error(ctx);
+    for (const char *word = words; *word; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " ");
+        for (const char *at = message; *at; at++)
+            if (!strncmp(at, word, length) && !is_word_character(at[length]) &&
+                (at == message || !is_word_character(at[-1])))
+                return;
+        word += length;
+    }
+    fail("the message \"%s\" names none of: %s", message, words);
+}
+
+void *allocate(size_t bytes)
+{
+    void *pointer = calloc(bytes ? bytes : 1, 1);
+    if (!pointer)
+        bail_out("no memory for %zu bytes", bytes);
+    return pointer;
+}
+
+bool on_real_gpu(void)
+{
+    return backend != CPRIM_BACKEND_CPU && gpu == REAL_GPU;
+}
+
+cprim_stats stats(void)
+{
+    cprim_stats totals = {0};
+    EXPECT_OK(cprim_get_stats(context, &totals));
+    return totals;
+}
+
+static void close_context(void)
+{
+    if (!context)
+        return;
+    cprim_stats totals = stats();
+    launches += totals.kernel_launches;
+    if (context_options.backend == CPRIM_BACKEND_CPU)
+        EXPECT(totals.gpu_calls == 0 && totals.kernel_launches == 0);
+    else if (context_options.backend != CPRIM_BACKEND_DEFAULT && !context_options.verify)
+        EXPECT(totals.cpu_calls == 0);
+    cprim_destroy(context);
+    context = NULL;
+}
+
+void use_context(cprim_context_options options)
+{
+    close_context();
+    context_options = options;
+    if (cprim_create(&context, &options) != CPRIM_OK)
+        bail_out("cprim_create: %s", cprim_last_error(NULL));
+}
+
+static void report(bool ok, const char *label, const char *skip_reason)
+{
+    failed_points += !ok;
+    printf("%sok %u - %s", ok ? "" : "not ", ++reported, label);
+    if (skip_reason)
+        printf(ok ? " # SKIP %s" : ": CPRIM_REQUIRE_GPU is set, but %s", skip_reason);
+    putchar('\n');
+}
+
+static void run_point(const point *p, char **argv)
+{
+    bool on_cpu = backend == CPRIM_BACKEND_CPU, on_standin = !on_cpu && gpu == STANDIN_GPU;
+    char label[200];
+    snprintf(label, sizeof label, "%s%s: %s", cprim_backend_name(backend), on_standin ? " (stand-in)" : "",
+             p->name);
+    if (p->flags & (on_cpu ? GPU_ONLY : CPU_ONLY) || (on_standin && p->flags & HEAVY) ||
+        (argv[1] && !strstr(label, argv[1])))
+        return;
+
+    seed_random(seed, p->name);
+    failures = 0;
+    launches = 0;
+    /* A fixed thread count takes the parallel paths on any host, and keeps a large one from idling. */
+    use_context((cprim_context_options){.backend = backend, .threads = p->flags & HEAVY ? 0 : 3});
+    p->run();
+    close_context();
+    if (!on_cpu && !(p->flags & NO_KERNELS))
+        EXPECT(launches > 0);
+    if (failures)
+        printf("# %u failures; to repeat: CPRIM_TEST_SEED=%" PRIu64 " tests/run %s \"%s\"\n", failures, seed,
+               argv[0], label);
+    report(!failures, label, NULL);
+}
+
+static bool variable_is(const char *name, const char *value)
+{
+    const char *actual = getenv(name);
+    return actual && !strcmp(actual, value);
+}
+
+int run_points(const point *points, size_t count, char **argv)
+{
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    unsetenv("CPRIM_BACKEND");
+    unsetenv("CPRIM_VERIFY");
+    const char *seed_text = getenv("CPRIM_TEST_SEED");
+    seed = seed_text && *seed_text ? strtoull(seed_text, NULL, 0) : DEFAULT_SEED;
+    if (variable_is("CPRIM_TEST_GPU", "real"))
+        gpu = REAL_GPU;
+    else if (variable_is("CPRIM_TEST_GPU", "standin"))
+        gpu = STANDIN_GPU;
+    else if (!variable_is("CPRIM_TEST_GPU", "none"))
+        bail_out("CPRIM_TEST_GPU is not real, standin or none: start this program through tests/run");
+
+    /* The CPU goes first, so that its points begin in a process without the driver. */
+    cprim_backend last = gpu == NO_GPU ? CPRIM_BACKEND_CPU : CPRIM_BACKEND_CUDA;
+    for (backend = CPRIM_BACKEND_CPU; backend <= last; backend++)
+        for (size_t i = 0; i < count; i++)
+            run_point(&points[i], argv);
+    free_device_context();
+    if (gpu != REAL_GPU)
+        report(!variable_is("CPRIM_REQUIRE_GPU", "1"), "cuda on a real GPU",
+               gpu == NO_GPU ? "CUDA is not built" : "there is no GPU");
+    printf("1..%u\n", reported);
+    return failed_points != 0;
+}

@@ -1,0 +1,30 @@
+/* A typical call of each primitive. The runtime tests put every one of them through every situation. */
+#include "harness.h"
+
+const call samples[] = {
+    {&reduce, CPRIM_I32, CPRIM_I64, .op = CPRIM_SUM, .flags = INITIAL},
+    {&argmin, CPRIM_F32, .result = CPRIM_I64},
+    {&argmax, CPRIM_U16, .result = CPRIM_U32},
+    {&segmented_reduce, CPRIM_F32, .other = CPRIM_I32, .op = CPRIM_SUM, .flags = INITIAL, .shape = POWER_LAW},
+    {&segmented_argmin, CPRIM_I64, CPRIM_I32, CPRIM_U64, .form = BY_RANGES, .shape = MOSTLY_EMPTY},
+    {&segmented_argmax, CPRIM_F64, CPRIM_I64, .form = BY_PITCHED_ROWS},
+    {&inclusive_scan, CPRIM_F32, .op = CPRIM_SUM},
+    {&exclusive_scan, CPRIM_U64, .op = CPRIM_SUM, .flags = INITIAL},
+    {&adjacent_difference, .type = CPRIM_I32},
+    {&merge, .type = CPRIM_F32},
+    {&merge_pairs, CPRIM_U32, .other = CPRIM_OPAQUE(12)},
+    {&transform, CPRIM_F32, .other = CPRIM_I16, .op = CPRIM_PRODUCT},
+    {&fill, .type = CPRIM_U32},
+    {&iota, CPRIM_I64, .flags = INITIAL | STEPPED},
+    {&gather, CPRIM_F64, .other = CPRIM_U32},
+    {&scatter, CPRIM_OPAQUE(3), .other = CPRIM_I64},
+    {0},
+};
+
+call sample_of(const primitive *p, uint64_t count)
+{
+    for (EACH_SAMPLE(sample))
+        if (sample->primitive == p)
+            return sized(*sample, count);
+    bail_out("%s has no sample", p->name);
+}

@@ -1,0 +1,207 @@
+/* Sizes past 2^32, and the accuracy of long float sums. These arrays are too large for a model on the host,
+ * so they are written and checked a block at a time. */
+#include "harness/harness.h"
+
+/* BLOCK is odd, so an index cut to 32 bits lands out of step. */
+enum { BLOCK = (1 << 23) + 135, BLOCKS = 512 };
+#define COUNT ((uint64_t)BLOCK * BLOCKS)
+#define PAST_32_BITS ((1ull << 32) + 5)
+
+static uint8_t pattern[BLOCK], want[BLOCK + 256], got[BLOCK];
+
+static void *home(size_t bytes)
+{
+    void *pointer;
+    if (cprim_alloc(context, &pointer, bytes) != CPRIM_OK)
+        bail_out("%s", cprim_last_error(context));
+    return pointer;
+}
+
+static void copy(void *to, const void *from, size_t bytes)
+{
+    EXPECT_OK(cprim_copy(context, CPRIM_IN_AS(from, bytes, CPRIM_U8), CPRIM_OUT_AS(to, bytes, CPRIM_U8)));
+}
+
+static void repeat(uint8_t *to, const uint8_t *block, uint64_t blocks)
+{
+    copy(to, block, BLOCK);
+    for (uint64_t b = 1; b < blocks; b++)
+        copy(to + b * BLOCK, to, BLOCK);
+}
+
+static void expect_block(const uint8_t *items, uint64_t b, const uint8_t *block, const char *what)
+{
+    copy(got, items + b * BLOCK, BLOCK);
+    if (memcmp(got, block, BLOCK) != 0)
+        fail("%s: block %" PRIu64 " differs", what, b);
+}
+
+static void expect_repeats(const uint8_t *items, const uint8_t *block, const char *what)
+{
+    for (uint64_t b = 0; b < BLOCKS; b++)
+        expect_block(items, b, block, what);
+}
+
+static void set_bytes(uint8_t *items, uint64_t count, uint8_t value)
+{
+    EXPECT_OK(cprim_fill(context, CPRIM_IN(&value, 1), CPRIM_OUT(items, count), NULL));
+}
+
+static void reductions(void)
+{
+    uint8_t *items = home(COUNT), key = 0;
+    uint64_t total = 0, index = 0;
+    set_bytes(items, COUNT, 1);
+    expect_repeats(items, memset(want, 1, BLOCK), "fill");
+    EXPECT_OK(cprim_reduce(context, CPRIM_IN(items, PAST_32_BITS), CPRIM_OUT(&total, 1), CPRIM_SUM, NULL));
+    EXPECT(total == 4294967301);
+
+    cprim_in all = CPRIM_IN(items, COUNT);
+    copy(items + PAST_32_BITS, (uint8_t[]){0, 9, 0, 9}, 4);
+    EXPECT_OK(cprim_argmin(context, all, CPRIM_OUT(&index, 1), CPRIM_OUT(&key, 1), NULL));
+    EXPECT(index == PAST_32_BITS && key == 0);
+    EXPECT_OK(cprim_argmax(context, all, CPRIM_OUT(&index, 1), CPRIM_OUT(&key, 1), NULL));
+    EXPECT(index == PAST_32_BITS + 1 && key == 9);
+
+    uint64_t offsets[] = {0, 2, PAST_32_BITS + 2, COUNT}, results[3] = {0};
+    uint32_t narrow[3];
+    cprim_segments segments = cprim_offsets(CPRIM_IN(offsets, 4));
+    EXPECT_OK(cprim_segmented_reduce(context, all, segments, CPRIM_OUT(results, 3), CPRIM_SUM, NULL));
+    EXPECT(results[0] == 2 && results[1] == PAST_32_BITS + 7 && results[2] == COUNT - PAST_32_BITS + 5);
+    EXPECT_OK(cprim_segmented_argmax(context, all, segments, CPRIM_OUT(results, 3), CPRIM_NO_OUT, NULL));
+    EXPECT(results[0] == 0 && results[1] == PAST_32_BITS - 1 && results[2] == 1);
+    EXPECT_STATUS(cprim_segmented_argmin(context, all, segments, CPRIM_OUT(narrow, 3), CPRIM_NO_OUT, NULL),
+                  CPRIM_ERROR_DATA);
+    EXPECT_OK(cprim_free(context, items));
+}
+
+static void row_sums(void)
+{
+    enum { ROWS = 65537, WIDTH = 65536 };
+    uint8_t *items = home(COUNT);
+    uint32_t *sums = memset(allocate(ROWS * sizeof *sums), 0xFF, ROWS * sizeof *sums);
+    set_bytes(items, 1ull << 32, 0);
+    set_bytes(items + (1ull << 32), WIDTH, 1);
+    EXPECT_OK(cprim_segmented_reduce(context, CPRIM_IN(items, (uint64_t)ROWS * WIDTH),
+                                     cprim_rows(ROWS, WIDTH, 0), CPRIM_OUT(sums, ROWS), CPRIM_SUM, NULL));
+    for (int row = 0; row < ROWS; row++)
+        EXPECT(sums[row] == (row == ROWS - 1 ? WIDTH : 0));
+    free(sums);
+    EXPECT_OK(cprim_free(context, items));
+}
+
+static void scans_and_maps(void)
+{
+    /* The pattern sums to zero, so its scan repeats too. */
+    uint8_t *x = home(COUNT), *y = home(COUNT);
+    random_bytes(want, BLOCK);
+    want[BLOCK - 1] = 0;
+    for (int i = 0; i < BLOCK; i++)
+        pattern[i] = (uint8_t)(want[i] - (i ? want[i - 1] : 0));
+    repeat(x, pattern, BLOCKS);
+    cprim_in x_in = CPRIM_IN(x, COUNT), y_in = CPRIM_IN(y, COUNT);
+    cprim_out x_out = CPRIM_OUT(x, COUNT), y_out = CPRIM_OUT(y, COUNT);
+
+    EXPECT_OK(cprim_inclusive_scan(context, x_in, y_out, CPRIM_SUM, NULL));
+    expect_repeats(y, want, "inclusive_scan");
+    EXPECT_OK(cprim_adjacent_difference(context, y_in, y_out, NULL));
+    expect_repeats(y, pattern, "adjacent_difference");
+    /* An exclusive scan plus its input is the inclusive one. */
+    EXPECT_OK(cprim_exclusive_scan(context, x_in, x_out, CPRIM_SUM, NULL));
+    EXPECT_OK(cprim_transform(context, x_in, y_in, y_out, CPRIM_SUM, NULL));
+    expect_repeats(y, want, "exclusive_scan, then transform");
+    EXPECT_OK(cprim_free(context, x));
+    EXPECT_OK(cprim_free(context, y));
+}
+
+static void moves(void)
+{
+    uint8_t *items = home(COUNT), values[3] = {0}, replacements[3] = {201, 202, 203};
+    uint64_t indices[] = {COUNT - 1, 7, PAST_32_BITS};
+    EXPECT_OK(cprim_iota(context, CPRIM_OUT(items, COUNT), NULL));
+    for (size_t i = 0; i < sizeof want; i++)
+        want[i] = (uint8_t)i;
+    for (uint64_t b = 0; b < BLOCKS; b++)
+        expect_block(items, b, want + b * BLOCK % 256, "iota");
+
+    EXPECT_OK(cprim_scatter(context, CPRIM_IN(replacements, 3), CPRIM_IN(indices, 3), CPRIM_OUT(items, COUNT),
+                            NULL));
+    EXPECT_OK(
+        cprim_gather(context, CPRIM_IN(items, COUNT), CPRIM_IN(indices, 3), CPRIM_OUT(values, 3), NULL));
+    for (int i = 0; i < 3; i++) {
+        copy(got, items + indices[i], 1);
+        EXPECT(got[0] == replacements[i] && values[i] == replacements[i]);
+    }
+    EXPECT_OK(cprim_free(context, items));
+}
+
+/* Both sides have a block of each key. a's values are the pattern, and b's are its keys. */
+static void merges(void)
+{
+    uint8_t *keys = home(COUNT / 2), *values = home(COUNT / 2);
+    uint8_t *out_keys = home(COUNT), *out_values = home(COUNT);
+    random_bytes(pattern, BLOCK);
+    repeat(values, pattern, BLOCKS / 2);
+    for (uint64_t key = 0; key < BLOCKS / 2; key++)
+        set_bytes(keys + key * BLOCK, BLOCK, (uint8_t)key);
+    cprim_in in = CPRIM_IN(keys, COUNT / 2);
+    EXPECT_OK(cprim_merge_pairs(context, in, CPRIM_IN(values, COUNT / 2), in, in, CPRIM_OUT(out_keys, COUNT),
+                                CPRIM_OUT(out_values, COUNT), NULL));
+    for (uint64_t b = 0; b < BLOCKS; b++) {
+        expect_block(out_keys, b, memset(want, (int)b / 2, BLOCK), "merge_pairs' keys");
+        expect_block(out_values, b, b % 2 ? want : pattern, "merge_pairs' values");
+    }
+    EXPECT_OK(cprim_merge(context, in, in, CPRIM_OUT(out_values, COUNT), NULL));
+    for (uint64_t b = 0; b < BLOCKS; b++)
+        expect_block(out_values, b, memset(want, (int)b / 2, BLOCK), "merge");
+    uint8_t *arrays[] = {keys, values, out_keys, out_values};
+    for (EACH(a, arrays))
+        EXPECT_OK(cprim_free(context, *a));
+}
+
+static void check_accuracy(bool constant)
+{
+    enum { TOTAL = 1 << 28, PART = 1 << 21 };
+    float *in = home(TOTAL * sizeof *in), *out = home(TOTAL * sizeof *out), sum = 0;
+    float *x = allocate(PART * sizeof *x), *running = allocate(PART * sizeof *running);
+    for (size_t at = 0; at < TOTAL; at += PART) {
+        for (size_t i = 0; i < PART; i++)
+            x[i] = constant ? 0.1f : (float)random_unit();
+        copy(in + at, x, PART * sizeof *x);
+    }
+    EXPECT_OK(cprim_reduce(context, CPRIM_IN(in, TOTAL), CPRIM_OUT(&sum, 1), CPRIM_SUM, NULL));
+    EXPECT_OK(cprim_inclusive_scan(context, CPRIM_IN(in, TOTAL), CPRIM_OUT(out, TOTAL), CPRIM_SUM, NULL));
+
+    double truth = 0; /* exact, as these sums need at most 52 bits */
+    uint64_t strays = 0;
+    for (size_t at = 0; at < TOTAL; at += PART) {
+        copy(x, in + at, PART * sizeof *x);
+        copy(running, out + at, PART * sizeof *x);
+        for (size_t i = 0; i < PART; i++) {
+            truth += x[i];
+            strays += !(fabs(running[i] - truth) <= 1e-5 * truth);
+        }
+    }
+    if (strays || !(fabs(sum - truth) <= 1e-5 * truth))
+        fail("the sum is %.9g for %.9g, and %" PRIu64 " prefixes stray", sum, truth, strays);
+    free(x);
+    free(running);
+    EXPECT_OK(cprim_free(context, in));
+    EXPECT_OK(cprim_free(context, out));
+}
+
+static void accuracy(void)
+{
+    check_accuracy(false);
+    check_accuracy(true);
+}
+
+static const point points[] = {
+    {"fill, reduce, argmin and argmax past 2^32 items", reductions, HEAVY},
+    {"sums of 65537 rows of 65536", row_sums, HEAVY},
+    {"scans, adjacent difference and transform past 2^32 items", scans_and_maps, HEAVY},
+    {"iota, scatter and gather past 2^32 items", moves, HEAVY},
+    {"merge and merge_pairs past 2^32 items", merges, HEAVY},
+    {"sums of 2^28 f32 stay within 1e-5", accuracy, HEAVY},
+};
+TEST_MAIN(points)
