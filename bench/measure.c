@@ -8,8 +8,10 @@
 enum {
     SAMPLES = 11,
     POISON = 0xA5,
-    WIDEST_ITEM = 16,         /* a key and its value */
-    ITEMS_PER_BURST = 1 << 19 /* so that the host's clock sees a long enough stretch of small calls */
+    WIDEST_ITEM = 16, /* a key and its value */
+    /* The host's clock times small calls in bursts, which end at this many items or about this long. */
+    BURST_ITEMS = 1 << 19,
+    BURST_US = 2000
 };
 
 bench_arena inputs, outputs;
@@ -112,7 +114,7 @@ static double host_clock_us(void)
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
-static double sample_us(contender who, bench_job *job, bool cold)
+static double sample_us(contender who, bench_job *job, bool cold, uint64_t calls)
 {
     restore_input(job);
     if (cold) {
@@ -120,7 +122,6 @@ static double sample_us(contender who, bench_job *job, bool cold)
         who.run(job);
         return machine->stop_cold();
     }
-    uint64_t calls = job->original ? 1 : 1 + ITEMS_PER_BURST / (job->n + 1);
     double start = host_clock_us();
     for (uint64_t i = 0; i < calls; i++)
         who.run(job);
@@ -135,9 +136,12 @@ static int ascending(const void *a, const void *b)
 
 static double median_us(contender who, bench_job *job, bool cold)
 {
+    uint64_t calls = cold || job->original ? 0 : BURST_ITEMS / job->n;
+    if (calls > 1)
+        calls = (uint64_t)fmin((double)calls, BURST_US / sample_us(who, job, cold, 1));
     double samples[SAMPLES];
     for (int i = 0; i < SAMPLES; i++)
-        samples[i] = sample_us(who, job, cold);
+        samples[i] = sample_us(who, job, cold, calls ? calls : 1);
     qsort(samples, SAMPLES, sizeof *samples, ascending);
     return samples[SAMPLES / 2];
 }

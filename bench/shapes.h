@@ -84,14 +84,10 @@ ANYWHERE uint64_t integer_item(item_recipe recipe, uint64_t i)
         for (int k = 0; k < 5; k++)
             word &= random_word(recipe.seed, 5 * i + k);
         return word;
-    case ALL_EQUAL:
-        return recipe.seed;
-    case SORTED:
-        return i;
-    case SHUFFLED:
-        return shuffled_index(i, recipe.count, recipe.seed);
-    default:
-        return random_word(recipe.seed, i);
+    case ALL_EQUAL: return recipe.seed;
+    case SORTED: return i;
+    case SHUFFLED: return shuffled_index(i, recipe.count, recipe.seed);
+    default: return random_word(recipe.seed, i);
     }
 }
 
@@ -128,18 +124,12 @@ static inline uint64_t segment_length(bench_shape shape, uint64_t n, uint64_t wo
 {
     static const uint64_t means[] = {4, 32, 500, 20000};
     switch (shape) {
-    case POWER_LAW:
-        return (uint64_t)fmin(pow(unit_interval((uint32_t)word), -1 / 1.1), (double)(n / 4));
-    case FOUR_HUGE:
-        return (n + 3) / 4;
-    case MOSTLY_EMPTY:
-        return word % 16 ? 0 : 1 + (word >> 4) % 127;
-    case ROWS_32:
-        return 32;
-    case ROWS_2048:
-        return 2048;
-    default:
-        return word % (2 * means[shape - MEAN_4] + 1);
+    case POWER_LAW: return (uint64_t)fmin(pow(unit_interval((uint32_t)word), -1 / 1.1), (double)(n / 4));
+    case FOUR_HUGE: return (n + 3) / 4;
+    case MOSTLY_EMPTY: return word % 16 ? 0 : 1 + (word >> 4) % 127;
+    case ROWS_32: return 32;
+    case ROWS_2048: return 2048;
+    default: return word % (2 * means[shape - MEAN_4] + 1);
     }
 }
 

@@ -41,18 +41,12 @@ template <class F>
 void with_key_type(cprim_type type, F f)
 {
     switch (type) {
-    case CPRIM_U8:
-        return f(U8{});
-    case CPRIM_U16:
-        return f(U16{});
-    case CPRIM_U32:
-        return f(U32{});
-    case CPRIM_U64:
-        return f(U64{});
-    case CPRIM_F32:
-        return f(F32{});
-    default:
-        die("with_key_type", "this type is not in its list");
+    case CPRIM_U8: return f(U8{});
+    case CPRIM_U16: return f(U16{});
+    case CPRIM_U32: return f(U32{});
+    case CPRIM_U64: return f(U64{});
+    case CPRIM_F32: return f(F32{});
+    default: die("with_key_type", "this type is not in its list");
     }
 }
 
