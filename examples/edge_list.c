@@ -63,10 +63,18 @@ static bool next_line(line_reader *reader)
     return c != EOF || length > 1;
 }
 
+/* #N/A, #REF!, #NAME? and the like: a spreadsheet's broken cell, which must not pass for a comment. */
+static bool is_error_cell(const char *text)
+{
+    char last = text[strspn(text, "#/0ABCDEFGHIJKLMNOPQRSTUVWXYZ")];
+    return *text == '#' && isupper((unsigned char)text[1]) &&
+           (last == '!' || last == '?' || strncmp(text, "#N/A", 4) == 0);
+}
+
 static bool is_empty(const char *text)
 {
     text += strspn(text, SEPARATORS);
-    return *text == '\0' || strchr(COMMENT_MARKS, *text);
+    return *text == '\0' || (strchr(COMMENT_MARKS, *text) && !is_error_cell(text));
 }
 
 /* Only if no field looks like a number, so that a mistyped first edge is not taken for a header. */
