@@ -100,6 +100,13 @@ static void names_and_devices(void)
     expect_home(options, backend);
 }
 
+/* Without this, ASan aborts on the impossible allocation below. */
+CPRIM_API const char *__asan_default_options(void); // NOLINT: the name is ASan's
+const char *__asan_default_options(void)            // NOLINT
+{
+    return "allocator_may_return_null=1";
+}
+
 static void allocation_and_copies(void)
 {
     void *pointer = &pointer;
