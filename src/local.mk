@@ -51,6 +51,7 @@ kernel_files = \
 	src/backend_cuda/kernels/merge.cu \
 	src/backend_cuda/kernels/move.cu \
 	src/backend_cuda/kernels/reduce.cu \
+	src/backend_cuda/kernels/reduce_rows.cu \
 	src/backend_cuda/kernels/scan.cu \
 	src/backend_cuda/kernels/segmented_reduce.cu \
 	src/backend_cuda/kernels/transform.cu
@@ -60,7 +61,8 @@ kernel_includes = \
 	src/backend_cuda/kernels/fold.cuh \
 	src/backend_cuda/kernels/instances.h \
 	src/backend_cuda/kernels/kernel.cuh \
-	src/backend_cuda/kernels/number.cuh
+	src/backend_cuda/kernels/number.cuh \
+	src/backend_cuda/kernels/segment_window.cuh
 EXTRA_DIST += $(kernel_files) $(kernel_includes)
 
 if WITH_CUDA
@@ -85,7 +87,9 @@ libcprim_la_SOURCES += \
 # Kernels are data: nvcc only makes fatbins, which launch.c embeds.
 FATBINS = $(kernel_files:.cu=.fatbin)
 CLEANFILES += $(FATBINS) $(FATBINS:.fatbin=.d)
-src/backend_cuda/libcprim_la-launch.lo: $(FATBINS)
+# Behind a variable, because Automake drops its own rule for a target that it sees named.
+embedding_object = src/backend_cuda/libcprim_la-launch.lo
+$(embedding_object): $(FATBINS)
 -include $(FATBINS:.fatbin=.d)
 
 SUFFIXES = .cu .fatbin

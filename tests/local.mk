@@ -8,14 +8,15 @@ SH_LOG_DRIVER = $(tap_driver)
 SH_LOG_COMPILER = $(srcdir)/tests/run
 
 standin_sources = tests/standin/driver.cc tests/standin/scheduler.cc
-EXTRA_DIST += tests/run $(standin_sources) tests/standin/hooks.h tests/standin/platform.hh tests/standin/scheduler.hh
+EXTRA_DIST += tests/run $(standin_sources) tests/standin/hooks.h tests/standin/platform.hh tests/standin/scheduler.hh \
+	tests/device/checks.cu
 
 if WITH_CUDA
 # Not a libtool library: it must be shared even when cprim is only static.
-check_DATA = tests/standin/libcuda.so.1
-standin_objects = $(standin_sources:.cc=.host.o) $(kernel_files:.cu=.host.o)
-CLEANFILES += $(check_DATA) $(standin_objects) $(standin_objects:.o=.d)
--include $(standin_objects:.o=.d)
+check_DATA = tests/standin/libcuda.so.1 tests/device/checks.fatbin
+standin_objects = $(standin_sources:.cc=.host.o) $(kernel_files:.cu=.host.o) tests/device/checks.host.o
+CLEANFILES += $(check_DATA) $(standin_objects) $(standin_objects:.o=.d) tests/device/checks.d
+-include $(standin_objects:.o=.d) tests/device/checks.d
 
 standin_compile = $(MKDIR_P) $(@D) && $(CXX) -std=c++17 -fPIC -fvisibility=hidden -ffp-contract=off \
 	-fno-strict-aliasing $(WARNINGS) $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -I$(srcdir)/tests/standin \
@@ -27,4 +28,11 @@ standin_compile = $(MKDIR_P) $(@D) && $(CXX) -std=c++17 -fPIC -fvisibility=hidde
 
 tests/standin/libcuda.so.1: $(standin_objects)
 	$(AM_V_GEN)$(CXX) -shared -Wl,-soname,libcuda.so.1 -Wl,-Bsymbolic $(CXXFLAGS) $(LDFLAGS) $(standin_objects) $(LIBS) -o $@
+
+check_PROGRAMS += tests/building_blocks.test tests/faults.test
+tests_building_blocks_test_SOURCES = tests/building_blocks.c tests/device/checks.h
+tests_building_blocks_test_LDADD = $(api_test_libs)
+tests_faults_test_SOURCES = tests/faults.c
+tests_faults_test_LDADD = $(api_test_libs)
+TESTS += tests/building_blocks.test tests/faults.test
 endif

@@ -3,8 +3,9 @@
  * These hold for every primitive:
  * - Arguments run context, inputs, outputs, required parameters, options. NULL or all-zero options give the
  *   defaults. Their reserved fields must be zero.
- * - Arrays may lie in host or device memory, and need only their item's alignment. A call on device arrays
- *   alone is queued on the context's stream. Any other call returns when it is done.
+ * - Arrays need only their item's alignment, and hold at most 2^40 items and 2^48 bytes.
+ * - They may lie in host or device memory. A call on device arrays alone is queued on the context's stream.
+ *   Any other call returns when it is done.
  * - A scalar (an initial value, a fill value, a broadcast operand) is a one-item array. One of up to 8 bytes
  *   in ordinary host memory is read during the call, and does not make the call wait.
  * - Inputs may overlap each other. An output may overlap nothing, except where a function says that it may

@@ -110,7 +110,7 @@ typedef struct cprim_segments {
     uint64_t row_count, row_length, row_pitch;
 } cprim_segments;
 
-/** Segment i is [offsets[i], offsets[i + 1]). */
+/** Segment i is [offsets[i], offsets[i + 1]). An empty array, like one of one offset, gives no segments. */
 static inline cprim_segments cprim_offsets(cprim_in offsets)
 {
     cprim_segments segments = {offsets, CPRIM_NO_IN, 0, 0, 0};

@@ -45,7 +45,7 @@ void cprim_cuda_transform(cprim_context *ctx, const cprim_call *call)
 {
     cprim_elementwise_args args = args_of(call, CPRIM_ROLE_IN, CPRIM_ROLE_IN_B);
     args.a_is_broadcast = call->scalars & CPRIM_BIT(CPRIM_ROLE_IN);
-    args.b_is_broadcast = call->scalars & CPRIM_BIT(CPRIM_ROLE_IN_B);
+    args.b_is_broadcast = (call->scalars & CPRIM_BIT(CPRIM_ROLE_IN_B)) || !args.b_type; /* or unused */
     args.b_offset = shared_bytes(&args, args.a_type, args.a_is_broadcast);
     cprim_cuda_launch(ctx, CPRIM_KERNEL_transform_same_8 + variant_of(&args), tile_count(&args),
                       args.b_offset + shared_bytes(&args, args.b_type, args.b_is_broadcast), &args);

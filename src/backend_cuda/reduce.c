@@ -1,10 +1,9 @@
 /* Launch plans of reduce, argmin and argmax, whole and by segment. */
 #include "backend_cuda/plan.h"
 
-static size_t board_bytes(const cprim_call *call, uint64_t tiles)
+static size_t board_bytes(uint64_t tiles)
 {
-    return call->segmented ? CPRIM_LOOK_BACK_SLOTS(tiles) * CPRIM_SLOT_BYTES(CPRIM_FLAGGED_TOTAL_BYTES)
-                           : tiles * CPRIM_SLOT_BYTES(CPRIM_TOTAL_BYTES);
+    return tiles * CPRIM_SLOT_BYTES(CPRIM_TOTAL_BYTES);
 }
 
 /* Only the device knows how many items offsets cover, so the path is sized for all of them. */
@@ -18,7 +17,7 @@ size_t cprim_cuda_reduce_need(const cprim_call *call)
     uint64_t tiles = call->segmented ? cprim_most_tiles(&cprim_cuda_tuning.segmented_reduce, longest_path(call))
                                      : cprim_most_tiles(&cprim_cuda_tuning.reduce,
                                                         cprim_operand_bytes(&call->operands[CPRIM_ROLE_IN]));
-    return tiles > 1 ? cprim_scratch_piece(board_bytes(call, tiles)) : 0;
+    return tiles > 1 ? cprim_scratch_piece(board_bytes(tiles)) : 0;
 }
 
 static void reduce_whole(cprim_context *ctx, const cprim_call *call, unsigned variant, cprim_fold_args *args)
@@ -30,16 +29,41 @@ static void reduce_whole(cprim_context *ctx, const cprim_call *call, unsigned va
         args->tile_items = cprim_tile_size(&cprim_cuda_tuning.reduce, bytes) / cprim_size_of(args->in_type);
         uint64_t tiles = cprim_divide_up(args->count, args->tile_items);
         blocks = tiles + 1;
-        args->board = cprim_cuda_take_board(ctx, blocks, board_bytes(call, tiles));
+        args->board = cprim_cuda_take_board(ctx, blocks, board_bytes(tiles));
     }
     cprim_cuda_launch(ctx, CPRIM_KERNEL_reduce_sum_8 + variant, blocks, 0, args);
 }
 
+/* The threads for each row, or 0 if rows are so long and few that each needs more than a block. */
+static unsigned team_for_rows(const cprim_call *call)
+{
+    const cprim_tuning *tuning = &cprim_cuda_tuning;
+    uint64_t row_bytes = call->row_length * cprim_size_of(call->operands[CPRIM_ROLE_IN].type);
+    uint64_t thread_bytes = cprim_tile_size(&tuning->rows, row_bytes * call->count) / CPRIM_THREADS;
+    unsigned team = 1;
+    while (team < CPRIM_THREADS && team * thread_bytes < row_bytes)
+        team *= 2;
+    /* Two lanes cover a sector. */
+    if (team == 1 && row_bytes >= 32)
+        team = 2;
+    uint64_t longest = cprim_greater(tuning->one_block_reduce_bytes, cprim_lesser(row_bytes * call->count / tuning->rows.tiles, tuning->reduce.largest));
+    return row_bytes <= longest ? team : 0;
+}
+
 static void reduce_segments(cprim_context *ctx, const cprim_call *call, unsigned variant, cprim_fold_args *args)
 {
-    uint64_t tiles = cprim_most_tiles(&cprim_cuda_tuning.segmented_reduce, longest_path(call));
     args->segments = cprim_view_segments(call);
-    args->board = cprim_cuda_take_board(ctx, tiles, board_bytes(call, tiles));
+    args->team_size = args->segments.begins ? 0 : team_for_rows(call);
+    if (args->team_size) {
+        cprim_cuda_launch(ctx, CPRIM_KERNEL_reduce_rows_sum_8 + variant,
+                          cprim_divide_up(call->count, CPRIM_THREADS / args->team_size), 0, args);
+        return;
+    }
+    uint64_t tiles = cprim_most_tiles(&cprim_cuda_tuning.segmented_reduce, longest_path(call));
+    args->tile_items = args->count / tiles;
+    for (int i = 0; i < 4; i++)
+        args->x[i] = cprim_cuda_tuning.x[i];
+    args->board = cprim_cuda_take_board(ctx, tiles, board_bytes(tiles));
     cprim_cuda_launch(ctx, CPRIM_KERNEL_segmented_reduce_sum_8 + variant, tiles, 0, args);
 }
 

@@ -5,6 +5,8 @@
 cprim_tuning cprim_cuda_tuning = {
     .reduce = {16 * KB, 1024 * KB, 2048},
     .one_block_reduce_bytes = 32 * KB,
+    .rows = {4 * KB, 32 * KB, 1024},
+    .x = {2048, 1024, 4096, 0},
     .scan = {4 * KB, 32 * KB, 256},
     .elementwise = {4 * KB, 16 * KB, 512},
     .segmented_reduce = {2048, 1 << 19, 528},

@@ -17,6 +17,8 @@ typedef struct cprim_tuning {
     cprim_tiling merge[4];                  /* in items, by the key's width */
     cprim_tiling fill;                      /* in vectors */
     uint64_t one_block_reduce_bytes;        /* up to here, gathering totals costs more than it saves */
+    cprim_tiling rows; /* in bytes */
+    uint64_t x[4];
 } cprim_tuning;
 
 extern cprim_tuning cprim_cuda_tuning;

@@ -26,11 +26,15 @@ CPRIM_INLINE uint64_t cprim_segment_end(const cprim_segment_view *view, uint64_t
                         : segment * view->row_pitch + view->row_length;
 }
 
+CPRIM_INLINE bool cprim_segment_overlaps_previous(const cprim_segment_view *view, uint64_t segment, uint64_t begin)
+{
+    return view->has_gaps && segment > 0 && begin < cprim_load_index(view->ends, view->wide, segment - 1);
+}
+
 CPRIM_INLINE bool cprim_segment_is_valid(const cprim_segment_view *view, uint64_t segment, uint64_t begin,
                                          uint64_t end)
 {
-    return begin <= end && end <= view->limit &&
-           !(view->has_gaps && segment > 0 && begin < cprim_load_index(view->ends, view->wide, segment - 1));
+    return begin <= end && end <= view->limit && !cprim_segment_overlaps_previous(view, segment, begin);
 }
 
 /* The outputs of argmin and argmax. */

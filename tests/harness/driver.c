@@ -130,8 +130,21 @@ static void provoke_error(void)
         printf("# without the CUDA runtime, only a driver call has failed\n");
 }
 
+static void run_kernel(const char *fatbin, const char *name, unsigned blocks, unsigned threads, unsigned shared_bytes,
+                       void *args)
+{
+    CUmodule module;
+    CUfunction kernel;
+    CUlaunchConfig config = {blocks, 1, 1, threads, 1, 1, .sharedMemBytes = shared_bytes};
+    IN_CONTEXT(cuModuleLoad, &module, fatbin);
+    IN_CONTEXT(cuModuleGetFunction, &kernel, module, name);
+    IN_CONTEXT(cuLaunchKernelEx, &config, kernel, &args, NULL);
+    synchronize();
+    IN_CONTEXT(cuModuleUnload, module);
+}
+
 const struct driver driver = {allocate_memory, free_memory,     new_stream,   free_stream,
                               synchronize,     begin_capture,   end_capture,  launch_graph,
-                              free_graph,      current_context, provoke_error};
+                              free_graph,      current_context, provoke_error, run_kernel};
 
 #endif

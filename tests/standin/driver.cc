@@ -175,6 +175,7 @@ CUresult cuMemPoolDestroy(CUmemoryPool pool) { return drop_handle(pool); }
 CUresult cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, void *) { return CUDA_SUCCESS; }
 CUresult cuMemPoolTrimTo(CUmemoryPool, size_t) { return CUDA_SUCCESS; }
 CUresult cuModuleLoadData(CUmodule *module, const void *) { NEEDS_NO_CAPTURE; return make_handle(module); }
+CUresult cuModuleLoad(CUmodule *module, const char *) { return make_handle(module); }
 CUresult cuModuleUnload(CUmodule module) { return drop_handle(module); }
 CUresult cuEventCreate(CUevent *event, unsigned) { return make_handle(event); }
 CUresult cuEventDestroy(CUevent event) { return drop_handle(event); }

@@ -65,7 +65,7 @@ CPRIM_DEVICE void cprim_block_load_vectorised(T (&items)[N], const T *tile, unsi
     }
 }
 
-/** So does a tile that is not aligned to its packets. */
+/** To global memory. A tile that is not aligned to its packets also goes an item at a time. */
 template <int THREADS, cprim_cache_hint HINT = CPRIM_CACHED, typename T, int N>
 CPRIM_DEVICE void cprim_block_store_vectorised(T *tile, const T (&items)[N], unsigned count = THREADS * N)
 {
@@ -130,6 +130,7 @@ CPRIM_DEVICE char *cprim_block_load_async(char *shared, const void *global, unsi
     char *to = shared + (uintptr_t)from % 16;
     unsigned head = -(uintptr_t)from % 16 < bytes ? -(uintptr_t)from % 16 : bytes;
     unsigned tail = head + (bytes - head) / 16 * 16;
+    CPRIM_NO_UNROLL
     for (unsigned at = head + 16 * cprim_thread(); at < tail; at += 16 * THREADS)
         cprim_copy_async<16>(to + at, from + at);
 

@@ -10,7 +10,7 @@
 
 template <typename T>
 struct cprim_slot {
-    static constexpr int WORDS = (sizeof(T) + 3) / 4;
+    static constexpr int WORDS = cprim_words<T>::COUNT;
     uint64_t *words;
     uint32_t tag;
 
@@ -21,11 +21,10 @@ struct cprim_slot {
 
     CPRIM_DEVICE void post(T value) const
     {
-        uint32_t pieces[WORDS] = {};
-        memcpy(pieces, &value, sizeof value);
+        const cprim_words<T> pieces(value);
         CPRIM_UNROLL
         for (int i = 0; i < WORDS; i++)
-            cprim_store_relaxed(words + i, (uint64_t)tag << 32 | pieces[i]);
+            cprim_store_relaxed(words + i, (uint64_t)tag << 32 | pieces.words[i]);
     }
 
     /** Only for a slot that a lower tile posts. */
@@ -66,13 +65,11 @@ struct cprim_watch {
 
     CPRIM_DEVICE T value() const
     {
-        uint32_t pieces[cprim_slot<T>::WORDS];
+        cprim_words<T> pieces;
         CPRIM_UNROLL
-        for (int i = 0; i < cprim_slot<T>::WORDS; i++)
-            pieces[i] = (uint32_t)seen[i];
-        T result;
-        memcpy(&result, pieces, sizeof result);
-        return result;
+        for (int i = 0; i < pieces.COUNT; i++)
+            pieces.words[i] = (uint32_t)seen[i];
+        return pieces.value;
     }
 };
 

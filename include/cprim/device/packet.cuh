@@ -17,22 +17,20 @@ struct cprim_packet {
 
     CPRIM_DEVICE T get(int i) const
     {
-        T item;
-        uint32_t shifted = words[i * sizeof(T) / 4] >> (i * sizeof(T) % 4 * 8);
-        memcpy(&item, sizeof(T) < 4 ? &shifted : &words[i * sizeof(T) / 4], sizeof item);
-        return item;
+        cprim_words<T> item;
+        CPRIM_UNROLL
+        for (int word = 0; word < item.COUNT; word++)
+            item.words[word] = words[i * sizeof(T) / 4 + word] >> (i * sizeof(T) % 4 * 8);
+        return item.value;
     }
 
     /** The item's place must be zero, as it is in a packet initialised with {}. */
-    CPRIM_DEVICE void set(int i, T item)
+    CPRIM_DEVICE void set(int i, T value)
     {
-        if constexpr (sizeof(T) >= 4) {
-            memcpy(&words[i * sizeof(T) / 4], &item, sizeof item);
-        } else {
-            uint32_t bits = 0;
-            memcpy(&bits, &item, sizeof item);
-            words[i * sizeof(T) / 4] |= bits << (i * sizeof(T) % 4 * 8);
-        }
+        const cprim_words<T> item(value);
+        CPRIM_UNROLL
+        for (int word = 0; word < item.COUNT; word++)
+            words[i * sizeof(T) / 4 + word] |= item.words[word] << (i * sizeof(T) % 4 * 8);
     }
 };
 
@@ -69,7 +67,7 @@ CPRIM_DEVICE cprim_packet<T, N> cprim_load_aligned_packet(const T *from)
 template <int N, cprim_cache_hint HINT = CPRIM_CACHED, typename T>
 CPRIM_DEVICE cprim_packet<T, N> cprim_load_packet(const T *from)
 {
-    if (cprim_is_packet_aligned<N>(from))
+    if (CPRIM_LIKELY(cprim_is_packet_aligned<N>(from)))
         return cprim_load_aligned_packet<N, HINT>(from);
     if constexpr (sizeof(T) >= 4 || N * sizeof(T) < 16) {
         return cprim_load_partial_packet<N>(from, N);
@@ -103,6 +101,7 @@ CPRIM_DEVICE void cprim_store_partial_packet(T *to, const cprim_packet<T, N> &pa
             to[i] = packet.get(i);
 }
 
+/** To global memory. */
 template <cprim_cache_hint HINT = CPRIM_CACHED, typename T, int N>
 CPRIM_DEVICE void cprim_store_aligned_packet(T *to, const cprim_packet<T, N> &packet)
 {
@@ -141,10 +140,10 @@ template <cprim_cache_hint HINT = CPRIM_CACHED, typename T, int N>
 CPRIM_DEVICE void cprim_warp_store_row(T *row, const cprim_packet<T, N> &packet, int count)
 {
     int first = (int)cprim_lane() * N;
-    if (count >= CPRIM_WARP * N) {
-        if (cprim_is_packet_aligned<N>(row))
-            return cprim_store_aligned_packet<HINT>(row + first, packet);
-        if constexpr (N * sizeof(T) == 16) {
+    if (CPRIM_LIKELY(count >= CPRIM_WARP * N && cprim_is_packet_aligned<N>(row)))
+        return cprim_store_aligned_packet<HINT>(row + first, packet);
+    if constexpr (N * sizeof(T) == 16) {
+        if (count >= CPRIM_WARP * N) {
             unsigned back = (uintptr_t)row % 16;
             cprim_packet<T, N> shifted = cprim_warp_shift_packets(packet, back);
             if (cprim_lane() > 0)

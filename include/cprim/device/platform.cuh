@@ -4,7 +4,6 @@
 #define CPRIM_DEVICE_PLATFORM_CUH
 
 #include <cprim/types.h>
-#include <string.h>
 
 #ifdef CPRIM_PLATFORM_HEADER /* another platform's definitions of the names below */
 #include CPRIM_PLATFORM_HEADER
@@ -157,16 +156,23 @@ CPRIM_DEVICE void cprim_load_words(uint32_t *words, const void *from)
     }
 }
 
+/** To global memory. nvcc splits a plain vector store to merge it with narrower ones on other paths. */
 template <int WORDS, bool STREAMING>
 CPRIM_DEVICE void cprim_store_words(void *to, const uint32_t *words)
 {
-    auto store = [](auto *place, auto vector) { STREAMING ? __stcs(place, vector) : void(*place = vector); };
-    if constexpr (WORDS == 4)
-        store((uint4 *)to, make_uint4(words[0], words[1], words[2], words[3]));
-    else if constexpr (WORDS == 2)
-        store((uint2 *)to, make_uint2(words[0], words[1]));
-    else
-        store((unsigned *)to, words[0]);
+#define CPRIM_STORE(shape, operands, ...) \
+    if constexpr (STREAMING) \
+        asm volatile("st.global.cs" shape " [%0], " operands ";" ::"l"(to), __VA_ARGS__ : "memory"); \
+    else \
+        asm volatile("st.global" shape " [%0], " operands ";" ::"l"(to), __VA_ARGS__ : "memory")
+    if constexpr (WORDS == 4) {
+        CPRIM_STORE(".v4.u32", "{%1, %2, %3, %4}", "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]));
+    } else if constexpr (WORDS == 2) {
+        CPRIM_STORE(".v2.u32", "{%1, %2}", "r"(words[0]), "r"(words[1]));
+    } else {
+        CPRIM_STORE(".u32", "%1", "r"(words[0]));
+    }
+#undef CPRIM_STORE
 }
 
 /** Starts to copy 4 or 16 aligned bytes from global to shared memory. */
@@ -180,9 +186,10 @@ CPRIM_DEVICE void cprim_copy_async(void *shared, const void *global)
     else
         asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(global) : "memory");
 #else
-    uint32_t words[BYTES / 4];
-    cprim_load_words<BYTES / 4, false>(words, global);
-    cprim_store_words<BYTES / 4, false>(shared, words);
+    if constexpr (BYTES == 16)
+        *(uint4 *)shared = *(const uint4 *)global;
+    else
+        *(unsigned *)shared = *(const unsigned *)global;
 #endif
 }
 
@@ -220,6 +227,9 @@ CPRIM_DEVICE void cprim_store_relaxed(uint64_t *to, uint64_t word)
 }
 
 #endif
+
+/** Keeps the usual path in one piece, which a short launch fetches with fewer cache misses. */
+#define CPRIM_LIKELY(condition) __builtin_expect(!!(condition), 1)
 
 CPRIM_DEVICE unsigned cprim_lane()
 {

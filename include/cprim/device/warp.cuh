@@ -5,16 +5,25 @@
 
 #include <cprim/device/platform.cuh>
 
+/** Any plain value as words. With memcpy instead, nvcc sends 64-bit values through local memory. */
+template <typename T>
+union cprim_words {
+    static constexpr int COUNT = (sizeof(T) + 3) / 4;
+    uint32_t words[COUNT];
+    T value;
+
+    CPRIM_DEVICE cprim_words() : words() {}
+    CPRIM_DEVICE explicit cprim_words(T from) : words() { value = from; }
+};
+
 template <typename T, typename Move>
 CPRIM_DEVICE T cprim_move_by_words(T value, Move move)
 {
-    uint32_t words[(sizeof(T) + 3) / 4] = {};
-    memcpy(words, &value, sizeof value);
+    cprim_words<T> moved(value);
     CPRIM_UNROLL
-    for (uint32_t &word : words)
-        word = move(word);
-    memcpy(&value, words, sizeof value);
-    return value;
+    for (int i = 0; i < moved.COUNT; i++)
+        moved.words[i] = move(moved.words[i]);
+    return moved.value;
 }
 
 /** The value of the given lane. */

@@ -30,14 +30,16 @@ typedef struct cprim_fold_args {
     uint64_t neutral; /* the bits, in the output's type, that the operator leaves any item unchanged by */
     uint8_t in_type, out_type, op;
     bool exclusive;
+    uint32_t team_size; /* the threads that share a row: a power of two */
+    uint32_t x[4];
     cprim_order order;
     cprim_index_output found;
     cprim_fault_sink faults;
     cprim_segment_view segments;
 } cprim_fold_args;
 
-/* The largest value that a kernel posts: a total, and for segments a flag beside it. */
-enum { CPRIM_TOTAL_BYTES = 16, CPRIM_FLAGGED_TOTAL_BYTES = 32 };
+/* The largest total that a kernel posts. */
+enum { CPRIM_TOTAL_BYTES = 16 };
 
 /* Transform, adjacent difference (of a alone), and iota (from a, by steps of b). */
 typedef struct cprim_elementwise_args {

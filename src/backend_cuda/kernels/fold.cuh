@@ -9,6 +9,9 @@
 #ifndef CPRIM_KERNELS_FOLD_CUH
 #define CPRIM_KERNELS_FOLD_CUH
 
+#include <cprim/device/block.cuh>
+#include <cprim/device/look_back.cuh>
+
 #include "backend_cuda/kernels/number.cuh"
 
 /* The total of a packet, as a tree. */
@@ -187,54 +190,79 @@ CPRIM_DEVICE const char *item_address(const Fold &fold, uint64_t i)
     return (const char *)fold.args.in + i * fold.in.size();
 }
 
-/* Adds packets rank, rank + TEAM, ... of those that start at item first, with DEPTH loads in flight. */
-template <int TEAM, int DEPTH, bool ALIGNED, typename Fold>
-CPRIM_DEVICE typename Fold::Total fold_packets(const Fold &fold, typename Fold::Total total, uint64_t first,
-                                               unsigned packets, unsigned rank)
+/* The threads that share a range. */
+struct team {
+    unsigned rank, size;
+};
+
+/* Adds the team's share of the packets that start at item first, with DEPTH loads in flight. */
+template <int DEPTH, bool ALIGNED, typename Fold>
+CPRIM_DEVICE typename Fold::Total fold_packets(const Fold &fold, team us, uint64_t first, unsigned packets)
 {
     constexpr int N = Fold::Source::MOST_ITEMS;
-    const unsigned step = TEAM * N * fold.in.size();
-    const char *from = item_address(fold, first + rank * N);
+    const unsigned step = us.size * N * fold.in.size();
+    const char *from = item_address(fold, first + us.rank * N);
+    typename Fold::Total total = fold.neutral();
     CPRIM_NO_UNROLL
-    for (unsigned at = rank; at < packets; at += DEPTH * TEAM, from += DEPTH * step) {
-        typename Fold::Source::template loaded<N> loaded[DEPTH];
+    for (unsigned at = us.rank; at < packets; at += DEPTH * us.size, from += DEPTH * step) {
+        typename Fold::Source::template loaded<N> loaded[DEPTH] = {};
         CPRIM_UNROLL
         for (int i = 0; i < DEPTH; i++)
-            if (at + i * TEAM < packets)
+            if (at + i * us.size < packets)
                 loaded[i] = fold.in.template load<N, ALIGNED>(from + i * step);
         CPRIM_UNROLL
         for (int i = 0; i < DEPTH; i++)
-            if (at + i * TEAM < packets) {
+            if (at + i * us.size < packets) {
                 typename Fold::Item items[N];
                 fold.lift(loaded[i], items);
-                total = fold.absorb(total, items, first + (uint64_t)(at + i * TEAM) * N);
+                total = fold.absorb(total, items, first + (at + i * us.size) * N);
             }
     }
     return total;
 }
 
-/* One thread's part of the total of items [begin, end), which TEAM threads share and which number under 2^32.
- * Packets are cut by index, not by address, so that the array's alignment cannot change a float's rounding. */
-template <int TEAM, typename Fold>
-CPRIM_DEVICE typename Fold::Total fold_range(const Fold &fold, uint64_t begin, uint64_t end, unsigned rank)
+/* One thread's part of the total of count items from begin on. Packets are cut by index, not by address, so
+ * that the array's alignment cannot change a float's rounding. */
+template <typename Fold>
+CPRIM_DEVICE typename Fold::Total fold_range(const Fold &fold, team us, uint64_t begin, unsigned count)
 {
     constexpr int N = Fold::Source::MOST_ITEMS;
-    const uint64_t first = cprim_lesser(cprim_round_up(begin, N), end);
-    const unsigned head = (unsigned)(first - begin), packets = (unsigned)(end - first) / N;
+    const unsigned head = lesser(-(unsigned)begin % N, count), packets = (count - head) / N;
+    const unsigned loose_count = count - packets * N;
 
-    /* The loose items at either end: fewer than a warp has lanes. */
-    const uint64_t loose = rank < head ? begin + rank : begin + rank + (uint64_t)packets * N;
-    auto loose_item = fold.in.template load_first<1>(item_address(fold, loose), loose < end);
+    /* The loose items lie on either side of the packets. The first is fetched along with them. */
+    auto loose_index = [&](unsigned i) { return begin + (i < head ? i : i + packets * N); };
+    auto load_loose = [&](unsigned i) {
+        return fold.in.template load_first<1>(item_address(fold, loose_index(i)), i < loose_count);
+    };
+    auto loose = load_loose(us.rank);
 
-    typename Fold::Total total = fold.neutral();
-    if (Fold::Source::IS_TYPED && (uintptr_t)fold.args.in % 16 == 0)
-        total = fold_packets<TEAM, 4, true>(fold, total, first, packets, rank);
+    typename Fold::Total total;
+    if (Fold::Source::IS_TYPED && CPRIM_LIKELY((uintptr_t)fold.args.in % 16 == 0))
+        total = fold_packets<4, true>(fold, us, begin + head, packets);
     else
-        total = fold_packets<TEAM, 2, false>(fold, total, first, packets, rank);
+        total = fold_packets<2, false>(fold, us, begin + head, packets);
 
-    typename Fold::Item item[1];
-    fold.lift(loose_item, item);
-    return loose < end ? fold(total, fold.single(item[0], loose)) : total;
+    CPRIM_NO_UNROLL
+    for (unsigned i = us.rank; i < loose_count; i += us.size, loose = load_loose(i)) {
+        typename Fold::Item item[1];
+        fold.lift(loose, item);
+        total = fold(total, fold.single(item[0], loose_index(i)));
+    }
+    return total;
+}
+
+/* One thread's part of the total of what tiles [first, last) post. */
+template <typename Fold>
+CPRIM_DEVICE typename Fold::Total gather_posted(const Fold &fold, unsigned first, unsigned last)
+{
+    typedef typename Fold::Total Total;
+    static_assert(sizeof(Total) <= CPRIM_TOTAL_BYTES);
+    Total total = fold.neutral();
+    CPRIM_NO_UNROLL
+    for (unsigned tile = first + cprim_thread(); tile < last; tile += THREADS)
+        total = fold(total, cprim_slot<Total>(fold.args.board, tile).await());
+    return total;
 }
 
 #endif

@@ -48,6 +48,7 @@
 /* One list for each module: a .cu file, which is loaded when one of its kernels is first needed. */
 #define CPRIM_KERNELS_reduce(X) CPRIM_REDUCTIONS(X, reduce)
 #define CPRIM_KERNELS_segmented_reduce(X) CPRIM_REDUCTIONS(X, segmented_reduce)
+#define CPRIM_KERNELS_reduce_rows(X) CPRIM_REDUCTIONS(X, reduce_rows)
 #define CPRIM_KERNELS_scan(X) CPRIM_FOLDS(X, scan)
 #define CPRIM_KERNELS_adjacent_difference(X) CPRIM_ELEMENTWISE(X, adjacent_difference)
 #define CPRIM_KERNELS_merge(X) CPRIM_BY_WIDTH(X, merge, key_, CPRIM_AS_IS)
@@ -56,6 +57,6 @@
 #define CPRIM_KERNELS_move(X) CPRIM_BY_UNIT(X, gather) CPRIM_BY_UNIT(X, scatter) X(claim, owners, uint64_t)
 
 #define CPRIM_MODULES(X) \
-    X(reduce) X(segmented_reduce) X(scan) X(adjacent_difference) X(merge) X(transform) X(fill) X(move)
+    X(reduce) X(segmented_reduce) X(reduce_rows) X(scan) X(adjacent_difference) X(merge) X(transform) X(fill) X(move)
 
 #endif

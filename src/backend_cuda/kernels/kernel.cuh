@@ -23,15 +23,27 @@ struct alignas(16) unit_128 {
 template <typename T>
 CPRIM_DEVICE T from_bits(uint64_t bits)
 {
-    T item;
-    memcpy(&item, &bits, sizeof item);
-    return item;
+    cprim_words<T> item;
+    CPRIM_UNROLL
+    for (int word = 0; word < item.COUNT; word++)
+        item.words[word] = (uint32_t)(bits >> 32 * word);
+    return item.value;
 }
 
 template <typename T>
 CPRIM_DEVICE T scalar_of(const cprim_input_arg &input)
 {
     return input.data ? *(const T *)input.data : from_bits<T>(input.bits);
+}
+
+CPRIM_DEVICE unsigned lesser(unsigned a, unsigned b)
+{
+    return a < b ? a : b;
+}
+
+CPRIM_DEVICE unsigned greater(unsigned a, unsigned b)
+{
+    return a > b ? a : b;
 }
 
 /* How many of count items fall in the tile that starts at first. */

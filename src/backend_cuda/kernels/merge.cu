@@ -37,7 +37,7 @@ CPRIM_DEVICE void find_sources(const cprim_merge_args &args, const Bits *keys, p
     /* The key past either end is read, from the padding, but never chosen. */
     unsigned a = at.a_first + from_a, b = at.b_first + first - from_a;
     key_for<Bits> a_key = key(a), b_key = key(b);
-    const unsigned end = (unsigned)cprim_lesser(first + args.thread_items, count);
+    const unsigned end = lesser(first + args.thread_items, count);
     for (unsigned output = first; output < end; output++) {
         const bool takes_b = b < at.b_end && (a >= at.a_end || b_key < a_key);
         const unsigned source = takes_b ? b : a;

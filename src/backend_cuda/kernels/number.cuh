@@ -74,9 +74,7 @@ struct arithmetic {
     CPRIM_DEVICE bool is_negative(Value a) const
     {
         if constexpr (is_float<Value>) {
-            uint32_t words[sizeof a / 4];
-            memcpy(words, &a, sizeof a);
-            return words[sizeof a / 4 - 1] >> 31;
+            return cprim_words<Value>(a).words[sizeof a / 4 - 1] >> 31;
         } else {
             return a & sign();
         }

@@ -1,8 +1,5 @@
 /* Scan in one pass. A tile waits in shared memory, where it costs no registers, while its prefix arrives.
  * Each warp has a run of the tile, which it reads twice, a row of packets at a time: to total, then to scan. */
-#include <cprim/device/block.cuh>
-#include <cprim/device/look_back.cuh>
-
 #include "backend_cuda/kernels/fold.cuh"
 
 template <typename Fold>
@@ -23,12 +20,13 @@ CPRIM_DEVICE void scan(const cprim_fold_args &args)
 
     /* The last row may run past count. What it finds there only affects results that are not stored. */
     const unsigned run_begin = cprim_warp() * ((unsigned)args.tile_items / WARPS);
-    const unsigned run_end = (unsigned)cprim_lesser(run_begin + (unsigned)args.tile_items / WARPS, count);
+    const unsigned run_end = lesser(run_begin + (unsigned)args.tile_items / WARPS, count);
     auto read = [&](unsigned row, Total(&items)[N]) {
         fold.lift(fold.in.template load<N>(tile + (row + cprim_lane() * N) * fold.in.size()), items);
     };
 
     Total total = fold.neutral(), items[N];
+    CPRIM_NO_UNROLL
     for (unsigned row = run_begin; row < run_end; row += ROW) {
         read(row, items);
         total = fold.absorb(total, items, 0);
@@ -37,6 +35,7 @@ CPRIM_DEVICE void scan(const cprim_fold_args &args)
     auto look_back = [&](Total tile_total) { return cprim_look_back(args.board, tile_total, initial, fold); };
     Total prefix = cprim_shuffle(cprim_block_exclusive_scan(storage, total, fold, look_back), 0);
 
+    CPRIM_NO_UNROLL
     for (unsigned row = run_begin; row < run_end; row += ROW) {
         read(row, items);
         Total running = cprim_warp_exclusive_scan(total_of<0, N>(fold, items), fold, prefix);

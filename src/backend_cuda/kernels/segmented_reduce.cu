@@ -1,224 +1,183 @@
 /* Segmented reduce, argmin and argmax in one launch.
  *
- * Each warp takes an equal share of the merge path of segment ends and items, and walks it with no barrier.
- * It folds a long segment as a range, and many short ones at once by scanning a window of items. A segment
- * that began in an earlier share is finished last, once a scan across all warps has brought what they hold. */
-#include <cprim/device/block.cuh>
-#include <cprim/device/look_back.cuh>
+ * Each warp takes an equal share of the merge path of segment ends and items, and walks it with no barrier:
+ * a long segment as a range, short ones a window at a time. A segment that began in an earlier share is
+ * finished last, from what those shares leave in shared memory or post. */
 #include <cprim/device/merge_path.cuh>
 
-#include "backend_cuda/kernels/fold.cuh"
+#include "backend_cuda/kernels/segment_window.cuh"
 
-/* Segments [first_segment, open_segment) end in the share. Its items are [begin, end). */
-struct share {
-    uint64_t first_segment, open_segment, begin, end;
+/* What a share cannot finish alone. */
+template <typename Total>
+struct loose_ends {
+    Total continued, open;   /* its parts of the first segment that ends in it, and of the one after the last */
+    uint64_t segment, begin; /* of the former */
+    unsigned first_tile;     /* in which that began */
+    bool has_end, is_continued;
 };
 
-CPRIM_DEVICE share find_share(const cprim_segment_view &segments)
+/* For segments that a share gives up on. The one that did not fit may be valid, and misplaced by another. */
+CPRIM_DEVICE void report_invalid(const cprim_fold_args &args, uint64_t first, uint64_t last)
 {
-    const uint64_t origin = cprim_lesser(cprim_segment_begin(&segments, 0), segments.limit);
-    const uint64_t last_end = cprim_lesser(cprim_segment_end(&segments, segments.count - 1), segments.limit);
-    const uint64_t items = cprim_greater(last_end, origin) - origin, path = segments.count + items;
-    const uint64_t length = cprim_divide_up(path, (uint64_t)cprim_tile_count() * WARPS);
+    const cprim_segment_view *view = &args.segments;
+    CPRIM_NO_UNROLL
+    for (uint64_t segment = first + cprim_lane(); segment < last; segment += CPRIM_WARP)
+        if (!cprim_segment_is_valid(view, segment, cprim_segment_begin(view, segment), cprim_segment_end(view, segment)))
+            return cprim_report_fault(&args.faults, CPRIM_FAULT_SEGMENT, segment);
+}
+
+template <typename Total>
+CPRIM_DEVICE share find_share(const cprim_fold_args &args, loose_ends<Total> &loose)
+{
+    const cprim_segment_view &view = args.segments;
+    const uint64_t start = cprim_lesser(cprim_segment_begin(&view, 0), view.limit);
+    const uint64_t items = cprim_greater(cprim_lesser(cprim_segment_end(&view, view.count - 1), view.limit), start) - start;
+    const uint64_t path = view.count + items, length = cprim_divide_up(path, (uint64_t)cprim_tile_count() * WARPS);
 
     /* Half of the warp finds the share's start, and half its end. */
     constexpr int HALF = CPRIM_WARP / 2;
-    uint64_t at = cprim_lesser(((uint64_t)cprim_tile() * WARPS + cprim_warp() + cprim_lane() / HALF) * length, path);
-    uint64_t ended = cprim_warp_merge_path<HALF>(segments.count, items, at, [&](uint64_t segment, uint64_t item) {
-        return origin + item < cprim_segment_end(&segments, segment);
+    const uint64_t at = cprim_lesser(((uint64_t)cprim_tile() * WARPS + cprim_warp() + cprim_lane() / HALF) * length, path);
+    const uint64_t ended = cprim_warp_merge_path<HALF>(view.count, items, at, [&](uint64_t segment, uint64_t item) {
+        return start + item < cprim_segment_end(&view, segment);
     });
-    uint64_t item = origin + at - ended;
-    return {cprim_shuffle(ended, 0), cprim_shuffle(ended, HALF), cprim_shuffle(item, 0), cprim_shuffle(item, HALF)};
-}
+    const uint64_t first = cprim_shuffle(ended, 0), last = cprim_shuffle(ended, HALF);
+    const uint64_t begin = cprim_shuffle(start + at - ended, 0), end = cprim_shuffle(start + at - ended, HALF);
 
-/* A lane's segment. One that is past the share's or invalid has begin > end. */
-struct bounds {
-    uint64_t begin, end;
-};
+    /* Only invalid offsets put either pair out of order. */
+    const bool is_sound = first <= last && begin <= end;
+    if (!CPRIM_LIKELY(is_sound))
+        report_invalid(args, first, last);
+    const uint64_t origin = begin / 16 * 16;
+    const share mine = {first, origin, is_sound ? (unsigned)(last - first) : 0,
+                        {(unsigned)(begin - origin), (unsigned)((is_sound ? end : begin) - origin)}};
 
-CPRIM_DEVICE bounds read_bounds(const cprim_segment_view &segments, const share &mine, uint64_t segment)
-{
-    if (segment < mine.open_segment) {
-        bounds found = {cprim_segment_begin(&segments, segment), cprim_segment_end(&segments, segment)};
-        if (cprim_segment_is_valid(&segments, segment, found.begin, found.end))
-            return found;
+    if (cprim_lane() == 0) {
+        loose.has_end = mine.segments > 0;
+        loose.segment = first;
+        loose.begin = loose.has_end ? cprim_segment_begin(&view, first) : begin;
+        loose.is_continued = loose.begin < begin;
+        loose.first_tile = (unsigned)cprim_lesser((loose.begin - start + first) / (length * WARPS), cprim_tile());
     }
-    return {1, 0};
+    cprim_sync_warp();
+    return mine;
 }
 
 /* Keeps L2 a little ahead of a walk through an array, because a warp has few loads of its own in flight. */
 struct read_ahead {
-    uint64_t fetched;
+    unsigned fetched;
 
-    CPRIM_DEVICE void from(const void *array, unsigned size, uint64_t next, uint64_t end, unsigned bytes_ahead)
+    /* All three are in bytes from base. */
+    CPRIM_DEVICE void cover(const void *base, unsigned from, unsigned ahead, unsigned end)
     {
-        uint64_t first = cprim_greater(fetched, next * size);
-        fetched = cprim_greater(first, cprim_lesser(next * size + bytes_ahead, end * size));
-        cprim_warp_prefetch((const char *)array + first, (unsigned)(fetched - first));
+        if (fetched >= from + ahead / 2)
+            return;
+        from = greater(from, fetched);
+        fetched = greater(from, lesser(from + ahead, end));
+        cprim_warp_prefetch((const char *)base + from, fetched - from);
     }
 };
 
-template <typename Fold>
-struct window {
-    typedef typename Fold::Total Total;
-    static constexpr int LANE_ITEMS = sizeof(Total) <= 4 && Fold::Source::IS_TYPED ? 16 : 8;
-    static constexpr int PACKET = Fold::Source::MOST_ITEMS < LANE_ITEMS ? Fold::Source::MOST_ITEMS : LANE_ITEMS;
-    static constexpr int ITEMS = CPRIM_WARP * LANE_ITEMS, MOST_SEGMENTS = 256;
-
-    alignas(16) uint8_t is_head[ITEMS];
-    uint32_t places[MOST_SEGMENTS];            /* each segment's begin and end in the window, 16 bits each */
-    Total scanned[LANE_ITEMS][CPRIM_WARP + 1]; /* from the last head in the lane; padded across the banks */
-    Total through_lane[CPRIM_WARP];            /* from the last head in the warp to the lane's last item */
-
-    /* Notes the segments from `first` on that lie in the window, given each lane's of the first batch. */
-    CPRIM_DEVICE unsigned admit(const cprim_segment_view &segments, const share &mine, uint64_t origin,
-                                uint64_t first, bounds batch)
-    {
-        unsigned count = 0;
-        for (;;) {
-            bounds next = read_bounds(segments, mine, first + count + CPRIM_WARP + cprim_lane());
-            unsigned admitted =
-                cprim_leading_lanes(cprim_ballot(batch.begin <= batch.end && batch.end - origin <= ITEMS));
-            if (cprim_lane() < admitted) {
-                unsigned begin = (unsigned)(batch.begin - origin), end = (unsigned)(batch.end - origin);
-                places[count + cprim_lane()] = begin | end << 16;
-                if (begin < end)
-                    is_head[begin] = 1;
-            }
-            count += admitted;
-            if (admitted < CPRIM_WARP || count == MOST_SEGMENTS)
-                return count;
-            batch = next;
-        }
-    }
-
-    template <typename Loaded>
-    CPRIM_DEVICE void scan(const Fold &fold, const Loaded (&loaded)[LANE_ITEMS / PACKET], uint64_t lane_first)
-    {
-        const auto heads = cprim_load_aligned_packet<LANE_ITEMS>(is_head + cprim_lane() * LANE_ITEMS);
-        Total running = fold.neutral();
-        CPRIM_UNROLL
-        for (int packet = 0; packet < LANE_ITEMS / PACKET; packet++) {
-            typename Fold::Item items[PACKET];
-            fold.lift(loaded[packet], items);
-            CPRIM_UNROLL
-            for (int i = 0, at = packet * PACKET; i < PACKET; i++, at++) {
-                Total item = fold.single(items[i], lane_first + at);
-                running = at == 0 || heads.get(at) ? item : fold(running, item);
-                scanned[at][cprim_lane()] = running;
+template <typename Fold, typename Total>
+CPRIM_DEVICE void walk_share(const Fold &fold, const share &mine, window<Fold> &room, loose_ends<Total> &loose)
+{
+    const cprim_segment_view &view = fold.args.segments;
+    const unsigned item_bytes = fold.in.size(), offset_bytes = view.wide ? 8 : 4;
+    const Total initial = fold.initial();
+    read_ahead items_ahead = {0}, ends_ahead = {0};
+    bool is_continued = loose.is_continued;
+    for (unsigned done = 0;;) {
+        const uint64_t segment = mine.first_segment + done;
+        bounds next, batch;
+        if (is_continued) {
+            const uint64_t end = cprim_segment_end(&view, segment);
+            if (!cprim_segment_is_valid(&view, segment, loose.begin, end))
+                cprim_report_fault(&fold.args.faults, CPRIM_FAULT_SEGMENT, segment);
+            next = {mine.items.begin, mine.clip(end)};
+        } else if (done == mine.segments) {
+            next = {segment < view.count ? mine.clip(cprim_segment_begin(&view, segment)) : mine.items.end, mine.items.end};
+        } else {
+            batch = mine.read(view, done + cprim_lane());
+            next = cprim_shuffle(batch, 0);
+            if (!next.exists()) {
+                report_invalid(fold.args, segment, mine.first_segment + mine.segments);
+                done = mine.segments;
+                continue;
             }
         }
-        uint32_t any_head = 0;
-        CPRIM_UNROLL
-        for (uint32_t word : heads.words)
-            any_head |= word;
-        through_lane[cprim_lane()] = cprim_warp_segmented_scan(running, any_head != 0, fold);
-    }
 
-    /* Finishes the segments from `first` on that fit, of which the first begins at `begin`. Returns how many. */
-    CPRIM_DEVICE unsigned reduce(const Fold &fold, Total initial, const share &mine, uint64_t first, uint64_t begin,
-                                 bounds batch)
-    {
-        const uint64_t origin = begin / PACKET * PACKET;
-        const int readable = (int)cprim_lesser(cprim_round_up(mine.end, PACKET) - origin, cprim_lesser(fold.args.count - origin, ITEMS));
-        typename Fold::Source::template loaded<PACKET> loaded[LANE_ITEMS / PACKET];
-        CPRIM_UNROLL
-        for (int packet = 0; packet < LANE_ITEMS / PACKET; packet++) {
-            int at = (int)cprim_lane() * LANE_ITEMS + packet * PACKET;
-            loaded[packet] = fold.in.template load_first<PACKET>(item_address(fold, origin + at), readable - at);
+        const bool is_short = !is_continued && done < mine.segments && next.end - next.begin <= room.ITEMS / 2;
+        if ((next.end - next.begin) * item_bytes <= 2 * fold.args.x[0])
+            items_ahead.cover(item_address(fold, mine.origin), (is_short ? next.begin + room.ITEMS : next.end) * item_bytes,
+                              fold.args.x[0], mine.items.end * item_bytes);
+        if (is_short) {
+            if (view.begins)
+                ends_ahead.cover((const char *)view.ends + mine.first_segment * offset_bytes, done * offset_bytes,
+                                 fold.args.x[1], mine.segments * offset_bytes);
+            done += room.reduce(fold, initial, mine, done, next.begin, batch);
+            continue;
         }
 
-        cprim_store_aligned_packet(is_head + cprim_lane() * LANE_ITEMS, cprim_packet<uint8_t, LANE_ITEMS>{});
-        cprim_sync_warp(); /* also keeps this window's places from overwriting the last one's */
-        const unsigned count = admit(fold.args.segments, mine, origin, first, batch);
-        cprim_sync_warp();
-        scan(fold, loaded, origin + cprim_lane() * LANE_ITEMS);
-        cprim_sync_warp();
-
-        CPRIM_NO_UNROLL
-        for (unsigned i = cprim_lane(); i < count; i += CPRIM_WARP) {
-            unsigned head = places[i] & 0xFFFF, end = places[i] >> 16;
-            Total total = initial;
-            if (head < end) {
-                unsigned lane = (end - 1) / LANE_ITEMS;
-                if (head / LANE_ITEMS < lane)
-                    total = fold(total, through_lane[lane - 1]);
-                total = fold(total, scanned[(end - 1) % LANE_ITEMS][lane]);
-            }
-            fold.write(first + i, origin + head, total);
+        const Total total = cprim_warp_reduce(
+            fold_range(fold, {cprim_lane(), CPRIM_WARP}, mine.origin + next.begin, next.end - next.begin), fold);
+        if (cprim_lane() == 0) {
+            if (is_continued || done == mine.segments)
+                (is_continued ? loose.continued : loose.open) = total;
+            else
+                fold.write(segment, mine.origin + next.begin, fold(initial, total));
         }
-        return count;
+        if (done++ == mine.segments)
+            return;
+        is_continued = false;
     }
-};
+}
 
-/* The total of the segment that is open at the end of some shares. */
-template <typename Total>
-struct open_total {
-    Total total;
-    uint32_t began_here; /* in these shares, so that nothing earlier belongs to it */
-};
+/* Thread w finishes warp w's continued segment, and the thread after them posts the block's open one. */
+template <typename Fold, typename Total>
+CPRIM_DEVICE void join_shares(const Fold &fold, const loose_ends<Total> (&loose)[WARPS],
+                              cprim_block_reduce_storage<Total, THREADS> &storage)
+{
+    const unsigned own = cprim_thread();
+    Total earlier = fold.neutral();
+    unsigned first_with_end = WARPS;
+    CPRIM_NO_UNROLL
+    for (unsigned warp = 0; warp < WARPS; warp++) {
+        if (warp < own)
+            earlier = loose[warp].has_end ? loose[warp].open : fold(earlier, loose[warp].open);
+        if (loose[warp].has_end)
+            first_with_end = lesser(first_with_end, warp);
+    }
+    if (own == WARPS && cprim_tile() + 1 < cprim_tile_count())
+        cprim_slot<Total>(fold.args.board, cprim_tile()).post(earlier);
+
+    if (first_with_end < WARPS && loose[first_with_end].is_continued) {
+        Total posted = cprim_block_reduce(storage, gather_posted(fold, loose[first_with_end].first_tile, cprim_tile()), fold);
+        if (own == first_with_end)
+            earlier = fold(posted, earlier);
+    }
+    if (own < WARPS && loose[own].is_continued)
+        fold.write(loose[own].segment, loose[own].begin, fold(fold.initial(), fold(earlier, loose[own].continued)));
+}
 
 template <typename Fold>
 CPRIM_DEVICE void segmented_reduce(const cprim_fold_args &args)
 {
     typedef typename Fold::Total Total;
-    typedef open_total<Total> Open;
-    static_assert(sizeof(Open) <= CPRIM_FLAGGED_TOTAL_BYTES);
     struct block_storage {
         window<Fold> windows[WARPS];
-        cprim_block_scan_storage<Open, THREADS> scan;
+        loose_ends<Total> loose[WARPS];
+        cprim_block_reduce_storage<Total, THREADS> reduce;
     };
     CPRIM_SHARED(storage, block_storage);
-    const unsigned item_bytes_ahead = 4096, offset_bytes_ahead = 2048;
-    const cprim_segment_view &segments = args.segments;
     const Fold fold(args);
-    const Total initial = fold.initial();
-    const share mine = find_share(segments);
 
-    Total continued = fold.neutral(), open = fold.neutral();
-    bool continues = false;
-    read_ahead items_ahead = {0}, ends_ahead = {0};
-    for (uint64_t segment = mine.first_segment; segment <= mine.open_segment && segment < segments.count;) {
-        const bool is_open = segment == mine.open_segment;
-        const bounds batch = read_bounds(segments, mine, segment + cprim_lane());
-        const bounds first = is_open ? bounds{cprim_segment_begin(&segments, segment), mine.end} : cprim_shuffle(batch, 0);
-        if (!is_open && first.begin > first.end) {
-            cprim_report_fault(&args.faults, CPRIM_FAULT_SEGMENT, segment);
-            break;
-        }
-        const bool began_earlier = first.begin < mine.begin;
-        const bool is_range = is_open || began_earlier || first.end - first.begin > window<Fold>::ITEMS / 2;
-        items_ahead.from(args.in, fold.in.size(), is_range ? first.end : first.begin + window<Fold>::ITEMS, mine.end,
-                         item_bytes_ahead);
-        if (segments.begins)
-            ends_ahead.from(segments.ends, segments.wide ? 8 : 4, segment, mine.open_segment, offset_bytes_ahead);
+    /* Memory would idle during the search, so it fetches where the share begins if segments spread evenly. */
+    const uint64_t guess = cprim_tile() * args.tile_items + cprim_warp() * (args.tile_items / WARPS);
+    cprim_warp_prefetch(item_address(fold, guess), (unsigned)cprim_lesser(args.tile_items / WARPS * fold.in.size(), args.x[2]));
 
-        if (!is_range) {
-            segment += storage.windows[cprim_warp()].reduce(fold, initial, mine, segment, first.begin, batch);
-            continue;
-        }
-        const uint64_t begin = cprim_lesser(cprim_greater(first.begin, mine.begin), first.end);
-        const Total total = cprim_warp_reduce(fold_range<CPRIM_WARP>(fold, begin, first.end, cprim_lane()), fold);
-        if (is_open) {
-            open = total;
-        } else if (began_earlier) {
-            continued = total;
-            continues = true;
-        } else if (cprim_lane() == 0) {
-            fold.write(segment, begin, fold(initial, total));
-        }
-        segment++;
-    }
-
-    auto join = [&](Open a, Open b) { return b.began_here ? b : Open{fold(a.total, b.total), a.began_here}; };
-    const Open nothing = {fold.neutral(), 0};
-    const Open own = {open, mine.open_segment > mine.first_segment};
-    const Open earlier = cprim_block_exclusive_scan(storage.scan, cprim_lane() == 0 ? own : nothing, join, [&](Open total) {
-        return cprim_look_back(args.board, total, nothing, join);
-    });
-    if (continues && cprim_lane() == 0)
-        fold.write(mine.first_segment, cprim_segment_begin(&segments, mine.first_segment),
-                   fold(initial, fold(earlier.total, continued)));
+    const share mine = find_share(args, storage.loose[cprim_warp()]);
+    walk_share(fold, mine, storage.windows[cprim_warp()], storage.loose[cprim_warp()]);
+    cprim_sync_block();
+    join_shares(fold, storage.loose, storage.reduce);
 }
 
 #define INSTANCE(...) CPRIM_INSTANCE(cprim_fold_args, 4, __VA_ARGS__)

@@ -1,0 +1,94 @@
+/* What only the stand-in can bring about: a driver that fails, and a GPU that gives wrong results. */
+#include "harness/harness.h"
+
+#include <dlfcn.h>
+
+#include "standin/hooks.h"
+
+static standin_hooks *find_hooks(void)
+{
+    void *library = dlopen("libcuda.so.1", RTLD_NOW);
+    standin_hooks *hooks = library ? dlsym(library, "standin_test_hooks") : NULL;
+    if (!hooks)
+        bail_out("libcuda.so.1 is not the stand-in");
+    return hooks;
+}
+
+/* Fails the nth driver call of a context's whole life, for each n until none is left to fail. */
+static void fail_each_driver_call(call *c)
+{
+    standin_hooks *hooks = find_hooks();
+    upload(c);
+    EXPECT_OK(cprim_synchronize(context));
+    unsigned resources = hooks->live_resources, failures = 0;
+    for (unsigned nth = 1; hooks->calls_until_failure == 0; nth++) {
+        cprim_context *ctx;
+        hooks->calls_until_failure = nth;
+        cprim_status status = cprim_create(&ctx, &(cprim_context_options){.backend = CPRIM_BACKEND_CUDA});
+        if (status == CPRIM_OK)
+            status = c->primitive->run(ctx, c);
+        if (status != CPRIM_OK) {
+            failures++;
+            EXPECT(hooks->calls_until_failure == 0);
+            EXPECT(status == CPRIM_ERROR_MEMORY || status == CPRIM_ERROR_DEVICE);
+            expect_message(ctx, "failed memory");
+            if (ctx)
+                EXPECT_OK(c->primitive->run(ctx, c));
+        }
+        cprim_destroy(ctx);
+        EXPECT_OK(cprim_synchronize(context));
+        EXPECT(hooks->live_resources == resources);
+    }
+    hooks->calls_until_failure = 0;
+    EXPECT(failures > 0);
+    expect_results(c);
+}
+
+static void driver_failures(void)
+{
+    for (EACH_SAMPLE(sample))
+        for (EACH(where, ((const memory[]){HOST, DEVICE}))) {
+            call spec = sized(*sample, 12000);
+            spec.where = *where;
+            call *c = prepare(spec);
+            fail_each_driver_call(c);
+            release(c);
+        }
+}
+
+static void verify_catches_a_silent_kernel(void)
+{
+    use_context((cprim_context_options){.backend = backend, .verify = true});
+    for (EACH_SAMPLE(sample)) {
+        call *c = prepare(sized(*sample, 3000));
+        upload(c);
+        find_hooks()->launches_until_silence = 1;
+        EXPECT_STATUS(run(c), CPRIM_ERROR_MISMATCH);
+        expect_message(context, sample->primitive->name);
+        release(c);
+    }
+}
+
+static void verify_names_the_first_difference(void)
+{
+    use_context((cprim_context_options){.backend = backend, .verify = true});
+    float items[] = {1, 2, 3, 4};
+    find_hooks()->launches_until_silence = 1;
+    EXPECT_STATUS(cprim_inclusive_scan(context, CPRIM_IN(items, 4), CPRIM_OUT(items, 4), CPRIM_SUM, NULL),
+                  CPRIM_ERROR_MISMATCH);
+    EXPECT(!strcmp(cprim_last_error(context), "cprim_inclusive_scan: out[1] is 2 on the GPU, but 3 on the CPU"));
+
+    /* Wrong by one part in 4096, which is far more than rounding. */
+    float close[] = {0x1p-12F, 1};
+    find_hooks()->launches_until_silence = 1;
+    EXPECT_STATUS(cprim_inclusive_scan(context, CPRIM_IN(close, 2), CPRIM_OUT(close, 2), CPRIM_SUM, NULL),
+                  CPRIM_ERROR_MISMATCH);
+}
+
+static const point points[] = {
+    {"any driver call may fail: a clear error, no leak, and the context still works", driver_failures, GPU_ONLY | NO_KERNELS},
+    {"verify mode catches a kernel that does nothing", verify_catches_a_silent_kernel, GPU_ONLY},
+    {"verify mode names the first difference and both values", verify_names_the_first_difference, GPU_ONLY},
+};
+
+TEST_MAIN(points)
