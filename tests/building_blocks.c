@@ -11,17 +11,20 @@ static void run_checks(const char *kernel, unsigned blocks)
     check_args args = {.seed = (uint32_t)random_bits()};
     EXPECT_OK(cprim_alloc(context, (void **)&args.tallies, threads * sizeof *tallies));
     EXPECT_OK(cprim_alloc(context, (void **)&args.memory, CHECK_MEMORY_BYTES));
-    EXPECT_OK(cprim_copy(context, CPRIM_IN_AS(tallies, threads, type), CPRIM_OUT_AS(args.tallies, threads, type)));
+    EXPECT_OK(
+        cprim_copy(context, CPRIM_IN_AS(tallies, threads, type), CPRIM_OUT_AS(args.tallies, threads, type)));
     EXPECT_OK(cprim_fill(context, CPRIM_IN(&(char){0}, 1), CPRIM_OUT(args.memory, CHECK_MEMORY_BYTES), NULL));
 
     driver.run_kernel("tests/device/checks.fatbin", kernel, blocks, CHECK_THREADS, CHECK_SHARED_BYTES, &args);
 
-    EXPECT_OK(cprim_copy(context, CPRIM_IN_AS(args.tallies, threads, type), CPRIM_OUT_AS(tallies, threads, type)));
+    EXPECT_OK(
+        cprim_copy(context, CPRIM_IN_AS(args.tallies, threads, type), CPRIM_OUT_AS(tallies, threads, type)));
     uint64_t passed = 0;
     for (size_t thread = 0; thread < threads; thread++) {
         passed += tallies[thread].passed;
         if (tallies[thread].first_failed_line)
-            fail("tests/device/checks.cu:%" PRIu32 " fails in thread %zu", tallies[thread].first_failed_line, thread);
+            fail("tests/device/checks.cu:%" PRIu32 " fails in thread %zu", tallies[thread].first_failed_line,
+                 thread);
     }
     EXPECT(passed >= blocks);
     EXPECT_OK(cprim_free(context, args.tallies));
@@ -29,10 +32,10 @@ static void run_checks(const char *kernel, unsigned blocks)
     free(tallies);
 }
 
-#define DEFINE_POINT(kernel, blocks, name) \
-    static void kernel(void) \
-    { \
-        run_checks(#kernel, blocks); \
+#define DEFINE_POINT(kernel, blocks, name)                                                                   \
+    static void kernel(void)                                                                                 \
+    {                                                                                                        \
+        run_checks(#kernel, blocks);                                                                         \
     }
 BLOCK_CHECKS(DEFINE_POINT)
 

@@ -64,7 +64,7 @@ static void verify_catches_a_silent_kernel(void)
         upload(c);
         find_hooks()->launches_until_silence = 1;
         EXPECT_STATUS(run(c), CPRIM_ERROR_MISMATCH);
-        expect_message(context, sample->primitive->name);
+        EXPECT(strstr(cprim_last_error(context), sample->primitive->name) != NULL);
         release(c);
     }
 }
@@ -76,7 +76,8 @@ static void verify_names_the_first_difference(void)
     find_hooks()->launches_until_silence = 1;
     EXPECT_STATUS(cprim_inclusive_scan(context, CPRIM_IN(items, 4), CPRIM_OUT(items, 4), CPRIM_SUM, NULL),
                   CPRIM_ERROR_MISMATCH);
-    EXPECT(!strcmp(cprim_last_error(context), "cprim_inclusive_scan: out[1] is 2 on the GPU, but 3 on the CPU"));
+    EXPECT(
+        !strcmp(cprim_last_error(context), "cprim_inclusive_scan: out[1] is 2 on the GPU, but 3 on the CPU"));
 
     /* Wrong by one part in 4096, which is far more than rounding. */
     float close[] = {0x1p-12F, 1};
@@ -86,7 +87,8 @@ static void verify_names_the_first_difference(void)
 }
 
 static const point points[] = {
-    {"any driver call may fail: a clear error, no leak, and the context still works", driver_failures, GPU_ONLY | NO_KERNELS},
+    {"any driver call may fail: a clear error, no leak, and the context still works", driver_failures,
+     GPU_ONLY | NO_KERNELS},
     {"verify mode catches a kernel that does nothing", verify_catches_a_silent_kernel, GPU_ONLY},
     {"verify mode names the first difference and both values", verify_names_the_first_difference, GPU_ONLY},
 };

@@ -24,7 +24,8 @@ static void list_devices(cprim_backend backend)
     for (uint32_t device = 0; device < count; device++) {
         cprim_info info;
         printf("%s %" PRIu32 ": ", cprim_backend_name(backend), device);
-        if (describe(&(cprim_context_options){.backend = backend, .device = device, .has_device = true}, &info))
+        if (describe(&(cprim_context_options){.backend = backend, .device = device, .has_device = true},
+                     &info))
             puts(info.description);
     }
 }
@@ -32,7 +33,8 @@ static void list_devices(cprim_backend backend)
 int main(int argc, char **argv)
 {
     if (argc > 1) {
-        fprintf(stderr, "usage: %s\nLists cprim's backends and devices, and the one used by default.\n", argv[0]);
+        fprintf(stderr, "usage: %s\nLists cprim's backends and devices, and the one used by default.\n",
+                argv[0]);
         return 2;
     }
     for (cprim_backend backend = CPRIM_BACKEND_CPU; cprim_backend_name(backend); backend++)

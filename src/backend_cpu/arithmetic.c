@@ -30,14 +30,15 @@ void cprim_cpu_put(const cprim_operand *out, uint64_t i, cprim_scalar value)
 }
 
 /* Not inlined, so that the buffer is on the stack once and not at each level of the recursion. */
-__attribute__((noinline)) static cprim_scalar fold_block(const cprim_cpu_arithmetic *math, const cprim_operand *in,
-                                                         uint64_t first, size_t n)
+__attribute__((noinline)) static cprim_scalar fold_block(const cprim_cpu_arithmetic *math,
+                                                         const cprim_operand *in, uint64_t first, size_t n)
 {
     cprim_cpu_buffer buffer;
     return math->loops->fold(math->op, cprim_cpu_read(math, in, first, n, &buffer), n);
 }
 
-cprim_scalar cprim_cpu_fold(const cprim_cpu_arithmetic *math, const cprim_operand *in, uint64_t begin, uint64_t end)
+cprim_scalar cprim_cpu_fold(const cprim_cpu_arithmetic *math, const cprim_operand *in, uint64_t begin,
+                            uint64_t end)
 {
     if (end - begin <= CPRIM_CPU_BLOCK)
         return fold_block(math, in, begin, end - begin);

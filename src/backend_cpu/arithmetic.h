@@ -25,8 +25,8 @@ static inline char *cprim_cpu_item(const cprim_operand *array, uint64_t i)
 }
 
 /* in[first, first + n) in the arithmetic's type: the array itself if it has that type, else a copy. */
-static inline const void *cprim_cpu_read(const cprim_cpu_arithmetic *math, const cprim_operand *in, uint64_t first,
-                                         size_t n, void *buffer)
+static inline const void *cprim_cpu_read(const cprim_cpu_arithmetic *math, const cprim_operand *in,
+                                         uint64_t first, size_t n, void *buffer)
 {
     if (in->type == math->loops->type)
         return cprim_cpu_item(in, first);
@@ -35,8 +35,8 @@ static inline const void *cprim_cpu_read(const cprim_cpu_arithmetic *math, const
 }
 
 /* Where to compute out[first] onwards. cprim_cpu_write then moves it to the array if it is not there yet. */
-static inline void *cprim_cpu_target(const cprim_cpu_arithmetic *math, const cprim_operand *out, uint64_t first,
-                                     void *buffer)
+static inline void *cprim_cpu_target(const cprim_cpu_arithmetic *math, const cprim_operand *out,
+                                     uint64_t first, void *buffer)
 {
     return out->type == math->loops->type ? cprim_cpu_item(out, first) : buffer;
 }
@@ -53,6 +53,7 @@ static inline uint64_t cprim_cpu_halfway(uint64_t begin, uint64_t end)
 }
 
 /* Folds a range that is not empty, pairwise. */
-cprim_scalar cprim_cpu_fold(const cprim_cpu_arithmetic *math, const cprim_operand *in, uint64_t begin, uint64_t end);
+cprim_scalar cprim_cpu_fold(const cprim_cpu_arithmetic *math, const cprim_operand *in, uint64_t begin,
+                            uint64_t end);
 
 #endif

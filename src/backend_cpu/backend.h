@@ -19,7 +19,8 @@ unsigned cprim_cpu_team(const cprim_context *ctx, uint64_t items);
 
 /* Calls work(job, begin, end) for each share of [0, items), in parallel if that pays. */
 typedef void cprim_cpu_share_work(const void *job, uint64_t begin, uint64_t end);
-void cprim_cpu_for_shares(const cprim_context *ctx, uint64_t items, cprim_cpu_share_work *work, const void *job);
+void cprim_cpu_for_shares(const cprim_context *ctx, uint64_t items, cprim_cpu_share_work *work,
+                          const void *job);
 
 /* Room for one number for each share of the input, which is all that reduce and the scan family need. */
 size_t cprim_cpu_need_number_per_share(const cprim_call *call);

@@ -10,16 +10,18 @@
 #define TYPED(name) JOIN(name, NAME)
 
 /* Each case calls an inlined loop with a constant operator, so that no loop branches on it. */
-#define CASE(op, loop, ...) \
-    case op: return loop(op, __VA_ARGS__)
-#define ASSOCIATIVE_CASES(...) \
-    CASE(CPRIM_PRODUCT, __VA_ARGS__); \
-    CASE(CPRIM_MIN, __VA_ARGS__); \
-    CASE(CPRIM_MAX, __VA_ARGS__); \
-    CASE(CPRIM_AND, __VA_ARGS__); \
-    CASE(CPRIM_OR, __VA_ARGS__); \
-    CASE(CPRIM_XOR, __VA_ARGS__); \
-    default: CASE(CPRIM_SUM, __VA_ARGS__)
+#define CASE(op, loop, ...)                                                                                  \
+    case op:                                                                                                 \
+        return loop(op, __VA_ARGS__)
+#define ASSOCIATIVE_CASES(...)                                                                               \
+    CASE(CPRIM_PRODUCT, __VA_ARGS__);                                                                        \
+    CASE(CPRIM_MIN, __VA_ARGS__);                                                                            \
+    CASE(CPRIM_MAX, __VA_ARGS__);                                                                            \
+    CASE(CPRIM_AND, __VA_ARGS__);                                                                            \
+    CASE(CPRIM_OR, __VA_ARGS__);                                                                             \
+    CASE(CPRIM_XOR, __VA_ARGS__);                                                                            \
+    default:                                                                                                 \
+        CASE(CPRIM_SUM, __VA_ARGS__)
 
 #define NAME I8
 #define T int8_t

@@ -13,7 +13,8 @@ typedef struct cprim_cpu_loops {
     cprim_scalar (*combine)(cprim_op op, cprim_scalar a, cprim_scalar b);
     /* n is not 0 in these two. Both return the total of the items alone. */
     cprim_scalar (*fold)(cprim_op op, const void *in, size_t n);
-    cprim_scalar (*scan)(cprim_op op, bool exclusive, cprim_scalar prefix, const void *in, void *out, size_t n);
+    cprim_scalar (*scan)(cprim_op op, bool exclusive, cprim_scalar prefix, const void *in, void *out,
+                         size_t n);
     void (*apply)(cprim_op op, const void *a, const void *b, void *out, size_t n);
     void (*iota)(cprim_scalar start, cprim_scalar step, uint64_t first, void *out, size_t n);
 } cprim_cpu_loops;

@@ -25,7 +25,8 @@ static uint64_t split(const merge *job, uint64_t outputs)
     uint64_t low = outputs - cprim_lesser(outputs, job->b_count), high = cprim_lesser(outputs, job->a_count);
     while (low < high) {
         uint64_t i = low + (high - low) / 2;
-        if (precedes(job, size, cprim_load_bits(job->b, size, outputs - 1 - i), cprim_load_bits(job->a, size, i)))
+        if (precedes(job, size, cprim_load_bits(job->b, size, outputs - 1 - i),
+                     cprim_load_bits(job->a, size, i)))
             high = i;
         else
             low = i + 1;
@@ -35,7 +36,8 @@ static uint64_t split(const merge *job, uint64_t outputs)
 
 /* Continues from a[i] and b[j] until there are end outputs. It takes the job by value so that no store can
  * be thought to change it. */
-CPRIM_ALWAYS_INLINE void merge_sized(merge job, size_t key_size, size_t value_size, uint64_t i, uint64_t j, uint64_t end)
+CPRIM_ALWAYS_INLINE void merge_sized(merge job, size_t key_size, size_t value_size, uint64_t i, uint64_t j,
+                                     uint64_t end)
 {
     while (i + j < end && i < job.a_count && j < job.b_count) {
         uint64_t x = cprim_load_bits(job.a, key_size, i), y = cprim_load_bits(job.b, key_size, j);
@@ -54,11 +56,12 @@ CPRIM_ALWAYS_INLINE void merge_sized(merge job, size_t key_size, size_t value_si
     uint64_t from = from_b ? j : i;
     memcpy(job.out + (i + j) * key_size, (from_b ? job.b : job.a) + from * key_size, rest * key_size);
     if (value_size)
-        memcpy(job.out_values + (i + j) * value_size, (from_b ? job.b_values : job.a_values) + from * value_size,
-               rest * value_size);
+        memcpy(job.out_values + (i + j) * value_size,
+               (from_b ? job.b_values : job.a_values) + from * value_size, rest * value_size);
 }
 
-CPRIM_ALWAYS_INLINE void merge_with_key_size(const merge *job, size_t key_size, uint64_t i, uint64_t j, uint64_t end)
+CPRIM_ALWAYS_INLINE void merge_with_key_size(const merge *job, size_t key_size, uint64_t i, uint64_t j,
+                                             uint64_t end)
 {
     switch (job->value_size) {
     case 0: merge_sized(*job, key_size, 0, i, j, end); break;

@@ -21,10 +21,12 @@ typedef struct reduction {
 
 CPRIM_ALWAYS_INLINE uint64_t key_at(const reduction *job, size_t size, uint64_t i)
 {
-    return cprim_order_key(&job->order, cprim_load_bits(job->in->data, size, i), (uint64_t)1 << (8 * size - 1));
+    return cprim_order_key(&job->order, cprim_load_bits(job->in->data, size, i),
+                           (uint64_t)1 << (8 * size - 1));
 }
 
-CPRIM_ALWAYS_INLINE uint64_t search_sized(const reduction *job, size_t size, uint64_t best, uint64_t begin, uint64_t end)
+CPRIM_ALWAYS_INLINE uint64_t search_sized(const reduction *job, size_t size, uint64_t best, uint64_t begin,
+                                          uint64_t end)
 {
     uint64_t best_key = key_at(job, size, best);
     for (uint64_t i = begin; i < end; i++) {
@@ -90,11 +92,12 @@ static pieces cut(const reduction *job, uint64_t begin, uint64_t end)
     return (pieces){begin, first * CPRIM_CPU_SHARE, first, last, last * CPRIM_CPU_SHARE, end};
 }
 
-static cprim_scalar extend(const reduction *job, cprim_scalar total, const cprim_operand *items, uint64_t begin,
-                           uint64_t end)
+static cprim_scalar extend(const reduction *job, cprim_scalar total, const cprim_operand *items,
+                           uint64_t begin, uint64_t end)
 {
-    return begin == end ? total
-                        : job->math.loops->combine(job->math.op, total, cprim_cpu_fold(&job->math, items, begin, end));
+    return begin == end
+               ? total
+               : job->math.loops->combine(job->math.op, total, cprim_cpu_fold(&job->math, items, begin, end));
 }
 
 static void write_total(const reduction *job, uint64_t segment, const pieces *at)

@@ -9,7 +9,8 @@ typedef struct scan {
 } scan;
 
 /* Not inlined, so that the buffer is on the stack once and not at each level of the recursion. */
-__attribute__((noinline)) static cprim_scalar scan_block(const scan *job, cprim_scalar prefix, uint64_t first, size_t n)
+__attribute__((noinline)) static cprim_scalar scan_block(const scan *job, cprim_scalar prefix, uint64_t first,
+                                                         size_t n)
 {
     cprim_cpu_buffer buffer;
     const void *items = cprim_cpu_read(&job->math, job->in, first, n, &buffer);
@@ -56,7 +57,8 @@ void cprim_cpu_scan(cprim_context *ctx, const cprim_call *call)
         scan_range(&job, initial, 0, call->count);
         return;
     }
-    job.partials = (cprim_operand){.data = cprim_cpu_take_number_per_share(ctx, call), .type = job.math.loops->type};
+    job.partials =
+        (cprim_operand){.data = cprim_cpu_take_number_per_share(ctx, call), .type = job.math.loops->type};
     if (!job.partials.data)
         return;
     cprim_cpu_for_shares(ctx, call->count, total_share, &job);

@@ -40,7 +40,8 @@ static void run_share(uint64_t share, uint64_t items, cprim_cpu_share_work *work
     work(job, share * CPRIM_CPU_SHARE, cprim_lesser((share + 1) * CPRIM_CPU_SHARE, items));
 }
 
-void cprim_cpu_for_shares(const cprim_context *ctx, uint64_t items, cprim_cpu_share_work *work, const void *job)
+void cprim_cpu_for_shares(const cprim_context *ctx, uint64_t items, cprim_cpu_share_work *work,
+                          const void *job)
 {
     uint64_t shares = cprim_cpu_share_count(items);
     unsigned team = cprim_cpu_team(ctx, items);

@@ -26,7 +26,10 @@ CPRIM_ALWAYS_INLINE T TYPED(operate)(cprim_op op, T a, T b)
 CPRIM_ALWAYS_INLINE T TYPED(from_float)(double value)
 {
     const T highest = (T)cprim_highest(TYPE), lowest = (T)~highest;
-    return isnan(value) ? 0 : value >= (double)highest ? highest : value <= (double)lowest ? lowest : (T)value;
+    return isnan(value)               ? 0
+           : value >= (double)highest ? highest
+           : value <= (double)lowest  ? lowest
+                                      : (T)value;
 }
 
 #else
@@ -68,13 +71,13 @@ CPRIM_ALWAYS_INLINE cprim_scalar TYPED(box)(T value)
 
 static void TYPED(convert)(void *out, const void *in, cprim_type in_type, size_t n)
 {
-#define CONVERT(type, c_type, expression) \
-    case type: \
-        _Pragma("omp simd") for (size_t i = 0; i < n; i++) \
-        { \
-            c_type item = ((const c_type *)in)[i]; \
-            ((T *)out)[i] = expression; \
-        } \
+#define CONVERT(type, c_type, expression)                                                                    \
+    case type:                                                                                               \
+        _Pragma("omp simd") for (size_t i = 0; i < n; i++)                                                   \
+        {                                                                                                    \
+            c_type item = ((const c_type *)in)[i];                                                           \
+            ((T *)out)[i] = expression;                                                                      \
+        }                                                                                                    \
         break
     switch (in_type) {
         CONVERT(CPRIM_I8, int8_t, (T)item);
@@ -128,7 +131,8 @@ static cprim_scalar TYPED(fold)(cprim_op op, const void *in, size_t n)
 }
 
 /* Each short run starts afresh, so that a float's error does not grow with the prefix, and runs overlap. */
-CPRIM_ALWAYS_INLINE cprim_scalar TYPED(scan_by)(cprim_op op, bool exclusive, T prefix, const T *in, T *out, size_t n)
+CPRIM_ALWAYS_INLINE cprim_scalar TYPED(scan_by)(cprim_op op, bool exclusive, T prefix, const T *in, T *out,
+                                                size_t n)
 {
     enum { RUN = 32 };
     T total = 0;
@@ -148,7 +152,8 @@ CPRIM_ALWAYS_INLINE cprim_scalar TYPED(scan_by)(cprim_op op, bool exclusive, T p
     return TYPED(box)(total);
 }
 
-static cprim_scalar TYPED(scan)(cprim_op op, bool exclusive, cprim_scalar prefix, const void *in, void *out, size_t n)
+static cprim_scalar TYPED(scan)(cprim_op op, bool exclusive, cprim_scalar prefix, const void *in, void *out,
+                                size_t n)
 {
     switch (op) {
         ASSOCIATIVE_CASES(TYPED(scan_by), exclusive, TYPED(unbox)(prefix), in, out, n);
@@ -157,10 +162,10 @@ static cprim_scalar TYPED(scan)(cprim_op op, bool exclusive, cprim_scalar prefix
 
 static void TYPED(apply)(cprim_op op, const void *a, const void *b, void *out, size_t n)
 {
-#define APPLY(constant_op) \
-    case constant_op: \
-        _Pragma("omp simd") for (size_t i = 0; i < n; i++)((T *)out)[i] = \
-            TYPED(operate)(constant_op, ((const T *)a)[i], ((const T *)b)[i]); \
+#define APPLY(constant_op)                                                                                   \
+    case constant_op:                                                                                        \
+        _Pragma("omp simd") for (size_t i = 0; i < n; i++)((T *)out)[i] =                                    \
+            TYPED(operate)(constant_op, ((const T *)a)[i], ((const T *)b)[i]);                               \
         break
     switch (op) {
         APPLY(CPRIM_SUM);

@@ -25,7 +25,8 @@ static void release(cprim_context *ctx, void *pointer)
 static void *pool_take(cprim_context *ctx, size_t bytes)
 {
     CUdeviceptr memory = 0;
-    CUresult result = cprim_cu.MemAllocFromPoolAsync(&memory, bytes, cprim_cuda_of(ctx)->pool, ctx->gpu.stream);
+    CUresult result =
+        cprim_cu.MemAllocFromPoolAsync(&memory, bytes, cprim_cuda_of(ctx)->pool, ctx->gpu.stream);
     return checked_allocation(ctx, result, memory, bytes);
 }
 
@@ -49,7 +50,8 @@ static bool synchronize(cprim_context *ctx)
     return CPRIM_CU(ctx, StreamSynchronize, ctx->gpu.stream);
 }
 
-/* Only uses in the same capture, or outside any, can be ordered. When a graph runs is its owner's business. */
+/* Only uses in the same capture, or outside any, can be ordered. When a graph runs is its owner's business.
+ */
 static bool claim_buffer(cprim_context *ctx)
 {
     cprim_cuda_device *cuda = cprim_cuda_of(ctx);
@@ -88,8 +90,9 @@ const cprim_backend_vtable cprim_cuda_backend = {
         {
             [CPRIM_FAMILY_REDUCE] = {cprim_cuda_reduce_need, cprim_cuda_reduce},
             [CPRIM_FAMILY_SCAN] = {cprim_cuda_scan_need, cprim_cuda_scan},
-            [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {cprim_cuda_adjacent_difference_need, cprim_cuda_adjacent_difference},
-            [CPRIM_FAMILY_MERGE] = {NULL, cprim_cuda_merge},
+            [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {cprim_cuda_adjacent_difference_need,
+                                                  cprim_cuda_adjacent_difference},
+            [CPRIM_FAMILY_MERGE] = {cprim_cuda_merge_need, cprim_cuda_merge},
             [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cuda_transform},
             [CPRIM_FAMILY_FILL] = {NULL, cprim_cuda_fill},
             [CPRIM_FAMILY_IOTA] = {NULL, cprim_cuda_iota},

@@ -2,7 +2,7 @@
 #include "backend_cuda/plan.h"
 
 /* Holds the board of any call short enough for a second launch, to clear one, to matter. */
-enum { CONTROL_BYTES = 1 << 19 };
+enum { CONTROL_BYTES = 1 << 20 };
 
 static bool clear(cprim_context *ctx, CUdeviceptr memory, size_t bytes)
 {
@@ -38,7 +38,8 @@ cprim_board cprim_cuda_take_board(cprim_context *ctx, uint64_t blocks, size_t by
     if (blocks <= 1)
         return none;
     /* A graph repeats its tag at each replay, and may run on any stream. */
-    cprim_cuda_control *control = !ctx->gpu.capturing && bytes <= CONTROL_BYTES ? control_for_stream(ctx) : NULL;
+    cprim_cuda_control *control =
+        !ctx->gpu.capturing && bytes <= CONTROL_BYTES ? control_for_stream(ctx) : NULL;
     if (control) {
         if (control->last_tag == UINT32_MAX) {
             if (!clear(ctx, control->memory, CONTROL_BYTES))

@@ -52,7 +52,8 @@ static bool make_resources(cprim_context *ctx)
                                  .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = cuda->device}};
     cuuint64_t keep_everything = UINT64_MAX; /* by default a pool empties at each synchronisation */
     return CPRIM_CU(ctx, MemPoolCreate, &cuda->pool, &properties) &&
-           CPRIM_CU(ctx, MemPoolSetAttribute, cuda->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep_everything) &&
+           CPRIM_CU(ctx, MemPoolSetAttribute, cuda->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
+                    &keep_everything) &&
            CPRIM_CU(ctx, EventCreate, &cuda->buffer_uses[0].event, CU_EVENT_DISABLE_TIMING) &&
            CPRIM_CU(ctx, EventCreate, &cuda->buffer_uses[1].event, CU_EVENT_DISABLE_TIMING);
 }
@@ -103,7 +104,8 @@ bool cprim_cuda_open(cprim_context *ctx)
     if (!ctx->options.has_device && !cprim_cuda_current_device(number))
         *number = 0;
     if (*number >= devices)
-        return cprim_fail(ctx, CPRIM_ERROR_UNAVAILABLE, "no device %" PRIu32 ": there are %" PRIu32, *number, devices);
+        return cprim_fail(ctx, CPRIM_ERROR_UNAVAILABLE, "no device %" PRIu32 ": there are %" PRIu32, *number,
+                          devices);
     cprim_cuda_device *cuda = ctx->gpu.state = calloc(1, sizeof *cuda);
     if (!cuda)
         return cprim_fail(ctx, CPRIM_ERROR_MEMORY, "no host memory for a context");
@@ -127,11 +129,12 @@ void cprim_cuda_describe(cprim_context *ctx, char *text, size_t capacity)
     char name[128];
     int major, minor, processors, driver;
     size_t memory;
-    if (CPRIM_CU(ctx, DeviceGetName, name, sizeof name, device) && CPRIM_CU(ctx, DeviceTotalMem, &memory, device) &&
+    if (CPRIM_CU(ctx, DeviceGetName, name, sizeof name, device) &&
+        CPRIM_CU(ctx, DeviceTotalMem, &memory, device) &&
         CPRIM_CU(ctx, DeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device) &&
         CPRIM_CU(ctx, DeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device) &&
         CPRIM_CU(ctx, DeviceGetAttribute, &processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device) &&
         CPRIM_CU(ctx, DriverGetVersion, &driver))
-        snprintf(text, capacity, "%s, sm_%d%d, %d multiprocessors, %zu MiB, driver for CUDA %d.%d", name, major, minor,
-                 processors, memory >> 20, driver / 1000, driver % 1000 / 10);
+        snprintf(text, capacity, "%s, sm_%d%d, %d multiprocessors, %zu MiB, driver for CUDA %d.%d", name,
+                 major, minor, processors, memory >> 20, driver / 1000, driver % 1000 / 10);
 }

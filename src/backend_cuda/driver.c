@@ -30,8 +30,8 @@ static bool find_functions(void *library)
         /* A missing function comes back as success and NULL. */
         void *address = NULL;
         if (!find ||
-            find(functions[i].name, &address, functions[i].version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) !=
-                CUDA_SUCCESS ||
+            find(functions[i].name, &address, functions[i].version, CU_GET_PROC_ADDRESS_LEGACY_STREAM,
+                 NULL) != CUDA_SUCCESS ||
             !address)
             return false;
         memcpy(functions[i].field, &address, sizeof address);
@@ -93,8 +93,8 @@ cprim_place cprim_cuda_locate(const void *pointer, uint32_t *device)
     unsigned type = 0, is_managed = 0;
     void *answers[] = {&type, &is_managed, device};
     /* It fails if the driver has not been initialised, and then no memory is the device's. */
-    if (!get_pointer_attributes || get_pointer_attributes(3, wanted, answers, (CUdeviceptr)pointer) != CUDA_SUCCESS ||
-        type == 0)
+    if (!get_pointer_attributes ||
+        get_pointer_attributes(3, wanted, answers, (CUdeviceptr)pointer) != CUDA_SUCCESS || type == 0)
         return CPRIM_PLACE_HOST;
     return is_managed || type == CU_MEMORYTYPE_HOST ? CPRIM_PLACE_SHARED : CPRIM_PLACE_DEVICE;
 }
@@ -109,9 +109,10 @@ static const char *text_of(CUresult result)
 bool cprim_cuda_report(cprim_context *ctx, CUresult result, const char *what)
 {
     if (result == CUDA_ERROR_NO_BINARY_FOR_GPU || result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
-        return cprim_fail(ctx, CPRIM_ERROR_UNAVAILABLE,
-                          "no kernel image suits this GPU and driver (%s): configure cprim with --with-cuda-arch",
-                          text_of(result));
+        return cprim_fail(
+            ctx, CPRIM_ERROR_UNAVAILABLE,
+            "no kernel image suits this GPU and driver (%s): configure cprim with --with-cuda-arch",
+            text_of(result));
     return cprim_fail(ctx, result == CUDA_ERROR_OUT_OF_MEMORY ? CPRIM_ERROR_MEMORY : CPRIM_ERROR_DEVICE,
                       "%s failed: %s (CUDA error %d)", what, text_of(result), (int)result);
 }
@@ -124,12 +125,14 @@ bool cprim_cuda_start_driver(cprim_context *ctx)
     if (!has_every_function || cprim_cu.DriverGetVersion(&version) != CUDA_SUCCESS ||
         version / 1000 < CUDA_VERSION / 1000)
         return cprim_fail(ctx, CPRIM_ERROR_UNAVAILABLE,
-                          "driver too old: " LIBRARY " is a stub or lacks CUDA %d, which this cprim was built with",
+                          "driver too old: " LIBRARY
+                          " is a stub or lacks CUDA %d, which this cprim was built with",
                           CUDA_VERSION / 1000);
     CUresult result = cprim_cu.Init(0);
     return result == CUDA_SUCCESS ||
            cprim_fail(ctx, CPRIM_ERROR_UNAVAILABLE, "%s: %s",
-                      result == CUDA_ERROR_NO_DEVICE ? "no device" : "the driver does not start", text_of(result));
+                      result == CUDA_ERROR_NO_DEVICE ? "no device" : "the driver does not start",
+                      text_of(result));
 }
 
 bool cprim_cuda_count_devices(cprim_context *ctx, uint32_t *count)

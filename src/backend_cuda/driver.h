@@ -8,45 +8,45 @@
 #include "core/context.h"
 
 /* X(name, the CUDA version whose ABI we call it by). */
-#define CPRIM_DRIVER_FUNCTIONS(X) \
-    X(CtxGetCurrent, 4000) \
-    X(CtxGetDevice, 2000) \
-    X(CtxPopCurrent, 4000) \
-    X(CtxPushCurrent, 4000) \
-    X(CtxSynchronize, 2000) \
-    X(DeviceGet, 2000) \
-    X(DeviceGetAttribute, 2000) \
-    X(DeviceGetCount, 2000) \
-    X(DeviceGetName, 2000) \
-    X(DevicePrimaryCtxRelease, 11000) \
-    X(DevicePrimaryCtxRetain, 7000) \
-    X(DeviceTotalMem, 3020) \
-    X(DriverGetVersion, 2020) \
-    X(EventCreate, 2000) \
-    X(EventDestroy, 4000) \
-    X(EventRecord, 2000) \
-    X(GetErrorString, 6000) \
-    X(Init, 2000) \
-    X(LaunchKernelEx, 11060) \
-    X(MemAlloc, 3020) \
-    X(MemAllocFromPoolAsync, 11020) \
-    X(MemFree, 3020) \
-    X(MemFreeAsync, 11020) \
-    X(MemFreeHost, 2000) \
-    X(MemHostAlloc, 2020) \
-    X(MemPoolCreate, 11020) \
-    X(MemPoolDestroy, 11020) \
-    X(MemPoolSetAttribute, 11020) \
-    X(MemPoolTrimTo, 11020) \
-    X(MemcpyAsync, 4000) \
-    X(MemsetD8Async, 3020) \
-    X(ModuleGetFunction, 2000) \
-    X(ModuleLoadData, 2000) \
-    X(ModuleUnload, 2000) \
-    X(StreamGetCaptureInfo, 11030) \
-    X(StreamGetId, 12000) \
-    X(StreamSynchronize, 2000) \
-    X(StreamWaitEvent, 3020) \
+#define CPRIM_DRIVER_FUNCTIONS(X)                                                                            \
+    X(CtxGetCurrent, 4000)                                                                                   \
+    X(CtxGetDevice, 2000)                                                                                    \
+    X(CtxPopCurrent, 4000)                                                                                   \
+    X(CtxPushCurrent, 4000)                                                                                  \
+    X(CtxSynchronize, 2000)                                                                                  \
+    X(DeviceGet, 2000)                                                                                       \
+    X(DeviceGetAttribute, 2000)                                                                              \
+    X(DeviceGetCount, 2000)                                                                                  \
+    X(DeviceGetName, 2000)                                                                                   \
+    X(DevicePrimaryCtxRelease, 11000)                                                                        \
+    X(DevicePrimaryCtxRetain, 7000)                                                                          \
+    X(DeviceTotalMem, 3020)                                                                                  \
+    X(DriverGetVersion, 2020)                                                                                \
+    X(EventCreate, 2000)                                                                                     \
+    X(EventDestroy, 4000)                                                                                    \
+    X(EventRecord, 2000)                                                                                     \
+    X(GetErrorString, 6000)                                                                                  \
+    X(Init, 2000)                                                                                            \
+    X(LaunchKernelEx, 11060)                                                                                 \
+    X(MemAlloc, 3020)                                                                                        \
+    X(MemAllocFromPoolAsync, 11020)                                                                          \
+    X(MemFree, 3020)                                                                                         \
+    X(MemFreeAsync, 11020)                                                                                   \
+    X(MemFreeHost, 2000)                                                                                     \
+    X(MemHostAlloc, 2020)                                                                                    \
+    X(MemPoolCreate, 11020)                                                                                  \
+    X(MemPoolDestroy, 11020)                                                                                 \
+    X(MemPoolSetAttribute, 11020)                                                                            \
+    X(MemPoolTrimTo, 11020)                                                                                  \
+    X(MemcpyAsync, 4000)                                                                                     \
+    X(MemsetD8Async, 3020)                                                                                   \
+    X(ModuleGetFunction, 2000)                                                                               \
+    X(ModuleLoadData, 2000)                                                                                  \
+    X(ModuleUnload, 2000)                                                                                    \
+    X(StreamGetCaptureInfo, 11030)                                                                           \
+    X(StreamGetId, 12000)                                                                                    \
+    X(StreamSynchronize, 2000)                                                                               \
+    X(StreamWaitEvent, 3020)                                                                                 \
     X(ThreadExchangeStreamCaptureMode, 10010)
 
 /* cuda.h turns each cuName into a macro, so the fields go without the prefix. */

@@ -5,29 +5,32 @@ static size_t widest_item(const cprim_call *call)
 {
     const cprim_operand *arrays = call->operands;
     return cprim_greater(cprim_size_of(arrays[CPRIM_ROLE_OUT].type),
-                         cprim_greater(cprim_size_of(arrays[CPRIM_ROLE_IN].type), cprim_size_of(arrays[CPRIM_ROLE_IN_B].type)));
+                         cprim_greater(cprim_size_of(arrays[CPRIM_ROLE_IN].type),
+                                       cprim_size_of(arrays[CPRIM_ROLE_IN_B].type)));
 }
 
-static cprim_elementwise_args args_of(const cprim_call *call, cprim_role a, cprim_role b)
+static cprim_elementwise_args args_of(const cprim_call *call, const cprim_tiling *tiling, cprim_role a,
+                                      cprim_role b)
 {
     size_t size = widest_item(call);
-    return (cprim_elementwise_args){
-        .a = cprim_cuda_input(call, a),
-        .b = cprim_cuda_input(call, b),
-        .out = call->operands[CPRIM_ROLE_OUT].data,
-        .count = call->count,
-        .tile_items = (uint32_t)(cprim_tile_size(&cprim_cuda_tuning.elementwise, call->count * size) / size),
-        .a_type = (uint8_t)call->operands[a].type,
-        .b_type = (uint8_t)call->operands[b].type,
-        .out_type = (uint8_t)call->operands[CPRIM_ROLE_OUT].type,
-        .op = (uint8_t)call->op};
+    return (cprim_elementwise_args){.a = cprim_cuda_input(call, a),
+                                    .b = cprim_cuda_input(call, b),
+                                    .out = call->operands[CPRIM_ROLE_OUT].data,
+                                    .count = call->count,
+                                    .tile_items =
+                                        (uint32_t)(cprim_tile_size(tiling, call->count * size) / size),
+                                    .a_type = (uint8_t)call->operands[a].type,
+                                    .b_type = (uint8_t)call->operands[b].type,
+                                    .out_type = (uint8_t)call->operands[CPRIM_ROLE_OUT].type,
+                                    .op = (uint8_t)call->op};
 }
 
 /* The kernel's place in CPRIM_ELEMENTWISE. */
 static unsigned variant_of(const cprim_elementwise_args *args)
 {
     unsigned out = cprim_by_type(args->out_type);
-    bool needs_converting = cprim_by_type(args->a_type) != out || (args->b_type && cprim_by_type(args->b_type) != out);
+    bool needs_converting =
+        cprim_by_type(args->a_type) != out || (args->b_type && cprim_by_type(args->b_type) != out);
     return out + (needs_converting ? CPRIM_KERNEL_transform_any_8 - CPRIM_KERNEL_transform_same_8 : 0);
 }
 
@@ -43,7 +46,8 @@ static uint64_t tile_count(const cprim_elementwise_args *args)
 
 void cprim_cuda_transform(cprim_context *ctx, const cprim_call *call)
 {
-    cprim_elementwise_args args = args_of(call, CPRIM_ROLE_IN, CPRIM_ROLE_IN_B);
+    cprim_elementwise_args args =
+        args_of(call, &cprim_cuda_tuning.elementwise, CPRIM_ROLE_IN, CPRIM_ROLE_IN_B);
     args.a_is_broadcast = call->scalars & CPRIM_BIT(CPRIM_ROLE_IN);
     args.b_is_broadcast = (call->scalars & CPRIM_BIT(CPRIM_ROLE_IN_B)) || !args.b_type; /* or unused */
     args.b_offset = shared_bytes(&args, args.a_type, args.a_is_broadcast);
@@ -58,16 +62,20 @@ static size_t neighbour_board_bytes(uint64_t tiles)
 
 size_t cprim_cuda_adjacent_difference_need(const cprim_call *call)
 {
-    uint64_t tiles = cprim_most_tiles(&cprim_cuda_tuning.elementwise, call->count * widest_item(call));
+    uint64_t tiles =
+        cprim_most_tiles(&cprim_cuda_tuning.difference_in_place, call->count * widest_item(call));
     return tiles > 1 ? cprim_scratch_piece(neighbour_board_bytes(tiles)) : 0;
 }
 
 void cprim_cuda_adjacent_difference(cprim_context *ctx, const cprim_call *call)
 {
-    cprim_elementwise_args args = args_of(call, CPRIM_ROLE_IN, CPRIM_ROLE_IN_B);
+    bool in_place = call->operands[CPRIM_ROLE_IN].data == call->operands[CPRIM_ROLE_OUT].data;
+    const cprim_tiling *tiling =
+        in_place ? &cprim_cuda_tuning.difference_in_place : &cprim_cuda_tuning.elementwise;
+    cprim_elementwise_args args = args_of(call, tiling, CPRIM_ROLE_IN, CPRIM_ROLE_IN_B);
     uint64_t tiles = tile_count(&args);
     args.right = call->right;
-    if (args.a.data == args.out)
+    if (in_place)
         args.board = cprim_cuda_take_board(ctx, tiles, neighbour_board_bytes(tiles));
     cprim_cuda_launch(ctx, CPRIM_KERNEL_adjacent_difference_same_8 + variant_of(&args), tiles,
                       shared_bytes(&args, args.a_type, false), &args);
@@ -75,6 +83,8 @@ void cprim_cuda_adjacent_difference(cprim_context *ctx, const cprim_call *call)
 
 void cprim_cuda_iota(cprim_context *ctx, const cprim_call *call)
 {
-    cprim_elementwise_args args = args_of(call, CPRIM_ROLE_INITIAL, CPRIM_ROLE_IN);
-    cprim_cuda_launch(ctx, CPRIM_KERNEL_iota_of_8 + cprim_by_type(args.out_type), tile_count(&args), 0, &args);
+    cprim_elementwise_args args =
+        args_of(call, &cprim_cuda_tuning.elementwise, CPRIM_ROLE_INITIAL, CPRIM_ROLE_IN);
+    cprim_cuda_launch(ctx, CPRIM_KERNEL_iota_of_8 + cprim_by_type(args.out_type), tile_count(&args), 0,
+                      &args);
 }

@@ -16,7 +16,8 @@ static unsigned sum_variant(cprim_type in, cprim_type out)
     if (cprim_by_type(in) == cprim_by_type(out))
         return VARIANT(sum_8) + cprim_by_type(out);
     for (size_t i = 0; i < sizeof widenings / sizeof *widenings; i++)
-        if (cprim_by_type(in) == cprim_by_type(widenings[i].in) && cprim_by_type(out) == cprim_by_type(widenings[i].out))
+        if (cprim_by_type(in) == cprim_by_type(widenings[i].in) &&
+            cprim_by_type(out) == cprim_by_type(widenings[i].out))
             return widenings[i].variant;
     return VARIANT(any_8) + cprim_by_type(out);
 }
@@ -41,9 +42,8 @@ unsigned cprim_cuda_describe_fold(cprim_context *ctx, const cprim_call *call, cp
     args->neutral = cprim_identity(call->op, out->type, true).u64;
     if (call->op == CPRIM_SUM)
         return sum_variant(in->type, out->type);
-    if ((call->op == CPRIM_MIN || call->op == CPRIM_MAX) && cprim_by_type(in->type) == cprim_by_type(out->type)) {
-        args->order = cprim_extremum_order(out->type, call->op, false);
-        return VARIANT(extremum_8) + width;
-    }
-    return VARIANT(any_8) + cprim_by_type(out->type);
+    if (call->op == CPRIM_PRODUCT || cprim_by_type(in->type) != cprim_by_type(out->type))
+        return VARIANT(any_8) + cprim_by_type(out->type);
+    args->order = cprim_extremum_order(out->type, call->op, false);
+    return (call->op <= CPRIM_MAX ? VARIANT(extremum_8) : VARIANT(bitwise_8)) + width;
 }

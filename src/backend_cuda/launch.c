@@ -2,12 +2,12 @@
 #include "backend_cuda/plan.h"
 
 /* The assembler reads each fatbin from the build directory. */
-#define EMBED(module) \
-    __asm__(".pushsection .rodata\n" \
-            ".balign 16\n" \
-            "cprim_image_" #module ":\n" \
-            ".incbin \"src/backend_cuda/kernels/" #module ".fatbin\"\n" \
-            ".popsection"); \
+#define EMBED(module)                                                                                        \
+    __asm__(".pushsection .rodata\n"                                                                         \
+            ".balign 16\n"                                                                                   \
+            "cprim_image_" #module ":\n"                                                                     \
+            ".incbin \"src/backend_cuda/kernels/" #module ".fatbin\"\n"                                      \
+            ".popsection");                                                                                  \
     extern const char cprim_image_##module[] __attribute__((visibility("hidden")));
 CPRIM_MODULES(EMBED)
 
@@ -36,7 +36,8 @@ static bool load(cprim_context *ctx, cprim_kernel kernel)
     cprim_module module = module_of(kernel);
     CUstreamCaptureMode mode = cprim_cuda_allow_set_up();
     bool is_loaded =
-        (cuda->modules[module] || CPRIM_CU(ctx, ModuleLoadData, &cuda->modules[module], modules[module].image)) &&
+        (cuda->modules[module] ||
+         CPRIM_CU(ctx, ModuleLoadData, &cuda->modules[module], modules[module].image)) &&
         CPRIM_CU(ctx, ModuleGetFunction, &cuda->kernels[kernel], cuda->modules[module], kernel_names[kernel]);
     cprim_cuda_end_set_up(mode);
     return is_loaded;
@@ -48,7 +49,8 @@ bool cprim_cuda_has_kernels(cprim_context *ctx)
     return load(ctx, CPRIM_KERNEL_fill_bytes);
 }
 
-void cprim_cuda_launch(cprim_context *ctx, cprim_kernel kernel, uint64_t blocks, size_t shared_bytes, void *args)
+void cprim_cuda_launch(cprim_context *ctx, cprim_kernel kernel, uint64_t blocks, size_t shared_bytes,
+                       void *args)
 {
     cprim_cuda_device *cuda = cprim_cuda_of(ctx);
     if (!cprim_is_ok(ctx) || (!cuda->kernels[kernel] && !load(ctx, kernel)))
@@ -65,6 +67,7 @@ void cprim_cuda_launch(cprim_context *ctx, cprim_kernel kernel, uint64_t blocks,
                              .blockDimZ = 1,
                              .sharedMemBytes = (unsigned)shared_bytes,
                              .hStream = ctx->gpu.stream};
-    if (cprim_cuda_check(ctx, cprim_cu.LaunchKernelEx(&config, cuda->kernels[kernel], &args, NULL), kernel_names[kernel]))
+    if (cprim_cuda_check(ctx, cprim_cu.LaunchKernelEx(&config, cuda->kernels[kernel], &args, NULL),
+                         kernel_names[kernel]))
         ctx->stats.kernel_launches++;
 }

@@ -10,9 +10,11 @@
 bool cprim_cuda_has_kernels(cprim_context *ctx);
 
 /* Queues a kernel, unless the call has already failed. */
-void cprim_cuda_launch(cprim_context *ctx, cprim_kernel kernel, uint64_t blocks, size_t shared_bytes, void *args);
+void cprim_cuda_launch(cprim_context *ctx, cprim_kernel kernel, uint64_t blocks, size_t shared_bytes,
+                       void *args);
 
-/* A board for one launch, of which the plan's need counts cprim_scratch_piece(bytes). One block needs none. */
+/* A board for one launch, of which the plan's need counts cprim_scratch_piece(bytes). One block needs none.
+ */
 cprim_board cprim_cuda_take_board(cprim_context *ctx, uint64_t blocks, size_t bytes);
 
 static inline cprim_input_arg cprim_cuda_input(const cprim_call *call, cprim_role role)
@@ -50,6 +52,7 @@ unsigned cprim_cuda_describe_fold(cprim_context *ctx, const cprim_call *call, cp
 size_t cprim_cuda_reduce_need(const cprim_call *call);
 size_t cprim_cuda_scan_need(const cprim_call *call);
 size_t cprim_cuda_adjacent_difference_need(const cprim_call *call);
+size_t cprim_cuda_merge_need(const cprim_call *call);
 size_t cprim_cuda_scatter_need(const cprim_call *call);
 
 void cprim_cuda_reduce(cprim_context *ctx, const cprim_call *call);

@@ -12,12 +12,20 @@ static uint64_t longest_path(const cprim_call *call)
     return call->count + call->operands[CPRIM_ROLE_IN].count;
 }
 
+static uint64_t with_gatherers(uint64_t tiles)
+{
+    return tiles + cprim_divide_up(tiles, CPRIM_REDUCE_GROUP - 1);
+}
+
 size_t cprim_cuda_reduce_need(const cprim_call *call)
 {
-    uint64_t tiles = call->segmented ? cprim_most_tiles(&cprim_cuda_tuning.segmented_reduce, longest_path(call))
-                                     : cprim_most_tiles(&cprim_cuda_tuning.reduce,
-                                                        cprim_operand_bytes(&call->operands[CPRIM_ROLE_IN]));
-    return tiles > 1 ? cprim_scratch_piece(board_bytes(tiles)) : 0;
+    const cprim_tuning *tuning = &cprim_cuda_tuning;
+    size_t bytes = cprim_operand_bytes(&call->operands[CPRIM_ROLE_IN]);
+    uint64_t blocks = call->segmented ? cprim_most_tiles(&tuning->segmented_reduce, longest_path(call))
+                      : bytes > tuning->one_block_reduce_bytes
+                          ? with_gatherers(cprim_most_tiles(&tuning->reduce, bytes))
+                          : 1;
+    return blocks > 1 ? cprim_scratch_piece(board_bytes(blocks)) : 0;
 }
 
 static void reduce_whole(cprim_context *ctx, const cprim_call *call, unsigned variant, cprim_fold_args *args)
@@ -27,9 +35,8 @@ static void reduce_whole(cprim_context *ctx, const cprim_call *call, unsigned va
     args->tile_items = args->count;
     if (bytes > cprim_cuda_tuning.one_block_reduce_bytes) {
         args->tile_items = cprim_tile_size(&cprim_cuda_tuning.reduce, bytes) / cprim_size_of(args->in_type);
-        uint64_t tiles = cprim_divide_up(args->count, args->tile_items);
-        blocks = tiles + 1;
-        args->board = cprim_cuda_take_board(ctx, blocks, board_bytes(tiles));
+        blocks = with_gatherers(cprim_divide_up(args->count, args->tile_items));
+        args->board = cprim_cuda_take_board(ctx, blocks, board_bytes(blocks));
     }
     cprim_cuda_launch(ctx, CPRIM_KERNEL_reduce_sum_8 + variant, blocks, 0, args);
 }
@@ -40,17 +47,18 @@ static unsigned team_for_rows(const cprim_call *call)
     const cprim_tuning *tuning = &cprim_cuda_tuning;
     uint64_t row_bytes = call->row_length * cprim_size_of(call->operands[CPRIM_ROLE_IN].type);
     uint64_t thread_bytes = cprim_tile_size(&tuning->rows, row_bytes * call->count) / CPRIM_THREADS;
-    unsigned team = 1;
+    uint64_t fair_share =
+        cprim_lesser(row_bytes * call->count / tuning->rows.tiles, tuning->longest_row_bytes);
+    if (row_bytes > cprim_greater(tuning->one_block_reduce_bytes, fair_share))
+        return 0;
+    unsigned team = row_bytes < 32 ? 1 : 2; /* two lanes cover a sector */
     while (team < CPRIM_THREADS && team * thread_bytes < row_bytes)
         team *= 2;
-    /* Two lanes cover a sector. */
-    if (team == 1 && row_bytes >= 32)
-        team = 2;
-    uint64_t longest = cprim_greater(tuning->one_block_reduce_bytes, cprim_lesser(row_bytes * call->count / tuning->rows.tiles, tuning->reduce.largest));
-    return row_bytes <= longest ? team : 0;
+    return team;
 }
 
-static void reduce_segments(cprim_context *ctx, const cprim_call *call, unsigned variant, cprim_fold_args *args)
+static void reduce_segments(cprim_context *ctx, const cprim_call *call, unsigned variant,
+                            cprim_fold_args *args)
 {
     args->segments = cprim_view_segments(call);
     args->team_size = args->segments.begins ? 0 : team_for_rows(call);
@@ -60,9 +68,6 @@ static void reduce_segments(cprim_context *ctx, const cprim_call *call, unsigned
         return;
     }
     uint64_t tiles = cprim_most_tiles(&cprim_cuda_tuning.segmented_reduce, longest_path(call));
-    args->tile_items = args->count / tiles;
-    for (int i = 0; i < 4; i++)
-        args->x[i] = cprim_cuda_tuning.x[i];
     args->board = cprim_cuda_take_board(ctx, tiles, board_bytes(tiles));
     cprim_cuda_launch(ctx, CPRIM_KERNEL_segmented_reduce_sum_8 + variant, tiles, 0, args);
 }

@@ -7,7 +7,8 @@ static size_t board_bytes(uint64_t tiles)
 
 size_t cprim_cuda_scan_need(const cprim_call *call)
 {
-    uint64_t tiles = cprim_most_tiles(&cprim_cuda_tuning.scan, cprim_operand_bytes(&call->operands[CPRIM_ROLE_OUT]));
+    uint64_t tiles =
+        cprim_most_tiles(&cprim_cuda_tuning.scan, cprim_operand_bytes(&call->operands[CPRIM_ROLE_OUT]));
     return tiles > 1 ? cprim_scratch_piece(board_bytes(tiles)) : 0;
 }
 

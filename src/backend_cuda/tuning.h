@@ -12,16 +12,17 @@ typedef struct cprim_tiling {
 } cprim_tiling;
 
 typedef struct cprim_tuning {
-    cprim_tiling reduce, scan, elementwise; /* in bytes of the widest array */
-    cprim_tiling segmented_reduce;          /* in steps of the merge path */
-    cprim_tiling merge[4];                  /* in items, by the key's width */
-    cprim_tiling fill;                      /* in vectors */
-    uint64_t one_block_reduce_bytes;        /* up to here, gathering totals costs more than it saves */
-    cprim_tiling rows; /* in bytes */
-    uint64_t x[4];
+    /* In bytes of the widest array. */
+    cprim_tiling reduce, rows, scan, elementwise, difference_in_place;
+    cprim_tiling segmented_reduce;   /* in steps of the merge path */
+    cprim_tiling merge;              /* in bytes of shared memory */
+    cprim_tiling fill;               /* in vectors */
+    uint64_t one_block_reduce_bytes; /* up to here, gathering totals costs more than it saves */
+    uint64_t longest_row_bytes;      /* that one block reduces, however many rows there are */
+    uint64_t split_launch_items;     /* from here on, a merge finds its tiles in a launch of its own */
 } cprim_tuning;
 
-extern cprim_tuning cprim_cuda_tuning;
+extern const cprim_tuning cprim_cuda_tuning;
 
 /* The tile for an input of this size: a multiple of the smallest. */
 static inline uint64_t cprim_tile_size(const cprim_tiling *tiling, uint64_t size)

@@ -1,4 +1,5 @@
-/* The vtable between core and a backend. An entry that can fail calls cprim_fail, and returns false or NULL. */
+/* The vtable between core and a backend. An entry that can fail calls cprim_fail, and returns false or NULL.
+ */
 #ifndef CPRIM_CORE_BACKEND_H
 #define CPRIM_CORE_BACKEND_H
 
@@ -7,8 +8,8 @@
 #include "core/call.h"
 
 typedef struct cprim_family_entry {
-    /* The most that run takes with cprim_take_scratch, each piece sized by cprim_scratch_piece. It looks at no
-     * pointer, and never shrinks as a count grows. NULL means none. */
+    /* The most that run takes with cprim_take_scratch, each piece sized by cprim_scratch_piece. It looks at
+     * no pointer, and never shrinks as a count grows. NULL means none. */
     size_t (*need)(const cprim_call *call);
     void (*run)(cprim_context *ctx, const cprim_call *call);
 } cprim_family_entry;
@@ -19,7 +20,8 @@ typedef enum cprim_place {
     CPRIM_PLACE_DEVICE
 } cprim_place;
 
-/* What only a GPU backend has. Entries from leave on are used between enter and leave, as are the vtable's. */
+/* What only a GPU backend has. Entries from leave on are used between enter and leave, as are the vtable's.
+ */
 typedef struct cprim_gpu_runtime {
     /* These three never start the driver. Until it runs, every pointer is the host's. */
     bool (*driver_is_loaded)(cprim_context *ctx);

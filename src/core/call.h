@@ -6,22 +6,22 @@
 #include "core/segment_view.h"
 
 /* X(function's name, family): a family is one entry of the backend vtable. */
-#define CPRIM_PRIMITIVES(X) \
-    X(reduce, REDUCE) \
-    X(argmin, REDUCE) \
-    X(argmax, REDUCE) \
-    X(segmented_reduce, REDUCE) \
-    X(segmented_argmin, REDUCE) \
-    X(segmented_argmax, REDUCE) \
-    X(inclusive_scan, SCAN) \
-    X(exclusive_scan, SCAN) \
-    X(adjacent_difference, ADJACENT_DIFFERENCE) \
-    X(merge, MERGE) \
-    X(merge_pairs, MERGE) \
-    X(transform, TRANSFORM) \
-    X(fill, FILL) \
-    X(iota, IOTA) \
-    X(gather, GATHER) \
+#define CPRIM_PRIMITIVES(X)                                                                                  \
+    X(reduce, REDUCE)                                                                                        \
+    X(argmin, REDUCE)                                                                                        \
+    X(argmax, REDUCE)                                                                                        \
+    X(segmented_reduce, REDUCE)                                                                              \
+    X(segmented_argmin, REDUCE)                                                                              \
+    X(segmented_argmax, REDUCE)                                                                              \
+    X(inclusive_scan, SCAN)                                                                                  \
+    X(exclusive_scan, SCAN)                                                                                  \
+    X(adjacent_difference, ADJACENT_DIFFERENCE)                                                              \
+    X(merge, MERGE)                                                                                          \
+    X(merge_pairs, MERGE)                                                                                    \
+    X(transform, TRANSFORM)                                                                                  \
+    X(fill, FILL)                                                                                            \
+    X(iota, IOTA)                                                                                            \
+    X(gather, GATHER)                                                                                        \
     X(scatter, SCATTER)
 
 #define CPRIM_PRIMITIVE_ENUMERATOR(name, family) CPRIM_CALL_##name,
@@ -60,9 +60,10 @@ typedef enum cprim_role {
 typedef unsigned cprim_roles;
 #define CPRIM_BIT(role) (1U << (role))
 #define CPRIM_OUTPUT_ROLES (CPRIM_BIT(CPRIM_ROLE_COUNT) - CPRIM_BIT(CPRIM_ROLE_OUT))
-#define CPRIM_FOR_EACH_ROLE(role, set) \
-    for (unsigned role##s_left = (set), role; \
-         role##s_left && ((role) = (unsigned)__builtin_ctz(role##s_left), true); role##s_left &= role##s_left - 1)
+#define CPRIM_FOR_EACH_ROLE(role, set)                                                                       \
+    for (unsigned role##s_left = (set), role;                                                                \
+         role##s_left && ((role) = (unsigned)__builtin_ctz(role##s_left), true);                             \
+         role##s_left &= role##s_left - 1)
 
 typedef struct cprim_operand {
     const char *name; /* as the header calls it */

@@ -28,7 +28,9 @@ bool cprim_check_reserved(cprim_context *ctx, const char *name, const uint64_t *
     for (size_t i = 0; i < bytes / sizeof *words; i++)
         set_bits |= words[i];
     return !set_bits ||
-           cprim_refuse(ctx, "%s has a reserved field that is not zero: it is uninitialised, or for a newer cprim", name);
+           cprim_refuse(ctx,
+                        "%s has a reserved field that is not zero: it is uninitialised, or for a newer cprim",
+                        name);
 }
 
 static bool check_array(cprim_context *ctx, const char *name, uint64_t count, cprim_type type,
@@ -42,10 +44,12 @@ static bool check_array(cprim_context *ctx, const char *name, uint64_t count, cp
     if (accepts == CPRIM_NUMBERS && !cprim_is_number(type))
         return cprim_refuse(ctx, "%s must have a number type, not an opaque one", name);
     if (accepts == CPRIM_INDICES && !cprim_is_index(type))
-        return cprim_refuse(ctx, "%s must have a 32- or 64-bit integer type, not %s", name, cprim_type_name(type));
+        return cprim_refuse(ctx, "%s must have a 32- or 64-bit integer type, not %s", name,
+                            cprim_type_name(type));
     uint64_t bytes;
     if (count > MOST_ITEMS || __builtin_mul_overflow(count, size, &bytes) || bytes > MOST_BYTES)
-        return cprim_refuse(ctx, "%s has %" PRIu64 " items, past the limit of 2^40 items and 2^48 bytes", name, count);
+        return cprim_refuse(ctx, "%s has %" PRIu64 " items, past the limit of 2^40 items and 2^48 bytes",
+                            name, count);
     return true;
 }
 
@@ -69,8 +73,8 @@ bool cprim_add_output(cprim_context *ctx, cprim_call *call, cprim_role role, con
 {
     add(call, role, name, out.data, count, out.type);
     return check_array(ctx, name, out.count, out.type, accepts) &&
-           (out.count >= count ||
-            cprim_refuse(ctx, "%s holds %" PRIu64 " items, but the result has %" PRIu64, name, out.count, count));
+           (out.count >= count || cprim_refuse(ctx, "%s holds %" PRIu64 " items, but the result has %" PRIu64,
+                                               name, out.count, count));
 }
 
 bool cprim_add_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
@@ -92,15 +96,17 @@ static bool add_rows(cprim_context *ctx, cprim_call *call, const cprim_segments 
     uint64_t pitch = rows->row_pitch ? rows->row_pitch : rows->row_length;
     uint64_t items = call->operands[CPRIM_ROLE_IN].count;
     if (pitch < rows->row_length)
-        return cprim_refuse(ctx, "segments: the pitch %" PRIu64 " is less than the row length %" PRIu64, pitch,
-                            rows->row_length);
+        return cprim_refuse(ctx, "segments: the pitch %" PRIu64 " is less than the row length %" PRIu64,
+                            pitch, rows->row_length);
     call->count = rows->row_count;
     call->row_length = rows->row_length;
     call->row_pitch = rows->row_length ? pitch : 0;
     if (rows->row_count == 0 || rows->row_length == 0 ||
         (rows->row_length <= items && rows->row_count - 1 <= (items - rows->row_length) / pitch))
         return true;
-    return cprim_refuse(ctx, "segments: %" PRIu64 " rows of %" PRIu64 " at pitch %" PRIu64 " pass the end of %s (%" PRIu64 " items)",
+    return cprim_refuse(ctx,
+                        "segments: %" PRIu64 " rows of %" PRIu64 " at pitch %" PRIu64
+                        " pass the end of %s (%" PRIu64 " items)",
                         rows->row_count, rows->row_length, pitch, call->operands[CPRIM_ROLE_IN].name, items);
 }
 
@@ -135,8 +141,8 @@ bool cprim_check_same_type(cprim_context *ctx, const cprim_call *call, cprim_rol
 bool cprim_check_same_count(cprim_context *ctx, const cprim_call *call, cprim_role role, cprim_role model)
 {
     const cprim_operand *a = &call->operands[role], *b = &call->operands[model];
-    return a->count == b->count ||
-           cprim_refuse(ctx, "%s has %" PRIu64 " items, but %s has %" PRIu64, a->name, a->count, b->name, b->count);
+    return a->count == b->count || cprim_refuse(ctx, "%s has %" PRIu64 " items, but %s has %" PRIu64, a->name,
+                                                a->count, b->name, b->count);
 }
 
 bool cprim_check_op(cprim_context *ctx, const cprim_call *call, cprim_op last)
@@ -149,15 +155,16 @@ bool cprim_check_op(cprim_context *ctx, const cprim_call *call, cprim_op last)
                                                    : "an operator");
     bool bitwise = call->op >= CPRIM_AND && call->op <= CPRIM_XOR;
     return !(bitwise && cprim_is_float(out->type)) ||
-           cprim_refuse(ctx, "op is bitwise, so %s must be an integer, not %s", out->name, cprim_type_name(out->type));
+           cprim_refuse(ctx, "op is bitwise, so %s must be an integer, not %s", out->name,
+                        cprim_type_name(out->type));
 }
 
 bool cprim_check_not_narrowing(cprim_context *ctx, const cprim_call *call)
 {
     const cprim_operand *in = &call->operands[CPRIM_ROLE_IN], *out = &call->operands[CPRIM_ROLE_OUT];
     return cprim_size_of(out->type) >= cprim_size_of(in->type) ||
-           cprim_refuse(ctx, "%s (%s) is narrower than %s (%s)", out->name, cprim_type_name(out->type), in->name,
-                        cprim_type_name(in->type));
+           cprim_refuse(ctx, "%s (%s) is narrower than %s (%s)", out->name, cprim_type_name(out->type),
+                        in->name, cprim_type_name(in->type));
 }
 
 static bool check_address(cprim_context *ctx, const cprim_operand *operand)

@@ -1,4 +1,5 @@
-/* Building a call's description, and checking it. Each function returns false once it has refused the call. */
+/* Building a call's description, and checking it. Each function returns false once it has refused the call.
+ */
 #ifndef CPRIM_CORE_CHECK_H
 #define CPRIM_CORE_CHECK_H
 
@@ -12,11 +13,11 @@ bool cprim_check_not_querying(cprim_context *ctx);
 bool cprim_check_not_capturing(cprim_context *ctx);
 
 bool cprim_check_reserved(cprim_context *ctx, const char *name, const uint64_t *words, size_t bytes);
-#define CPRIM_CHECK_RESERVED(ctx, options) \
+#define CPRIM_CHECK_RESERVED(ctx, options)                                                                   \
     cprim_check_reserved(ctx, "options", (options)->reserved, sizeof(options)->reserved)
 
 /* Starts the API function of the call's primitive, whose options are not NULL. */
-#define CPRIM_BEGIN_CALL(ctx, call, options) \
+#define CPRIM_BEGIN_CALL(ctx, call, options)                                                                 \
     (cprim_begin(ctx, cprim_primitive_name((call)->primitive)) && CPRIM_CHECK_RESERVED(ctx, options))
 
 /* An optional array with data but no type counts as given, so that it is refused rather than ignored. */
@@ -50,7 +51,8 @@ bool cprim_check_addresses(cprim_context *ctx, const cprim_call *call);
 
 static inline bool cprim_overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes)
 {
-    return a_bytes && b_bytes && ((uintptr_t)a - (uintptr_t)b < b_bytes || (uintptr_t)b - (uintptr_t)a < a_bytes);
+    return a_bytes && b_bytes &&
+           ((uintptr_t)a - (uintptr_t)b < b_bytes || (uintptr_t)b - (uintptr_t)a < a_bytes);
 }
 
 #endif

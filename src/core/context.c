@@ -89,7 +89,8 @@ static bool choose_home(cprim_context *ctx)
     case CPRIM_BACKEND_DEFAULT: return !options->device_only || make_gpu_home(ctx, CPRIM_BACKEND_CUDA);
     case CPRIM_BACKEND_CPU:
         ctx->home = &cprim_cpu_backend;
-        return !options->device_only || cprim_refuse(ctx, "options->device_only needs a GPU backend, not cpu");
+        return !options->device_only ||
+               cprim_refuse(ctx, "options->device_only needs a GPU backend, not cpu");
     case CPRIM_BACKEND_CUDA:
     case CPRIM_BACKEND_HIP: return make_gpu_home(ctx, options->backend);
     }
@@ -158,8 +159,9 @@ cprim_status cprim_get_info(cprim_context *ctx, cprim_info *info)
 {
     if (cprim_begin(ctx, __func__) && cprim_check_pointer(ctx, info, "info")) {
         const cprim_backend_vtable *home = cprim_home(ctx);
-        *info = (cprim_info){
-            .backend = home->id, .device = home->gpu ? ctx->options.device : 0, .threads = cprim_cpu_threads(ctx)};
+        *info = (cprim_info){.backend = home->id,
+                             .device = home->gpu ? ctx->options.device : 0,
+                             .threads = cprim_cpu_threads(ctx)};
         home->describe(ctx, info->description, sizeof info->description);
     }
     return cprim_result(ctx);

@@ -9,7 +9,7 @@ enum { CPRIM_MESSAGE_BYTES = 512 };
 enum { CPRIM_FAULTS_OF_THIS_CALL, CPRIM_FAULTS_OF_QUEUED_WORK, CPRIM_FAULT_WORDS };
 
 struct cprim_context {
-    cprim_context_options options; /* with the environment applied */
+    cprim_context_options options;    /* with the environment applied */
     const cprim_backend_vtable *home; /* NULL until a default context needs to know */
     cprim_stats stats;
 

@@ -51,11 +51,12 @@ bool cprim_collect_fault(cprim_context *ctx, uint64_t *word)
     switch ((uint8_t)(fault >> CPRIM_FAULT_KIND_SHIFT)) {
     case CPRIM_FAULT_SEGMENT:
         return cprim_fail(ctx, CPRIM_ERROR_DATA,
-                          "segments: the offsets of segment %" PRIu64 " descend or lie outside the array", position);
+                          "segments: the offsets of segment %" PRIu64 " descend or lie outside the array",
+                          position);
     case CPRIM_FAULT_INDEX:
         return cprim_fail(ctx, CPRIM_ERROR_DATA, "indices[%" PRIu64 "] is out of range", position);
     default:
-        return cprim_fail(ctx, CPRIM_ERROR_DATA, "indices: the index in segment %" PRIu64 " is too large for its type",
-                          position);
+        return cprim_fail(ctx, CPRIM_ERROR_DATA,
+                          "indices: the index in segment %" PRIu64 " is too large for its type", position);
     }
 }

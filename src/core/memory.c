@@ -30,7 +30,8 @@ cprim_status cprim_free(cprim_context *ctx, void *pointer)
     return ctx->status;
 }
 
-static void copy_with_gpu(cprim_context *ctx, void *to, const void *from, size_t bytes, const cprim_places *places)
+static void copy_with_gpu(cprim_context *ctx, void *to, const void *from, size_t bytes,
+                          const cprim_places *places)
 {
     const cprim_gpu_runtime *gpu = ctx->gpu.backend->gpu;
     if (places->host && !cprim_check_not_capturing(ctx))
@@ -45,7 +46,8 @@ cprim_status cprim_copy(cprim_context *ctx, cprim_in in, cprim_out out)
     if (!cprim_begin(ctx, __func__) || !cprim_check_not_querying(ctx) ||
         !cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "in", in, CPRIM_ANY_ITEMS) ||
         !cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ANY_ITEMS, in.count) ||
-        !cprim_check_same_type(ctx, &call, CPRIM_ROLE_OUT, CPRIM_ROLE_IN) || !cprim_check_addresses(ctx, &call))
+        !cprim_check_same_type(ctx, &call, CPRIM_ROLE_OUT, CPRIM_ROLE_IN) ||
+        !cprim_check_addresses(ctx, &call))
         return cprim_result(ctx);
     cprim_places places;
     size_t bytes = cprim_operand_bytes(&call.operands[CPRIM_ROLE_IN]);

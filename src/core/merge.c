@@ -3,8 +3,8 @@
 static const cprim_merge_options defaults;
 
 /* Two inputs and their output, all of one type: the keys, or the values. */
-static bool add_triple(cprim_context *ctx, cprim_call *call, bool values, const char *const names[3], cprim_in a,
-                       cprim_in b, cprim_out out)
+static bool add_triple(cprim_context *ctx, cprim_call *call, bool values, const char *const names[3],
+                       cprim_in a, cprim_in b, cprim_out out)
 {
     cprim_role a_role = values ? CPRIM_ROLE_VALUES : CPRIM_ROLE_IN;
     cprim_role b_role = values ? CPRIM_ROLE_VALUES_B : CPRIM_ROLE_IN_B;
@@ -13,7 +13,8 @@ static bool add_triple(cprim_context *ctx, cprim_call *call, bool values, const 
     return cprim_add_input(ctx, call, a_role, names[0], a, accepts) &&
            cprim_add_input(ctx, call, b_role, names[1], b, accepts) &&
            cprim_add_output(ctx, call, out_role, names[2], out, accepts, call->count) &&
-           cprim_check_same_type(ctx, call, b_role, a_role) && cprim_check_same_type(ctx, call, out_role, a_role);
+           cprim_check_same_type(ctx, call, b_role, a_role) &&
+           cprim_check_same_type(ctx, call, out_role, a_role);
 }
 
 cprim_status cprim_merge(cprim_context *ctx, cprim_in a, cprim_in b, cprim_out out,
@@ -21,7 +22,8 @@ cprim_status cprim_merge(cprim_context *ctx, cprim_in a, cprim_in b, cprim_out o
 {
     static const char *const names[] = {"a", "b", "out"};
     options = options ? options : &defaults;
-    cprim_call call = {.primitive = CPRIM_CALL_merge, .count = a.count + b.count, .descending = options->descending};
+    cprim_call call = {
+        .primitive = CPRIM_CALL_merge, .count = a.count + b.count, .descending = options->descending};
     if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_triple(ctx, &call, false, names, a, b, out))
         cprim_dispatch(ctx, &call);
     return cprim_result(ctx);
@@ -34,9 +36,11 @@ cprim_status cprim_merge_pairs(cprim_context *ctx, cprim_in a_keys, cprim_in a_v
     static const char *const key_names[] = {"a_keys", "b_keys", "out_keys"};
     static const char *const value_names[] = {"a_values", "b_values", "out_values"};
     options = options ? options : &defaults;
-    cprim_call call = {
-        .primitive = CPRIM_CALL_merge_pairs, .count = a_keys.count + b_keys.count, .descending = options->descending};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_triple(ctx, &call, false, key_names, a_keys, b_keys, out_keys) &&
+    cprim_call call = {.primitive = CPRIM_CALL_merge_pairs,
+                       .count = a_keys.count + b_keys.count,
+                       .descending = options->descending};
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) &&
+        add_triple(ctx, &call, false, key_names, a_keys, b_keys, out_keys) &&
         add_triple(ctx, &call, true, value_names, a_values, b_values, out_values) &&
         cprim_check_same_count(ctx, &call, CPRIM_ROLE_VALUES, CPRIM_ROLE_IN) &&
         cprim_check_same_count(ctx, &call, CPRIM_ROLE_VALUES_B, CPRIM_ROLE_IN_B))

@@ -6,7 +6,8 @@ static const cprim_move_options defaults;
 static bool add_second_operand(cprim_context *ctx, cprim_call *call, cprim_in b)
 {
     if (call->op == CPRIM_CONVERT || call->op == CPRIM_ABS)
-        return !cprim_is_given(b) || cprim_refuse(ctx, "b must be CPRIM_NO_IN for an operator of one operand");
+        return !cprim_is_given(b) ||
+               cprim_refuse(ctx, "b must be CPRIM_NO_IN for an operator of one operand");
     if (!cprim_add_input(ctx, call, CPRIM_ROLE_IN_B, "b", b, CPRIM_NUMBERS))
         return false;
     if (b.count == 1)
@@ -26,7 +27,8 @@ cprim_status cprim_transform(cprim_context *ctx, cprim_in a, cprim_in b, cprim_o
                        .op = op,
                        .count = a.count,
                        .may_replace = {[CPRIM_ROLE_IN] = CPRIM_ROLE_OUT, [CPRIM_ROLE_IN_B] = CPRIM_ROLE_OUT}};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "a", a, CPRIM_NUMBERS) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) &&
+        cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "a", a, CPRIM_NUMBERS) &&
         add_second_operand(ctx, &call, b) &&
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, call.count) &&
         cprim_check_op(ctx, &call, CPRIM_ABS))
@@ -61,16 +63,18 @@ cprim_status cprim_iota(cprim_context *ctx, cprim_out out, const cprim_iota_opti
     return ctx->status;
 }
 
-static cprim_status move_by_index(cprim_context *ctx, cprim_primitive primitive, cprim_in in, cprim_in indices,
-                                  cprim_out out, const cprim_move_options *options)
+static cprim_status move_by_index(cprim_context *ctx, cprim_primitive primitive, cprim_in in,
+                                  cprim_in indices, cprim_out out, const cprim_move_options *options)
 {
     options = options ? options : &defaults;
     bool scatter = primitive == CPRIM_CALL_scatter;
     cprim_call call = {
         .primitive = primitive, .count = indices.count, .partial = scatter ? CPRIM_BIT(CPRIM_ROLE_OUT) : 0};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "in", in, CPRIM_ANY_ITEMS) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) &&
+        cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "in", in, CPRIM_ANY_ITEMS) &&
         cprim_add_input(ctx, &call, CPRIM_ROLE_INDICES, "indices", indices, CPRIM_INDICES) &&
-        cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ANY_ITEMS, scatter ? out.count : call.count) &&
+        cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ANY_ITEMS,
+                         scatter ? out.count : call.count) &&
         cprim_check_same_type(ctx, &call, CPRIM_ROLE_OUT, CPRIM_ROLE_IN) &&
         (!scatter || cprim_check_same_count(ctx, &call, CPRIM_ROLE_INDICES, CPRIM_ROLE_IN)))
         cprim_dispatch(ctx, &call);

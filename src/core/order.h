@@ -21,7 +21,8 @@ CPRIM_INLINE cprim_order cprim_sort_order(cprim_type type, bool descending)
     return order;
 }
 
-/* The lowest key wins a min or a max, and a NaN beats everything. Only a search for an index ties the zeros. */
+/* The lowest key wins a min or a max, and a NaN beats everything. Only a search for an index ties the zeros.
+ */
 CPRIM_INLINE cprim_order cprim_extremum_order(cprim_type type, cprim_op op, bool for_index)
 {
     cprim_order order = cprim_sort_order(type, op == CPRIM_MAX);

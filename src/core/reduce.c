@@ -35,8 +35,8 @@ static bool add_index_outputs(cprim_context *ctx, cprim_call *call, cprim_out in
                           CPRIM_INDICES, call->count))
         return false;
     if (!call->segmented && cprim_index_bound(indices.type, items) < items)
-        return cprim_refuse(ctx, "index is %s, too small a type for %" PRIu64 " items", cprim_type_name(indices.type),
-                            items);
+        return cprim_refuse(ctx, "index is %s, too small a type for %" PRIu64 " items",
+                            cprim_type_name(indices.type), items);
     call->partial = CPRIM_BIT(CPRIM_ROLE_OUT);
     return !cprim_is_given(keys) ||
            (cprim_add_output(ctx, call, CPRIM_ROLE_OUT, call->segmented ? "keys" : "key", keys, CPRIM_NUMBERS,
@@ -81,14 +81,14 @@ cprim_status cprim_argmax(cprim_context *ctx, cprim_in in, cprim_out index, cpri
     return find_extremum(ctx, CPRIM_CALL_argmax, CPRIM_MAX, in, NULL, index, key, options);
 }
 
-cprim_status cprim_segmented_argmin(cprim_context *ctx, cprim_in in, cprim_segments segments, cprim_out indices,
-                                    cprim_out keys, const cprim_arg_options *options)
+cprim_status cprim_segmented_argmin(cprim_context *ctx, cprim_in in, cprim_segments segments,
+                                    cprim_out indices, cprim_out keys, const cprim_arg_options *options)
 {
     return find_extremum(ctx, CPRIM_CALL_segmented_argmin, CPRIM_MIN, in, &segments, indices, keys, options);
 }
 
-cprim_status cprim_segmented_argmax(cprim_context *ctx, cprim_in in, cprim_segments segments, cprim_out indices,
-                                    cprim_out keys, const cprim_arg_options *options)
+cprim_status cprim_segmented_argmax(cprim_context *ctx, cprim_in in, cprim_segments segments,
+                                    cprim_out indices, cprim_out keys, const cprim_arg_options *options)
 {
     return find_extremum(ctx, CPRIM_CALL_segmented_argmax, CPRIM_MAX, in, &segments, indices, keys, options);
 }

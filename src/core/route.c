@@ -10,8 +10,8 @@ static bool check_device(cprim_context *ctx, const char *name, uint32_t device)
     if (!ctx->gpu.state && !ctx->gpu.backend->gpu->open(ctx))
         return false;
     return device == ctx->options.device ||
-           cprim_refuse(ctx, "%s lies on device %" PRIu32 ", but the context uses device %" PRIu32, name, device,
-                        ctx->options.device);
+           cprim_refuse(ctx, "%s lies on device %" PRIu32 ", but the context uses device %" PRIu32, name,
+                        device, ctx->options.device);
 }
 
 bool cprim_locate_operands(cprim_context *ctx, cprim_call *call, cprim_places *places)
@@ -31,7 +31,8 @@ bool cprim_locate_operands(cprim_context *ctx, cprim_call *call, cprim_places *p
             places->device |= CPRIM_BIT(role);
         } else if (place == CPRIM_PLACE_SHARED) {
             places->shared |= CPRIM_BIT(role);
-        } else if ((call->scalars & CPRIM_BIT(role)) && cprim_size_of(operand->type) <= sizeof(cprim_scalar)) {
+        } else if ((call->scalars & CPRIM_BIT(role)) &&
+                   cprim_size_of(operand->type) <= sizeof(cprim_scalar)) {
             call->by_value |= CPRIM_BIT(role);
         } else {
             places->host |= CPRIM_BIT(role);
@@ -40,7 +41,8 @@ bool cprim_locate_operands(cprim_context *ctx, cprim_call *call, cprim_places *p
     return true;
 }
 
-static bool run(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call, uint64_t *fault)
+static bool run(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call,
+                uint64_t *fault)
 {
     ctx->job.faults.word = fault;
     ctx->job.faults.primitive = call->primitive;
@@ -84,7 +86,8 @@ static void route_to_gpu(cprim_context *ctx, const cprim_call *call, const cprim
 }
 
 /* For arrays that queued GPU work may still be writing. */
-static void route_to_cpu_from_gpu_memory(cprim_context *ctx, const cprim_call *call, const cprim_places *places)
+static void route_to_cpu_from_gpu_memory(cprim_context *ctx, const cprim_call *call,
+                                         const cprim_places *places)
 {
     const cprim_gpu_runtime *gpu = ctx->gpu.backend->gpu;
     if (!cprim_check_not_capturing(ctx))

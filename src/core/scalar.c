@@ -12,7 +12,8 @@ static uint64_t identity_bits(cprim_op op, cprim_type type, bool neutral)
     case CPRIM_SUM: return neutral && cprim_is_float(type) ? cprim_sign_bit(type) : 0;
     case CPRIM_PRODUCT: return one(type);
     case CPRIM_MIN: return cprim_highest(type);
-    case CPRIM_MAX: return cprim_is_float(type) ? cprim_highest(type) | cprim_sign_bit(type) : ~cprim_highest(type);
+    case CPRIM_MAX:
+        return cprim_is_float(type) ? cprim_highest(type) | cprim_sign_bit(type) : ~cprim_highest(type);
     case CPRIM_AND: return UINT64_MAX;
     default: return 0;
     }

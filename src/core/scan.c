@@ -11,8 +11,8 @@ static bool add_arrays(cprim_context *ctx, cprim_call *call, cprim_in in, cprim_
            cprim_check_op(ctx, call, last_op) && cprim_check_not_narrowing(ctx, call);
 }
 
-static cprim_status scan(cprim_context *ctx, cprim_primitive primitive, cprim_in in, cprim_out out, cprim_op op,
-                         const cprim_scan_options *options)
+static cprim_status scan(cprim_context *ctx, cprim_primitive primitive, cprim_in in, cprim_out out,
+                         cprim_op op, const cprim_scan_options *options)
 {
     static const cprim_scan_options defaults;
     options = options ? options : &defaults;

@@ -26,7 +26,8 @@ CPRIM_INLINE uint64_t cprim_segment_end(const cprim_segment_view *view, uint64_t
                         : segment * view->row_pitch + view->row_length;
 }
 
-CPRIM_INLINE bool cprim_segment_overlaps_previous(const cprim_segment_view *view, uint64_t segment, uint64_t begin)
+CPRIM_INLINE bool cprim_segment_overlaps_previous(const cprim_segment_view *view, uint64_t segment,
+                                                  uint64_t begin)
 {
     return view->has_gaps && segment > 0 && begin < cprim_load_index(view->ends, view->wide, segment - 1);
 }
@@ -44,7 +45,8 @@ typedef struct cprim_index_output {
     bool wide, absolute;
 } cprim_index_output;
 
-/* Writes a segment's index. found counts from the array's start, and is CPRIM_NO_INDEX for an empty segment. */
+/* Writes a segment's index. found counts from the array's start, and is CPRIM_NO_INDEX for an empty segment.
+ */
 CPRIM_INLINE void cprim_store_found_index(const cprim_index_output *out, const cprim_fault_sink *faults,
                                           uint64_t segment, uint64_t begin, uint64_t found)
 {

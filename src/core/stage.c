@@ -23,7 +23,8 @@ bool cprim_stage_in(cprim_context *ctx, cprim_stage *stage, const cprim_call *ca
             if (is_output && (copy->data = replaced_copy(stage, call, role)))
                 continue;
         }
-        copy->data = kind == CPRIM_STAGE_TO_GPU ? gpu->pool_take(ctx, bytes) : cprim_cpu_backend.alloc(ctx, bytes);
+        copy->data =
+            kind == CPRIM_STAGE_TO_GPU ? gpu->pool_take(ctx, bytes) : cprim_cpu_backend.alloc(ctx, bytes);
         if (!copy->data)
             return false;
         stage->owned |= CPRIM_BIT(role);
@@ -38,7 +39,8 @@ bool cprim_stage_out(cprim_context *ctx, const cprim_stage *stage, const cprim_c
 {
     CPRIM_FOR_EACH_ROLE (role, stage->roles & CPRIM_OUTPUT_ROLES) {
         const cprim_operand *copy = &stage->call.operands[role];
-        if (!ctx->gpu.backend->gpu->copy(ctx, call->operands[role].data, copy->data, cprim_operand_bytes(copy)))
+        if (!ctx->gpu.backend->gpu->copy(ctx, call->operands[role].data, copy->data,
+                                         cprim_operand_bytes(copy)))
             return false;
     }
     return true;
@@ -47,6 +49,6 @@ bool cprim_stage_out(cprim_context *ctx, const cprim_stage *stage, const cprim_c
 void cprim_stage_free(cprim_context *ctx, cprim_stage *stage)
 {
     CPRIM_FOR_EACH_ROLE (role, stage->owned)
-        (stage->kind == CPRIM_STAGE_TO_GPU ? ctx->gpu.backend->pool_return : cprim_cpu_backend.free)(
-            ctx, stage->call.operands[role].data);
+        (stage->kind == CPRIM_STAGE_TO_GPU ? ctx->gpu.backend->pool_return
+                                           : cprim_cpu_backend.free)(ctx, stage->call.operands[role].data);
 }

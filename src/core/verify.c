@@ -99,18 +99,21 @@ static uint64_t operand_count(const cprim_call *call, uint64_t i)
         cprim_segment_view view = cprim_view_segments(call);
         return cprim_segment_end(&view, i) - cprim_segment_begin(&view, i) + 1;
     }
-    return (cprim_family_of(call->primitive) == CPRIM_FAMILY_SCAN ? i + 1 : call->operands[CPRIM_ROLE_IN].count) + 1;
+    return (cprim_family_of(call->primitive) == CPRIM_FAMILY_SCAN ? i + 1
+                                                                  : call->operands[CPRIM_ROLE_IN].count) +
+           1;
 }
 
-static bool within_rounding(const cprim_call *call, uint64_t i, double gpu, double cpu, const double *magnitudes)
+static bool within_rounding(const cprim_call *call, uint64_t i, double gpu, double cpu,
+                            const double *magnitudes)
 {
-    /* No backend passes a term through more additions than this. */
+    /* Sums are blocked, so a term's error stops growing with their length: 2e-5 of it in f32. */
     const uint64_t longest_chain = 160;
     float_format format = format_of(call->operands[CPRIM_ROLE_OUT].type);
     double size = fmax(fmax(fabs(gpu), fabs(cpu)), format.least_normal);
     uint64_t operands = operand_count(call, i);
-    double arithmetic_scale = magnitudes ? (double)cprim_lesser(operands, longest_chain) * magnitudes[i]
-                                         : (double)operands * size;
+    double arithmetic_scale =
+        magnitudes ? (double)cprim_lesser(operands, longest_chain) * magnitudes[i] : (double)operands * size;
     return isfinite(gpu) && isfinite(cpu) &&
            fabs(gpu - cpu) <= format.arithmetic_step * arithmetic_scale + format.result_step * size;
 }
@@ -144,13 +147,14 @@ static void compare(cprim_context *ctx, const cprim_call *call, const cprim_oper
         char gpu_text[80], cpu_text[80];
         print_item(gpu_text, sizeof gpu_text, gpu, out->type, i);
         print_item(cpu_text, sizeof cpu_text, out->data, out->type, i);
-        cprim_fail(ctx, CPRIM_ERROR_MISMATCH, "%s[%" PRIu64 "] is %s on the GPU, but %s on the CPU", out->name, i,
-                   gpu_text, cpu_text);
+        cprim_fail(ctx, CPRIM_ERROR_MISMATCH, "%s[%" PRIu64 "] is %s on the GPU, but %s on the CPU",
+                   out->name, i, gpu_text, cpu_text);
     }
     cprim_cpu_backend.free(ctx, magnitudes);
 }
 
-static void fetch_and_compare(cprim_context *ctx, const cprim_call *cpu_call, cprim_role role, const void *gpu_data)
+static void fetch_and_compare(cprim_context *ctx, const cprim_call *cpu_call, cprim_role role,
+                              const void *gpu_data)
 {
     const cprim_gpu_runtime *gpu = ctx->gpu.backend->gpu;
     const cprim_operand *out = &cpu_call->operands[role];

@@ -19,7 +19,8 @@ static source source_for(const cprim_context *ctx, const cprim_backend_vtable *b
     if (ctx->workspace.buffer)
         return FROM_BUFFER;
     /* What the pool gives during capture belongs to the graph. An allocator's memory might not outlive it. */
-    return ctx->workspace.allocator.allocate && !(backend->gpu && ctx->gpu.capturing) ? FROM_ALLOCATOR : FROM_POOL;
+    return ctx->workspace.allocator.allocate && !(backend->gpu && ctx->gpu.capturing) ? FROM_ALLOCATOR
+                                                                                      : FROM_POOL;
 }
 
 void cprim_note_need(cprim_context *ctx, const cprim_call *call)
@@ -62,7 +63,8 @@ static void *acquire(cprim_context *ctx)
         return backend->pool_take(ctx, ctx->job.need);
     void *memory = allocator->allocate(allocator->user, ctx->job.need, ctx->gpu.stream);
     if (!memory)
-        cprim_fail(ctx, CPRIM_ERROR_MEMORY, "the workspace allocator gave no memory for %zu bytes", ctx->job.need);
+        cprim_fail(ctx, CPRIM_ERROR_MEMORY, "the workspace allocator gave no memory for %zu bytes",
+                   ctx->job.need);
     return memory;
 }
 
@@ -73,8 +75,8 @@ void *cprim_take_scratch(cprim_context *ctx, size_t bytes)
     size_t offset = ctx->job.taken;
     ctx->job.taken += cprim_scratch_piece(bytes);
     if (ctx->job.taken + CPRIM_SCRATCH_ALIGNMENT - 1 > ctx->job.need) {
-        cprim_fail(ctx, CPRIM_ERROR_WORKSPACE, "a fault in cprim: the call takes more than the %zu bytes it planned",
-                   ctx->job.need);
+        cprim_fail(ctx, CPRIM_ERROR_WORKSPACE,
+                   "a fault in cprim: the call takes more than the %zu bytes it planned", ctx->job.need);
         return NULL;
     }
     if (!ctx->job.scratch && !(ctx->job.scratch = acquire(ctx)))
@@ -120,7 +122,8 @@ static bool check_is_home_memory(cprim_context *ctx, const void *buffer)
 {
     cprim_call call = {0};
     cprim_places places;
-    if (!cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "buffer", CPRIM_IN_AS(buffer, 1, CPRIM_U8), CPRIM_NUMBERS) ||
+    if (!cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "buffer", CPRIM_IN_AS(buffer, 1, CPRIM_U8),
+                         CPRIM_NUMBERS) ||
         !cprim_locate_operands(ctx, &call, &places))
         return false;
     const cprim_backend_vtable *home = cprim_home(ctx);

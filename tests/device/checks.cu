@@ -74,7 +74,8 @@ CHECK_KERNEL(check_warp)
         unsigned head = own;
         while (head > first && random_at(args, head) % odds)
             head--;
-        CHECK(cprim_warp_segmented_scan(map, random_at(args, own) % odds == 0, compose()) == composed(args, head, own + 1));
+        CHECK(cprim_warp_segmented_scan(map, random_at(args, own) % odds == 0, compose()) ==
+              composed(args, head, own + 1));
     }
 }
 
@@ -91,9 +92,11 @@ CHECK_KERNEL(check_block)
     for (unsigned tile = 0; tile < 6; tile++) {
         const unsigned own = 1 + tile * THREADS + cprim_thread();
         if (tile % 2)
-            CHECK(cprim_block_inclusive_scan(for_scan, map_at(args, own), compose(), running) == composed(args, 0, own + 1));
+            CHECK(cprim_block_inclusive_scan(for_scan, map_at(args, own), compose(), running) ==
+                  composed(args, 0, own + 1));
         else
-            CHECK(cprim_block_exclusive_scan(for_scan, map_at(args, own), compose(), running) == composed(args, 0, own));
+            CHECK(cprim_block_exclusive_scan(for_scan, map_at(args, own), compose(), running) ==
+                  composed(args, 0, own));
     }
 }
 
@@ -169,7 +172,8 @@ CPRIM_DEVICE void copy_tiles(const check_args &args)
     for (int how = 0; how < METHODS; how++)
         for (unsigned skew = 0; skew < 16 / sizeof(T); skew++)
             for (unsigned round = 0; round < 3; round++)
-                copy_tile<T, N>(args, how, skew, round == 0 ? THREADS * N : random_at(args, skew * round) % (THREADS * N));
+                copy_tile<T, N>(args, how, skew,
+                                round == 0 ? THREADS * N : random_at(args, skew * round) % (THREADS * N));
 }
 
 CHECK_KERNEL(check_load_store)
@@ -185,19 +189,20 @@ CHECK_KERNEL(check_load_store)
 
 CHECK_KERNEL(check_load_async)
 {
-    const unsigned room = 4200;
+    const unsigned room = 4400;
     char *shared = cprim_dynamic_shared();
     for (unsigned i = cprim_thread(); i < room; i += THREADS)
         args.memory[i] = (char)(random_at(args, i) | 1);
-    for (unsigned round = 0; round < 16 * 40; round++) {
-        const unsigned skew = round % 16, bytes = round / 16 < 36 ? round / 16 : 4096 + round / 16;
+    for (unsigned round = 0; round < 16 * 48; round++) {
+        const unsigned skew = round % 16 + round / 16 % 8 * 16,
+                       bytes = round / 16 < 36 ? round / 16 : 4096 + round / 16;
         cprim_sync_block();
-        for (unsigned i = cprim_thread(); i < bytes + 32; i += THREADS)
+        for (unsigned i = cprim_thread(); i < bytes + 160; i += THREADS)
             shared[i] = 0;
         cprim_sync_block();
         CHECK(cprim_block_load_async<THREADS>(shared, args.memory + skew, bytes) == shared + skew);
         cprim_block_wait_for_loads();
-        for (unsigned i = cprim_thread(); i < bytes + 32; i += THREADS)
+        for (unsigned i = cprim_thread(); i < bytes + 160; i += THREADS)
             CHECK(shared[i] == (i - skew < bytes ? args.memory[i] : 0));
     }
 }
@@ -230,7 +235,9 @@ CPRIM_DEVICE void compare_neighbours(const check_args &args, unsigned count, boo
         const unsigned at = cprim_thread() * N + i, other = right ? at + 1 : at - 1;
         const bool is_alone = other >= count && !has_neighbour;
         CHECK(flags[i] == (at < count && (is_alone || item_at(at) != item_at(other))));
-        CHECK(items[i] == (at >= count ? beyond : is_alone ? item_at(at) : 10 * item_at(at) - item_at(other)));
+        CHECK(items[i] == (at >= count ? beyond
+                           : is_alone  ? item_at(at)
+                                       : 10 * item_at(at) - item_at(other)));
     }
 }
 
@@ -261,13 +268,16 @@ CHECK_KERNEL(check_merge_path)
                     (i == a_count || (j < b_count && j / 3 < i / 5) ? j : i)++;
                 return i;
             };
-            auto outputs_for = [&](unsigned searcher) { return random_at(args, searcher) % (a_count + b_count + 1); };
+            auto outputs_for = [&](unsigned searcher) {
+                return random_at(args, searcher) % (a_count + b_count + 1);
+            };
             unsigned outputs = outputs_for(cprim_thread());
             CHECK(cprim_merge_path(a_count, b_count, outputs, b_goes_first) == walk(outputs));
             outputs = outputs_for(cprim_thread() / 4);
             CHECK(cprim_warp_merge_path<4>(a_count, b_count, outputs, b_goes_first) == walk(outputs));
             outputs = outputs_for(cprim_warp());
-            CHECK(cprim_warp_merge_path<CPRIM_WARP>(a_count, b_count, outputs, b_goes_first) == walk(outputs));
+            CHECK(cprim_warp_merge_path<CPRIM_WARP>(a_count, b_count, outputs, b_goes_first) ==
+                  walk(outputs));
         }
 }
 

@@ -5,13 +5,13 @@
 #include <cprim/device/board.h>
 
 /* X(kernel, blocks, what it checks). Look-back gets enough blocks to cross two spans. */
-#define BLOCK_CHECKS(X) \
-    X(check_warp, 1, "warp reduce and scans keep their operands in order") \
-    X(check_block, 1, "block reduce, and scans with a running prefix") \
-    X(check_load_store, 1, "each load and store, guarded and at every alignment") \
-    X(check_load_async, 1, "asynchronous loads of any range") \
-    X(check_adjacent, 1, "adjacent differences, and head and tail flags") \
-    X(check_merge_path, 1, "merge-path searches") \
+#define BLOCK_CHECKS(X)                                                                                      \
+    X(check_warp, 1, "warp reduce and scans keep their operands in order")                                   \
+    X(check_block, 1, "block reduce, and scans with a running prefix")                                       \
+    X(check_load_store, 1, "each load and store, guarded and at every alignment")                            \
+    X(check_load_async, 1, "asynchronous loads of any range")                                                \
+    X(check_adjacent, 1, "adjacent differences, and head and tail flags")                                    \
+    X(check_merge_path, 1, "merge-path searches")                                                            \
     X(check_look_back, 2100, "look-back")
 
 enum { CHECK_THREADS = 192, CHECK_SHARED_BYTES = 8192, CHECK_MEMORY_BYTES = 1 << 17 };

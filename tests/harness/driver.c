@@ -130,8 +130,8 @@ static void provoke_error(void)
         printf("# without the CUDA runtime, only a driver call has failed\n");
 }
 
-static void run_kernel(const char *fatbin, const char *name, unsigned blocks, unsigned threads, unsigned shared_bytes,
-                       void *args)
+static void run_kernel(const char *fatbin, const char *name, unsigned blocks, unsigned threads,
+                       unsigned shared_bytes, void *args)
 {
     CUmodule module;
     CUfunction kernel;
@@ -143,8 +143,8 @@ static void run_kernel(const char *fatbin, const char *name, unsigned blocks, un
     IN_CONTEXT(cuModuleUnload, module);
 }
 
-const struct driver driver = {allocate_memory, free_memory,     new_stream,   free_stream,
-                              synchronize,     begin_capture,   end_capture,  launch_graph,
+const struct driver driver = {allocate_memory, free_memory,     new_stream,    free_stream,
+                              synchronize,     begin_capture,   end_capture,   launch_graph,
                               free_graph,      current_context, provoke_error, run_kernel};
 
 #endif

@@ -305,7 +305,8 @@ extern const struct driver {
     void (*free_graph)(void *graph);
     void *(*current_context)(void);
     void (*provoke_error)(void);
-    void (*run_kernel)(const char *fatbin, const char *name, unsigned blocks, unsigned threads, unsigned shared_bytes, void *args);
+    void (*run_kernel)(const char *fatbin, const char *name, unsigned blocks, unsigned threads,
+                       unsigned shared_bytes, void *args);
 } driver;
 
 #endif

@@ -55,13 +55,14 @@ thread_local CUstreamCaptureMode capture_mode;
 thread_local unsigned open_captures;
 
 #define LOCK std::lock_guard<std::recursive_mutex> held(big_lock)
-#define REQUIRE(condition, error) \
-    if (!(condition)) \
+#define REQUIRE(condition, error)                                                                            \
+    if (!(condition))                                                                                        \
     return CUDA_ERROR_##error
-#define NEEDS_CONTEXT \
-    LOCK; \
+#define NEEDS_CONTEXT                                                                                        \
+    LOCK;                                                                                                    \
     REQUIRE(!context_stack.empty(), INVALID_CONTEXT)
-#define NEEDS_NO_CAPTURE REQUIRE(!open_captures || capture_mode == CU_STREAM_CAPTURE_MODE_RELAXED, STREAM_CAPTURE_UNSUPPORTED)
+#define NEEDS_NO_CAPTURE                                                                                     \
+    REQUIRE(!open_captures || capture_mode == CU_STREAM_CAPTURE_MODE_RELAXED, STREAM_CAPTURE_UNSUPPORTED)
 #define MAY_FAIL(error) REQUIRE(!runs_out(standin_test_hooks.calls_until_failure), error)
 
 bool runs_out(unsigned &countdown)
@@ -99,7 +100,8 @@ CUresult allocate(CUdeviceptr *memory, allocation what)
     MAY_FAIL(OUT_OF_MEMORY);
     REQUIRE(what.bytes > 0, INVALID_VALUE);
     const size_t device_bytes = (size_t)4 << 30;
-    REQUIRE(what.bytes <= device_bytes && posix_memalign((void **)memory, 256, what.bytes) == 0, OUT_OF_MEMORY);
+    REQUIRE(what.bytes <= device_bytes && posix_memalign((void **)memory, 256, what.bytes) == 0,
+            OUT_OF_MEMORY);
     spoil(*memory, what.bytes);
     allocations[*memory] = what;
     standin_test_hooks.live_resources++;
@@ -212,7 +214,8 @@ static CUresult get_capture_info(CUstream stream, CUstreamCaptureStatus *status,
 {
     NEEDS_CONTEXT;
     *id = stream_of(stream).capture_id;
-    return answer(status, stream_of(stream).capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE);
+    return answer(status, stream_of(stream).capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE
+                                                    : CU_STREAM_CAPTURE_STATUS_NONE);
 }
 
 CUresult cuGraphLaunch(CUgraphExec exec, CUstream stream)
@@ -241,7 +244,8 @@ CUresult cuMemFreeAsync(CUdeviceptr memory, CUstream stream)
     return allocations[memory].belongs_to_graph ? CUDA_SUCCESS : enqueue(stream, [=] { release(memory); });
 }
 
-CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **answers, CUdeviceptr address)
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **answers,
+                                CUdeviceptr address)
 {
     LOCK;
     REQUIRE(is_initialised, NOT_INITIALIZED);

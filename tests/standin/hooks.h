@@ -4,7 +4,7 @@
 
 typedef struct standin_hooks {
     /* Countdowns: the event that brings one from 1 to 0 goes wrong. */
-    unsigned calls_until_failure;   /* an allocation, copy, launch or load fails */
+    unsigned calls_until_failure;    /* an allocation, copy, launch or load fails */
     unsigned launches_until_silence; /* a launch succeeds, but its kernel never runs */
 
     unsigned live_resources; /* allocations, pools, events and modules */

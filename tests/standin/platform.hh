@@ -11,14 +11,14 @@
 #define CPRIM_UNROLL
 #define CPRIM_NO_UNROLL
 
-#define CPRIM_KERNEL(name, args_type, threads, resident) \
-    static void name(const args_type &args); \
-    static const standin::kernel name##_entry( \
-        #name, [](const void *args) { name(*(const args_type *)args); }, sizeof(args_type), threads); \
+#define CPRIM_KERNEL(name, args_type, threads, resident)                                                     \
+    static void name(const args_type &args);                                                                 \
+    static const standin::kernel name##_entry(                                                               \
+        #name, [](const void *args) { name(*(const args_type *)args); }, sizeof(args_type), threads);        \
     static void name(const args_type &args)
 
-#define CPRIM_SHARED(name, ...) \
-    static const char name##_key = 0; \
+#define CPRIM_SHARED(name, ...)                                                                              \
+    static const char name##_key = 0;                                                                        \
     auto &name = *(__VA_ARGS__ *)standin::shared_variable(&name##_key, sizeof(__VA_ARGS__))
 
 enum { CPRIM_WARP = STANDIN_WARP };

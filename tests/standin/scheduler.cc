@@ -86,7 +86,8 @@ void announce_switch(void **own_state, const context &to)
 void confirm_switch(void *own_state, context *from)
 {
     if (__sanitizer_finish_switch_fiber)
-        __sanitizer_finish_switch_fiber(own_state, from ? &from->stack : nullptr, from ? &from->stack_bytes : nullptr);
+        __sanitizer_finish_switch_fiber(own_state, from ? &from->stack : nullptr,
+                                        from ? &from->stack_bytes : nullptr);
 }
 
 /* swapcontext makes a system call each time, so it only starts fibers. */
@@ -156,7 +157,7 @@ std::unique_ptr<fiber> make_fiber()
 char *add_shared(block &owner, const void *key, size_t bytes)
 {
     void *shared = nullptr;
-    if (posix_memalign(&shared, 16, bytes) != 0)
+    if (posix_memalign(&shared, 128, bytes) != 0)
         fail("out of host memory");
     owner.variables.emplace(key, memory((char *)shared, free));
     return (char *)memset(shared, 0xFD, bytes);
@@ -199,7 +200,8 @@ void run_warp(block &owner, unsigned number, unsigned lane_shuffle)
 
 position here;
 
-kernel::kernel(const char *its_name, void (*its_body)(const void *), size_t its_args_bytes, unsigned its_threads)
+kernel::kernel(const char *its_name, void (*its_body)(const void *), size_t its_args_bytes,
+               unsigned its_threads)
     : name(its_name), body(its_body), args_bytes(its_args_bytes), threads(its_threads), next(all_kernels)
 {
     all_kernels = this;
@@ -246,7 +248,8 @@ void run_grid(const kernel &code, unsigned blocks, size_t shared_bytes, const vo
 void *shared_variable(const void *key, size_t bytes)
 {
     auto known = running_block->variables.find(key);
-    return known != running_block->variables.end() ? known->second.get() : add_shared(*running_block, key, bytes);
+    return known != running_block->variables.end() ? known->second.get()
+                                                   : add_shared(*running_block, key, bytes);
 }
 
 void sync_block()

@@ -25,7 +25,8 @@ struct kernel {
 
 const kernel *find_kernel(const char *name);
 
-/* Blocks start in order, a few at a time, and their warps take turns in an order that CPRIM_TEST_SEED fixes. */
+/* Blocks start in order, a few at a time, and their warps take turns in an order that CPRIM_TEST_SEED fixes.
+ */
 void run_grid(const kernel &code, unsigned blocks, size_t shared_bytes, const void *args);
 
 [[noreturn]] void fail(const char *what);

@@ -17,8 +17,8 @@ struct cprim_adjacent_storage {
 /* results[i] = op(item, the item before), or alone(item) where there is none. */
 template <typename T, int THREADS, typename R, int N, typename Op, typename Alone>
 CPRIM_DEVICE void cprim_block_with_previous(cprim_adjacent_storage<T, THREADS> &storage, R (&results)[N],
-                                            const T (&items)[N], const Op &op, const Alone &alone, unsigned count,
-                                            const T *neighbour)
+                                            const T (&items)[N], const Op &op, const Alone &alone,
+                                            unsigned count, const T *neighbour)
 {
     if (cprim_lane() == CPRIM_WARP - 1)
         storage.warp_edges[cprim_warp()] = items[N - 1];
@@ -64,34 +64,38 @@ CPRIM_DEVICE void cprim_block_difference_left(cprim_adjacent_storage<T, THREADS>
                                               const T (&items)[N], const Op &op, unsigned count = THREADS * N,
                                               const T *neighbour = nullptr)
 {
-    cprim_block_with_previous(storage, results, items, op, [](T item) { return item; }, count, neighbour);
+    cprim_block_with_previous(
+        storage, results, items, op, [](T item) { return item; }, count, neighbour);
 }
 
 /** results[i] = op(items[i], the item after it). With no neighbour, the tile's last item is copied. */
 template <typename T, int THREADS, int N, typename Op>
 CPRIM_DEVICE void cprim_block_difference_right(cprim_adjacent_storage<T, THREADS> &storage, T (&results)[N],
-                                               const T (&items)[N], const Op &op, unsigned count = THREADS * N,
-                                               const T *neighbour = nullptr)
+                                               const T (&items)[N], const Op &op,
+                                               unsigned count = THREADS * N, const T *neighbour = nullptr)
 {
-    cprim_block_with_next(storage, results, items, op, [](T item) { return item; }, count, neighbour);
+    cprim_block_with_next(
+        storage, results, items, op, [](T item) { return item; }, count, neighbour);
 }
 
 /** flags[i] = differ(items[i], the item before it). With no neighbour, the tile's first item is a head. */
 template <typename T, int THREADS, int N, typename Differ>
 CPRIM_DEVICE void cprim_block_flag_heads(cprim_adjacent_storage<T, THREADS> &storage, bool (&flags)[N],
-                                         const T (&items)[N], const Differ &differ, unsigned count = THREADS * N,
-                                         const T *neighbour = nullptr)
+                                         const T (&items)[N], const Differ &differ,
+                                         unsigned count = THREADS * N, const T *neighbour = nullptr)
 {
-    cprim_block_with_previous(storage, flags, items, differ, [](T) { return true; }, count, neighbour);
+    cprim_block_with_previous(
+        storage, flags, items, differ, [](T) { return true; }, count, neighbour);
 }
 
 /** flags[i] = differ(items[i], the item after it). With no neighbour, the tile's last item is a tail. */
 template <typename T, int THREADS, int N, typename Differ>
 CPRIM_DEVICE void cprim_block_flag_tails(cprim_adjacent_storage<T, THREADS> &storage, bool (&flags)[N],
-                                         const T (&items)[N], const Differ &differ, unsigned count = THREADS * N,
-                                         const T *neighbour = nullptr)
+                                         const T (&items)[N], const Differ &differ,
+                                         unsigned count = THREADS * N, const T *neighbour = nullptr)
 {
-    cprim_block_with_next(storage, flags, items, differ, [](T) { return true; }, count, neighbour);
+    cprim_block_with_next(
+        storage, flags, items, differ, [](T) { return true; }, count, neighbour);
 }
 
 #endif

@@ -18,14 +18,16 @@ CPRIM_DEVICE T cprim_block_reduce(cprim_block_reduce_storage<T, THREADS> &storag
 {
     unsigned first = cprim_warp() * CPRIM_WARP;
     if (first < count) {
-        value = cprim_warp_reduce(value, op, count - first < CPRIM_WARP ? count - first : (unsigned)CPRIM_WARP);
+        value =
+            cprim_warp_reduce(value, op, count - first < CPRIM_WARP ? count - first : (unsigned)CPRIM_WARP);
         if (cprim_lane() == 0)
             storage.warp_totals[cprim_warp()] = value;
     }
     cprim_sync_block();
     unsigned warps = (count + CPRIM_WARP - 1) / CPRIM_WARP;
     if (cprim_warp() == 0)
-        value = cprim_warp_reduce(cprim_lane() < warps ? storage.warp_totals[cprim_lane()] : value, op, warps);
+        value =
+            cprim_warp_reduce(cprim_lane() < warps ? storage.warp_totals[cprim_lane()] : value, op, warps);
     return value;
 }
 
@@ -38,8 +40,8 @@ struct cprim_block_scan_storage {
 /** What precedes the block, op the threads below this one. All of warp 0 calls prefix_of(the block's total)
  *  to learn what precedes the block: see cprim_running_prefix and cprim_look_back. */
 template <typename T, int THREADS, typename Op, typename Prefix>
-CPRIM_DEVICE T cprim_block_exclusive_scan(cprim_block_scan_storage<T, THREADS> &storage, T value, const Op &op,
-                                          Prefix &&prefix_of)
+CPRIM_DEVICE T cprim_block_exclusive_scan(cprim_block_scan_storage<T, THREADS> &storage, T value,
+                                          const Op &op, Prefix &&prefix_of)
 {
     const unsigned warps = THREADS / CPRIM_WARP, lane = cprim_lane();
     T through = cprim_warp_inclusive_scan(value, op);
@@ -61,8 +63,8 @@ CPRIM_DEVICE T cprim_block_exclusive_scan(cprim_block_scan_storage<T, THREADS> &
 }
 
 template <typename T, int THREADS, typename Op, typename Prefix>
-CPRIM_DEVICE T cprim_block_inclusive_scan(cprim_block_scan_storage<T, THREADS> &storage, T value, const Op &op,
-                                          Prefix &&prefix_of)
+CPRIM_DEVICE T cprim_block_inclusive_scan(cprim_block_scan_storage<T, THREADS> &storage, T value,
+                                          const Op &op, Prefix &&prefix_of)
 {
     return op(cprim_block_exclusive_scan(storage, value, op, prefix_of), value);
 }

@@ -1,5 +1,5 @@
-/* A board is global memory on which the blocks of one launch post values for each other. This part is plain C,
- * for the host code that provides it. */
+/* A board is global memory on which the blocks of one launch post values for each other. This part is plain
+ * C, for the host code that provides it. */
 #ifndef CPRIM_DEVICE_BOARD_H
 #define CPRIM_DEVICE_BOARD_H
 

@@ -120,19 +120,21 @@ CPRIM_DEVICE void cprim_block_store_transposed(cprim_transpose_storage<T, THREAD
             tile[at] = storage[at];
 }
 
-/** Starts to copy any range of global memory into shared memory, which is aligned to 16 and has room for
- *  bytes + 15. Returns where the copy will lie: at the same offset from a 16-byte boundary as the original,
- *  so that all but its ends move as vectors. */
+/** Starts to copy any range of global memory into shared memory, which is aligned to CPRIM_LINE_BYTES and has
+ *  that much room to spare. Returns where the copy will lie: at the same offset in a line as the original, so
+ *  that warps move whole lines. */
 template <int THREADS>
 CPRIM_DEVICE char *cprim_block_load_async(char *shared, const void *global, unsigned bytes)
 {
     const char *from = (const char *)global;
-    char *to = shared + (uintptr_t)from % 16;
-    unsigned head = -(uintptr_t)from % 16 < bytes ? -(uintptr_t)from % 16 : bytes;
-    unsigned tail = head + (bytes - head) / 16 * 16;
+    const int offset = (int)((uintptr_t)from % CPRIM_LINE_BYTES);
+    char *to = shared + offset;
+    const unsigned head = -offset % 16U < bytes ? -offset % 16U : bytes;
+    const unsigned tail = head + (bytes - head) / 16 * 16;
     CPRIM_NO_UNROLL
-    for (unsigned at = head + 16 * cprim_thread(); at < tail; at += 16 * THREADS)
-        cprim_copy_async<16>(to + at, from + at);
+    for (int at = 16 * (int)cprim_thread() - offset; at + 16 <= (int)bytes; at += 16 * THREADS)
+        if (at >= 0)
+            cprim_copy_async<16>(to + at, from + at);
 
     unsigned edge = cprim_thread() < head ? cprim_thread() : tail + cprim_thread() - head;
     if (edge < bytes) {

@@ -82,51 +82,57 @@ CPRIM_DEVICE T cprim_slot<T>::await() const
     return watch.value();
 }
 
-/** initial op the totals of all lower tiles. One whole warp of every block makes the call, with the same total
- *  in each lane. A launch of one block needs no board.
+/** initial op the totals of all lower tiles. One whole warp of every block makes the call, with the same
+ * total in each lane. A launch of one block needs no board.
  *
- *  A warp's width of tiles make a group, and as many groups a span. A tile combines the prefix of its span,
- *  the totals of the groups before its own, and those of the tiles before it in its group; the last tile of a
- *  group or span posts for it. That tree never depends on timing, so floats give the same bits every run, and
- *  a total reaches any tile in at most three hops. */
+ *  A warp's width of tiles make a group, and as many groups a span; the last tile of each posts for it. A
+ * tile combines a span's prefix, the totals of the groups since, and the totals of the tiles since. It reads
+ * the group before its own tile by tile, because that one's total would come a round trip later. That tree
+ * never depends on timing, so floats give the same bits every run. */
 template <typename T, typename Op>
 CPRIM_DEVICE T cprim_look_back(const cprim_board &board, T total, T initial, const Op &op)
 {
     const unsigned tile = cprim_tile(), tiles = cprim_tile_count(), lane = cprim_lane();
     if (tiles == 1)
         return initial;
-    const unsigned group = tile / CPRIM_WARP, span = group / CPRIM_WARP;
-    const unsigned tiles_before = tile % CPRIM_WARP, groups_before = group % CPRIM_WARP;
+    const unsigned group = tile / CPRIM_WARP, tiles_before = tile % CPRIM_WARP;
+    const unsigned settled = group > 0 ? group - 1 : 0; /* groups that are read as one total */
+    const unsigned span = settled / CPRIM_WARP, groups_before = settled % CPRIM_WARP;
     const unsigned group_slots = tiles, span_slots = tiles + tiles / CPRIM_WARP;
     const bool ends_group = tiles_before == CPRIM_WARP - 1;
     if (lane == 0)
         cprim_slot<T>(board, tile).post(total);
 
-    cprim_watch<T> tile_total({board, tile - tiles_before + lane}, lane < tiles_before);
-    cprim_watch<T> group_total({board, group_slots + group - groups_before + lane}, lane < groups_before);
+    cprim_watch<T> own_group({board, tile - tiles_before + lane}, lane < tiles_before);
+    cprim_watch<T> last_group({board, settled * CPRIM_WARP + lane}, group > 0);
+    cprim_watch<T> groups({board, group_slots + settled - groups_before + lane}, lane < groups_before);
     cprim_watch<T> span_prefix({board, span_slots + span}, span > 0);
     auto poll_all = [&] {
-        bool tile_posted = tile_total.is_posted(), group_posted = group_total.is_posted();
-        span_prefix.poll(!span_prefix.is_posted());
-        group_total.poll(!group_posted);
-        tile_total.poll(!tile_posted);
+        const bool own_missing = !own_group.is_posted(), last_missing = !last_group.is_posted();
+        const bool groups_missing = !groups.is_posted(), span_missing = !span_prefix.is_posted();
+        span_prefix.poll(span_missing);
+        groups.poll(groups_missing);
+        last_group.poll(last_missing);
+        own_group.poll(own_missing);
     };
 
-    while (cprim_ballot(!tile_total.is_posted()))
+    while (cprim_ballot(!own_group.is_posted()))
         poll_all();
-    T in_group = cprim_warp_reduce(tile_total.value(), op, tiles_before);
+    const T in_group = cprim_warp_reduce(own_group.value(), op, tiles_before);
     if (ends_group && lane == 0)
         cprim_slot<T>(board, group_slots + group).post(op(in_group, total));
 
-    while (cprim_ballot(!group_total.is_posted() || !span_prefix.is_posted()))
+    while (cprim_ballot(!last_group.is_posted() || !groups.is_posted() || !span_prefix.is_posted()))
         poll_all();
     T prefix = span > 0 ? span_prefix.value() : initial;
     if (groups_before > 0)
-        prefix = op(prefix, cprim_warp_reduce(group_total.value(), op, groups_before));
+        prefix = op(prefix, cprim_warp_reduce(groups.value(), op, groups_before));
+    if (group > 0)
+        prefix = op(prefix, cprim_warp_reduce(last_group.value(), op));
     if (tiles_before > 0)
         prefix = op(prefix, in_group);
-    if (ends_group && groups_before == CPRIM_WARP - 1 && lane == 0)
-        cprim_slot<T>(board, span_slots + span + 1).post(op(prefix, total));
+    if (ends_group && group % CPRIM_WARP == CPRIM_WARP - 1 && lane == 0)
+        cprim_slot<T>(board, span_slots + group / CPRIM_WARP + 1).post(op(prefix, total));
     return prefix;
 }
 

@@ -30,7 +30,8 @@ CPRIM_DEVICE uint64_t cprim_warp_merge_path(uint64_t a_count, uint64_t b_count, 
 {
     const uint64_t least = outputs > b_count ? outputs - b_count : 0;
     const unsigned rank = cprim_lane() % LANES;
-    /* Every search starts from all of a, so that all probe the same places first, and find them in the cache. */
+    /* Every search starts from all of a, so that all probe the same places first, and find them in the cache.
+     */
     uint64_t low = 0, high = a_count;
     while (cprim_ballot(low < high)) {
         uint64_t step = (high - low) / (LANES + 1) + 1;

@@ -1,5 +1,6 @@
 /* A packet is a thread's N consecutive items, up to 16 bytes, moved in as few accesses as their address
- * allows. Items have 1, 2, 4, 8 or 16 bytes. No function here touches a byte outside the items it is given. */
+ * allows. Items have 1, 2, 4, 8 or 16 bytes. No function here touches a byte outside the items it is given.
+ */
 #ifndef CPRIM_DEVICE_PACKET_CUH
 #define CPRIM_DEVICE_PACKET_CUH
 

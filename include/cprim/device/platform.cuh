@@ -13,9 +13,10 @@
 #define CPRIM_UNROLL _Pragma("unroll")
 #define CPRIM_NO_UNROLL _Pragma("unroll 1")
 
-/** Opens a kernel that takes one struct, args, and leaves registers for `resident` blocks on a multiprocessor. */
-#define CPRIM_KERNEL(name, args_type, threads, resident) \
-    extern "C" __global__ void __launch_bounds__(threads, CPRIM_RESIDENT(threads, resident)) \
+/** Opens a kernel that takes one struct, args, and leaves registers for `resident` blocks on a
+ * multiprocessor. */
+#define CPRIM_KERNEL(name, args_type, threads, resident)                                                     \
+    extern "C" __global__ void __launch_bounds__(threads, CPRIM_RESIDENT(threads, resident))                 \
         name(const __grid_constant__ args_type args)
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
 #define CPRIM_RESIDENT(threads, wanted) (wanted)
@@ -26,10 +27,10 @@
 /** Declares a variable in the block's shared memory. A type with commas goes last, so it needs no typedef. */
 #define CPRIM_SHARED(name, ...) __shared__ __VA_ARGS__ name
 
-/** The launch's dynamic shared memory, aligned to 16 bytes. */
+/** The launch's dynamic shared memory, aligned to a cache line. */
 CPRIM_DEVICE char *cprim_dynamic_shared()
 {
-    extern __shared__ __align__(16) char cprim_dynamic_shared_bytes[];
+    extern __shared__ __align__(128) char cprim_dynamic_shared_bytes[];
     return cprim_dynamic_shared_bytes;
 }
 
@@ -160,13 +161,14 @@ CPRIM_DEVICE void cprim_load_words(uint32_t *words, const void *from)
 template <int WORDS, bool STREAMING>
 CPRIM_DEVICE void cprim_store_words(void *to, const uint32_t *words)
 {
-#define CPRIM_STORE(shape, operands, ...) \
-    if constexpr (STREAMING) \
-        asm volatile("st.global.cs" shape " [%0], " operands ";" ::"l"(to), __VA_ARGS__ : "memory"); \
-    else \
+#define CPRIM_STORE(shape, operands, ...)                                                                    \
+    if constexpr (STREAMING)                                                                                 \
+        asm volatile("st.global.cs" shape " [%0], " operands ";" ::"l"(to), __VA_ARGS__ : "memory");         \
+    else                                                                                                     \
         asm volatile("st.global" shape " [%0], " operands ";" ::"l"(to), __VA_ARGS__ : "memory")
     if constexpr (WORDS == 4) {
-        CPRIM_STORE(".v4.u32", "{%1, %2, %3, %4}", "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]));
+        CPRIM_STORE(".v4.u32", "{%1, %2, %3, %4}", "r"(words[0]), "r"(words[1]), "r"(words[2]),
+                    "r"(words[3]));
     } else if constexpr (WORDS == 2) {
         CPRIM_STORE(".v2.u32", "{%1, %2}", "r"(words[0]), "r"(words[1]));
     } else {
@@ -227,6 +229,8 @@ CPRIM_DEVICE void cprim_store_relaxed(uint64_t *to, uint64_t word)
 }
 
 #endif
+
+enum { CPRIM_LINE_BYTES = 128 };
 
 /** Keeps the usual path in one piece, which a short launch fetches with fewer cache misses. */
 #define CPRIM_LIKELY(condition) __builtin_expect(!!(condition), 1)

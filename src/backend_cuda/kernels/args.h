@@ -11,7 +11,7 @@
 enum { CPRIM_THREADS = 256 };
 
 /* What a tile in shared memory needs beyond its items: its misalignment, and a neighbour on either side. */
-enum { CPRIM_TILE_PADDING = 48 };
+enum { CPRIM_TILE_PADDING = 384 };
 
 /* An input that may have come by value. Then data is NULL, and bits is its one item. */
 typedef struct cprim_input_arg {
@@ -31,12 +31,14 @@ typedef struct cprim_fold_args {
     uint8_t in_type, out_type, op;
     bool exclusive;
     uint32_t team_size; /* the threads that share a row: a power of two */
-    uint32_t x[4];
     cprim_order order;
     cprim_index_output found;
     cprim_fault_sink faults;
     cprim_segment_view segments;
 } cprim_fold_args;
+
+/* The blocks of a reduce whose totals the last of them gathers. */
+enum { CPRIM_REDUCE_GROUP = 512 };
 
 /* The largest total that a kernel posts. */
 enum { CPRIM_TOTAL_BYTES = 16 };
@@ -63,10 +65,12 @@ typedef struct cprim_merge_args {
     const void *a, *b, *a_values, *b_values;
     void *out, *out_values;
     uint64_t a_count, b_count;
+    uint64_t *splits; /* one for each tile and one more, or NULL if each block finds its own */
     cprim_order order;
     cprim_item_shape value;
-    uint32_t thread_items;   /* odd, to spread threads over the banks */
-    uint32_t sources_offset; /* in shared memory, after the keys */
+    uint32_t thread_items;  /* odd, to spread threads over the banks */
+    uint32_t values_offset; /* in shared memory, after the keys; 0 if values are not loaded there */
+    uint32_t sources_offset;
 } cprim_merge_args;
 
 typedef struct cprim_fill_args {
@@ -74,6 +78,7 @@ typedef struct cprim_fill_args {
     char *out;
     uint64_t bytes, item_bytes;
     uint64_t stride; /* between a thread's vectors: a whole number of items, so all of them look alike */
+    bool is_repeated_word; /* value.bits, twice over, is every vector */
 } cprim_fill_args;
 
 /* Gather and scatter. */

@@ -7,7 +7,9 @@
 /* Each is for an item of 1, 2, 4 or 8 bytes. */
 CPRIM_DEVICE uint64_t load_bits(const char *item, unsigned size)
 {
-    return size == 1 ? *(const uint8_t *)item : size == 2 ? *(const uint16_t *)item : cprim_load_index(item, size == 8, 0);
+    return size == 1   ? *(const uint8_t *)item
+           : size == 2 ? *(const uint16_t *)item
+                       : cprim_load_index(item, size == 8, 0);
 }
 
 CPRIM_DEVICE void store_bits(char *item, unsigned size, uint64_t bits)
@@ -29,7 +31,7 @@ struct tile_operand {
     template <typename Value, int N>
     CPRIM_DEVICE void read(const arithmetic<Value> &math, unsigned first, Value (&values)[N]) const
     {
-        in.convert(math, in.template load<N>(items + first * stride), values);
+        in.template convert<Value>(math, in.template load<N>(items + first * stride), values);
     }
 };
 

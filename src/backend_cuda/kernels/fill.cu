@@ -3,7 +3,8 @@
 
 CPRIM_DEVICE uint8_t value_byte(const cprim_fill_args &args, uint64_t place)
 {
-    return args.value.data ? ((const uint8_t *)args.value.data)[place] : (uint8_t)(args.value.bits >> 8 * place);
+    return args.value.data ? ((const uint8_t *)args.value.data)[place]
+                           : (uint8_t)(args.value.bits >> 8 * place);
 }
 
 CPRIM_DEVICE uint64_t place_in_item(const cprim_fill_args &args, uint64_t offset)
@@ -18,19 +19,27 @@ CPRIM_DEVICE void fill(const cprim_fill_args &args)
 {
     constexpr int N = sizeof(Vector);
     const uint64_t thread = (uint64_t)cprim_tile() * THREADS + cprim_thread();
-    const uint64_t head = cprim_lesser(-(uintptr_t)args.out % N, args.bytes), vectors = (args.bytes - head) / N;
-    if (uint64_t edge = thread < head ? thread : thread + vectors * N; edge < args.bytes)
+    const uint64_t head = cprim_lesser(-(uintptr_t)args.out % N, args.bytes),
+                   vectors = (args.bytes - head) / N;
+    if (uint64_t edge = thread < head ? thread : thread + vectors * N; !CPRIM_LIKELY(edge >= args.bytes))
         args.out[edge] = (char)value_byte(args, place_in_item(args, edge));
     if (thread >= cprim_lesser(args.stride, vectors))
         return;
 
     cprim_packet<uint8_t, N> pattern = {};
-    uint64_t place = place_in_item(args, head + thread * N);
-    CPRIM_UNROLL
-    for (int i = 0; i < N; i++) {
-        pattern.set(i, value_byte(args, place));
-        place = place + 1 == args.item_bytes ? 0 : place + 1;
+    if (CPRIM_LIKELY(args.is_repeated_word)) {
+        CPRIM_UNROLL
+        for (int i = 0; i < pattern.WORDS; i++)
+            pattern.words[i] = (uint32_t)(args.value.bits >> i % 2 * 32);
+    } else {
+        uint64_t place = place_in_item(args, head + thread * N);
+        CPRIM_UNROLL
+        for (int i = 0; i < N; i++) {
+            pattern.set(i, value_byte(args, place));
+            place = place + 1 == args.item_bytes ? 0 : place + 1;
+        }
     }
+    CPRIM_NO_UNROLL
     for (uint64_t vector = thread; vector < vectors; vector += args.stride)
         cprim_store_aligned_packet((uint8_t *)args.out + head + vector * N, pattern);
 }
@@ -49,7 +58,8 @@ CPRIM_DEVICE void iota(const cprim_elementwise_args &args)
         CPRIM_UNROLL
         for (int i = 0; i < N; i++) {
             Value index = (Value)(first + (row + cprim_lane() * N + i));
-            results.set(i, narrow<Out>(math.combine(CPRIM_SUM, start, math.combine(CPRIM_PRODUCT, index, step))));
+            results.set(
+                i, narrow<Out>(math.combine(CPRIM_SUM, start, math.combine(CPRIM_PRODUCT, index, step))));
         }
         cprim_warp_store_row((Out *)args.out + first + row, results, (int)(count - row));
     }

@@ -46,7 +46,7 @@ struct value_fold {
     template <typename Loaded, int N>
     CPRIM_DEVICE void lift(const Loaded &packet, Item (&items)[N]) const
     {
-        in.convert(arithmetic<Value>(args.out_type), packet, items);
+        in.template convert<Out>(arithmetic<Value>(args.out_type), packet, items);
     }
 
     template <int N>
@@ -67,18 +67,6 @@ struct sum_fold : value_fold<sum_fold<In, Out>, In, decltype(value_of<Out>() + 0
     typedef decltype(value_of<Out>() + 0U) Total;
     using sum_fold::value_fold::value_fold;
 
-    template <typename Loaded, int N>
-    CPRIM_DEVICE void lift(const Loaded &packet, Total (&items)[N]) const
-    {
-        if constexpr (sizeof(In) < sizeof(Out)) {
-            sum_fold::value_fold::lift(packet, items);
-        } else { /* no sign to extend */
-            CPRIM_UNROLL
-            for (int i = 0; i < N; i++)
-                items[i] = widen(packet.get(i));
-        }
-    }
-
     CPRIM_DEVICE Total operator()(Total a, Total b) const { return a + b; }
 };
 
@@ -93,8 +81,18 @@ struct any_fold : value_fold<any_fold<Out>, any_number, value_of<Out>, Out> {
     }
 };
 
+/* And, or and xor, with no conversion. */
+template <typename Bits>
+struct bitwise_fold : value_fold<bitwise_fold<Bits>, Bits, key_for<Bits>, Bits> {
+    typedef key_for<Bits> Total;
+    using bitwise_fold::value_fold::value_fold;
+
+    CPRIM_DEVICE Total operator()(Total a, Total b) const { return bitwise(this->args.op, a, b); }
+};
+
 template <typename Bits, int N>
-CPRIM_DEVICE void lift_keys(const cprim_order &order, const cprim_packet<Bits, N> &packet, key_for<Bits> (&keys)[N])
+CPRIM_DEVICE void lift_keys(const cprim_order &order, const cprim_packet<Bits, N> &packet,
+                            key_for<Bits> (&keys)[N])
 {
     if (orders_floats<Bits>(order)) {
         CPRIM_UNROLL
@@ -121,8 +119,14 @@ struct extremum_fold : value_fold<extremum_fold<Bits>, Bits, key_for<Bits>, Bits
     typedef key_for<Bits> Key;
     using extremum_fold::value_fold::value_fold;
 
-    CPRIM_DEVICE Key to_total(Bits bits) const { return cprim_order_key<Key>(&this->args.order, bits, sign_of<Bits>); }
-    CPRIM_DEVICE Bits to_out(Key key) const { return (Bits)cprim_order_bits<Key>(&this->args.order, key, sign_of<Bits>); }
+    CPRIM_DEVICE Key to_total(Bits bits) const
+    {
+        return cprim_order_key<Key>(&this->args.order, bits, sign_of<Bits>);
+    }
+    CPRIM_DEVICE Bits to_out(Key key) const
+    {
+        return (Bits)cprim_order_bits<Key>(&this->args.order, key, sign_of<Bits>);
+    }
     CPRIM_DEVICE Key operator()(Key a, Key b) const { return lower_key()(a, b); }
 
     template <int N>
@@ -200,16 +204,18 @@ template <int DEPTH, bool ALIGNED, typename Fold>
 CPRIM_DEVICE typename Fold::Total fold_packets(const Fold &fold, team us, uint64_t first, unsigned packets)
 {
     constexpr int N = Fold::Source::MOST_ITEMS;
+    /* Ranks line up with cache lines, so the first few may start before the first packet. */
+    const int start = (int)us.rank - (int)((unsigned)first / N % lesser(us.size, CPRIM_LINE_BYTES / 16));
     const unsigned step = us.size * N * fold.in.size();
-    const char *from = item_address(fold, first + us.rank * N);
+    const char *from = item_address(fold, first + (int64_t)start * N);
     typename Fold::Total total = fold.neutral();
     CPRIM_NO_UNROLL
-    for (unsigned at = us.rank; at < packets; at += DEPTH * us.size, from += DEPTH * step) {
+    for (int at = start; at < (int)packets; at += DEPTH * us.size, from += DEPTH * step) {
         typename Fold::Source::template loaded<N> loaded[DEPTH] = {};
         CPRIM_UNROLL
         for (int i = 0; i < DEPTH; i++)
             if (at + i * us.size < packets)
-                loaded[i] = fold.in.template load<N, ALIGNED>(from + i * step);
+                loaded[i] = fold.in.template load<N, ALIGNED, CPRIM_STREAMING>(from + i * step);
         CPRIM_UNROLL
         for (int i = 0; i < DEPTH; i++)
             if (at + i * us.size < packets) {
@@ -223,7 +229,7 @@ CPRIM_DEVICE typename Fold::Total fold_packets(const Fold &fold, team us, uint64
 
 /* One thread's part of the total of count items from begin on. Packets are cut by index, not by address, so
  * that the array's alignment cannot change a float's rounding. */
-template <typename Fold>
+template <int DEPTH, typename Fold>
 CPRIM_DEVICE typename Fold::Total fold_range(const Fold &fold, team us, uint64_t begin, unsigned count)
 {
     constexpr int N = Fold::Source::MOST_ITEMS;
@@ -239,9 +245,9 @@ CPRIM_DEVICE typename Fold::Total fold_range(const Fold &fold, team us, uint64_t
 
     typename Fold::Total total;
     if (Fold::Source::IS_TYPED && CPRIM_LIKELY((uintptr_t)fold.args.in % 16 == 0))
-        total = fold_packets<4, true>(fold, us, begin + head, packets);
+        total = fold_packets<DEPTH, true>(fold, us, begin + head, packets);
     else
-        total = fold_packets<2, false>(fold, us, begin + head, packets);
+        total = fold_packets < Fold::Source::IS_TYPED ? 4 : 2, false > (fold, us, begin + head, packets);
 
     CPRIM_NO_UNROLL
     for (unsigned i = us.rank; i < loose_count; i += us.size, loose = load_loose(i)) {
@@ -252,16 +258,18 @@ CPRIM_DEVICE typename Fold::Total fold_range(const Fold &fold, team us, uint64_t
     return total;
 }
 
-/* One thread's part of the total of what tiles [first, last) post. */
+/* One thread's part of the total of what tiles first, first + stride, ... before last post. */
 template <typename Fold>
-CPRIM_DEVICE typename Fold::Total gather_posted(const Fold &fold, unsigned first, unsigned last)
+CPRIM_DEVICE typename Fold::Total gather_posted(const Fold &fold, unsigned first, unsigned last,
+                                                unsigned stride = 1)
 {
     typedef typename Fold::Total Total;
     static_assert(sizeof(Total) <= CPRIM_TOTAL_BYTES);
     Total total = fold.neutral();
     CPRIM_NO_UNROLL
-    for (unsigned tile = first + cprim_thread(); tile < last; tile += THREADS)
+    for (unsigned tile = first + cprim_thread() * stride; tile < last; tile += THREADS * stride)
         total = fold(total, cprim_slot<Total>(fold.args.board, tile).await());
+    cprim_sync_warp(); /* lanes that leave a wait at different times stay apart, and then shuffle slowly */
     return total;
 }
 

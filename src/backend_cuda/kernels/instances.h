@@ -5,17 +5,17 @@
 /* A kernel's name is cprim_FAMILY_VARIANT. Each list calls X(family, variant, its template arguments).
  * Launch plans count from a list's first variant, so the order matters. Integers of either sign share one. */
 
-#define CPRIM_BY_WIDTH(X, family, prefix, wrap) \
-    X(family, prefix##8, wrap(uint8_t)) \
-    X(family, prefix##16, wrap(uint16_t)) \
-    X(family, prefix##32, wrap(uint32_t)) \
+#define CPRIM_BY_WIDTH(X, family, prefix, wrap)                                                              \
+    X(family, prefix##8, wrap(uint8_t))                                                                      \
+    X(family, prefix##16, wrap(uint16_t))                                                                    \
+    X(family, prefix##32, wrap(uint32_t))                                                                    \
     X(family, prefix##64, wrap(uint64_t))
 
-#define CPRIM_BY_TYPE(X, family, prefix, wrap) \
-    CPRIM_BY_WIDTH(X, family, prefix, wrap) \
-    X(family, prefix##f16, wrap(cprim_f16)) \
-    X(family, prefix##bf16, wrap(cprim_bf16)) \
-    X(family, prefix##f32, wrap(float)) \
+#define CPRIM_BY_TYPE(X, family, prefix, wrap)                                                               \
+    CPRIM_BY_WIDTH(X, family, prefix, wrap)                                                                  \
+    X(family, prefix##f16, wrap(cprim_f16))                                                                  \
+    X(family, prefix##bf16, wrap(cprim_bf16))                                                                \
+    X(family, prefix##f32, wrap(float))                                                                      \
     X(family, prefix##f64, wrap(double))
 
 #define CPRIM_AS_IS(type) type
@@ -23,24 +23,26 @@
 #define CPRIM_FROM_ANY(type) any_number, type
 #define CPRIM_SUM_FOLD(type) sum_fold<type, type>
 #define CPRIM_EXTREMUM_FOLD(type) extremum_fold<type>
+#define CPRIM_BITWISE_FOLD(type) bitwise_fold<type>
 #define CPRIM_ANY_FOLD(type) any_fold<type>
 #define CPRIM_INDEX_FOLD(type) index_fold<type>
 
-/* Sums, common widening sums, and min and max have kernels of their own. The rest decide at run time. */
-#define CPRIM_FOLDS(X, family) \
-    CPRIM_BY_TYPE(X, family, sum_, CPRIM_SUM_FOLD) \
-    X(family, sum_8_to_32, sum_fold<uint8_t, uint32_t>) \
-    X(family, sum_8_to_64, sum_fold<uint8_t, uint64_t>) \
-    X(family, sum_32_to_64, sum_fold<uint32_t, uint64_t>) \
-    X(family, sum_f16_to_f32, sum_fold<cprim_f16, float>) \
-    X(family, sum_bf16_to_f32, sum_fold<cprim_bf16, float>) \
-    X(family, sum_f32_to_f64, sum_fold<float, double>) \
-    CPRIM_BY_WIDTH(X, family, extremum_, CPRIM_EXTREMUM_FOLD) \
+/* Products, and all but the common conversions, share kernels that decide at run time. */
+#define CPRIM_FOLDS(X, family)                                                                               \
+    CPRIM_BY_TYPE(X, family, sum_, CPRIM_SUM_FOLD)                                                           \
+    X(family, sum_8_to_32, sum_fold<uint8_t, uint32_t>)                                                      \
+    X(family, sum_8_to_64, sum_fold<uint8_t, uint64_t>)                                                      \
+    X(family, sum_32_to_64, sum_fold<uint32_t, uint64_t>)                                                    \
+    X(family, sum_f16_to_f32, sum_fold<cprim_f16, float>)                                                    \
+    X(family, sum_bf16_to_f32, sum_fold<cprim_bf16, float>)                                                  \
+    X(family, sum_f32_to_f64, sum_fold<float, double>)                                                       \
+    CPRIM_BY_WIDTH(X, family, extremum_, CPRIM_EXTREMUM_FOLD)                                                \
+    CPRIM_BY_WIDTH(X, family, bitwise_, CPRIM_BITWISE_FOLD)                                                  \
     CPRIM_BY_TYPE(X, family, any_, CPRIM_ANY_FOLD)
 
 #define CPRIM_REDUCTIONS(X, family) CPRIM_FOLDS(X, family) CPRIM_BY_WIDTH(X, family, index_, CPRIM_INDEX_FOLD)
 
-#define CPRIM_ELEMENTWISE(X, family) \
+#define CPRIM_ELEMENTWISE(X, family)                                                                         \
     CPRIM_BY_TYPE(X, family, same_, CPRIM_FROM_SAME) CPRIM_BY_TYPE(X, family, any_, CPRIM_FROM_ANY)
 
 #define CPRIM_BY_UNIT(X, family) CPRIM_BY_WIDTH(X, family, unit_, CPRIM_AS_IS) X(family, unit_128, unit_128)
@@ -51,12 +53,14 @@
 #define CPRIM_KERNELS_reduce_rows(X) CPRIM_REDUCTIONS(X, reduce_rows)
 #define CPRIM_KERNELS_scan(X) CPRIM_FOLDS(X, scan)
 #define CPRIM_KERNELS_adjacent_difference(X) CPRIM_ELEMENTWISE(X, adjacent_difference)
-#define CPRIM_KERNELS_merge(X) CPRIM_BY_WIDTH(X, merge, key_, CPRIM_AS_IS)
+#define CPRIM_KERNELS_merge(X)                                                                               \
+    CPRIM_BY_WIDTH(X, merge, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, split, key_, CPRIM_AS_IS)
 #define CPRIM_KERNELS_transform(X) CPRIM_ELEMENTWISE(X, transform)
 #define CPRIM_KERNELS_fill(X) X(fill, bytes, unit_128) CPRIM_BY_TYPE(X, iota, of_, CPRIM_AS_IS)
 #define CPRIM_KERNELS_move(X) CPRIM_BY_UNIT(X, gather) CPRIM_BY_UNIT(X, scatter) X(claim, owners, uint64_t)
 
-#define CPRIM_MODULES(X) \
-    X(reduce) X(segmented_reduce) X(reduce_rows) X(scan) X(adjacent_difference) X(merge) X(transform) X(fill) X(move)
+#define CPRIM_MODULES(X)                                                                                     \
+    X(reduce)                                                                                                \
+    X(segmented_reduce) X(reduce_rows) X(scan) X(adjacent_difference) X(merge) X(transform) X(fill) X(move)
 
 #endif

@@ -8,10 +8,10 @@
 #include "backend_cuda/kernels/instances.h"
 
 /* Defines one row of instances.h as a call of the template named after its family. */
-#define CPRIM_INSTANCE(args_type, resident, family, variant, ...) \
-    CPRIM_KERNEL(cprim_##family##_##variant, args_type, CPRIM_THREADS, resident) \
-    { \
-        family<__VA_ARGS__>(args); \
+#define CPRIM_INSTANCE(args_type, resident, family, variant, ...)                                            \
+    CPRIM_KERNEL(cprim_##family##_##variant, args_type, CPRIM_THREADS, resident)                             \
+    {                                                                                                        \
+        family<__VA_ARGS__>(args);                                                                           \
     }
 
 enum { THREADS = CPRIM_THREADS, WARPS = CPRIM_THREADS / CPRIM_WARP };
@@ -19,6 +19,22 @@ enum { THREADS = CPRIM_THREADS, WARPS = CPRIM_THREADS / CPRIM_WARP };
 struct alignas(16) unit_128 {
     uint32_t words[4];
 };
+
+/* Calls use with a value of the type that has this many bytes. */
+template <typename Use>
+CPRIM_DEVICE void with_unit(unsigned bytes, const Use &use)
+{
+    if (bytes == 4)
+        use(uint32_t());
+    else if (bytes == 8)
+        use(uint64_t());
+    else if (bytes == 2)
+        use(uint16_t());
+    else if (bytes == 1)
+        use(uint8_t());
+    else
+        use(unit_128());
+}
 
 template <typename T>
 CPRIM_DEVICE T from_bits(uint64_t bits)

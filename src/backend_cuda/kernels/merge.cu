@@ -1,5 +1,5 @@
-/* Merge in one launch. A block finds its tile on the merge path and loads the keys. Its threads then work out
- * where each output comes from, and only after that do keys and values move, in the order they are stored. */
+/* Merge. A block loads its tile of the merge path, its threads work out where each output comes from, and
+ * only then do keys and values move, in the order that they are stored. */
 #include <cprim/device/merge_path.cuh>
 
 #include "backend_cuda/kernels/kernel.cuh"
@@ -9,19 +9,64 @@ struct places {
     unsigned a_first, a_end, b_first, b_end;
 };
 
-/* How many items of a precede the tile, and the tile after it. */
 template <typename Bits>
-CPRIM_DEVICE void find_splits(const cprim_merge_args &args, uint64_t first, unsigned count, uint64_t (&splits)[2])
+CPRIM_DEVICE bool b_goes_first(const cprim_merge_args &args, uint64_t i, uint64_t j)
+{
+    auto key = [&](const void *keys, uint64_t at) {
+        return cprim_order_key<key_for<Bits>>(&args.order, ((const Bits *)keys)[at], sign_of<Bits>);
+    };
+    return key(args.b, j) < key(args.a, i);
+}
+
+/* For a large merge, a launch of its own finds how many items of a precede each tile. A thread searches first
+ * in whole tiles, where all threads probe the same few keys and find them in the cache, and then inside one.
+ */
+template <typename Bits>
+CPRIM_DEVICE void split(const cprim_merge_args &args)
+{
+    const uint64_t tile = (uint64_t)cprim_tile() * THREADS + cprim_thread(),
+                   size = THREADS * args.thread_items;
+    if (tile * size >= args.a_count + args.b_count) {
+        if (tile * size < args.a_count + args.b_count + size)
+            args.splits[tile] = args.a_count;
+        return;
+    }
+    const uint64_t a_tiles = cprim_merge_path(
+        args.a_count / size, cprim_divide_up(args.b_count, size), tile,
+        [&](uint64_t i, uint64_t j) { return b_goes_first<Bits>(args, (i + 1) * size - 1, j * size); });
+    uint64_t a_first = a_tiles * size;
+    if (a_tiles < tile) {
+        const uint64_t b_first = (tile - a_tiles - 1) * size;
+        a_first += cprim_merge_path(
+            args.a_count - a_first, args.b_count - b_first, size,
+            [&](uint64_t i, uint64_t j) { return b_goes_first<Bits>(args, a_first + i, b_first + j); });
+    }
+    args.splits[tile] = a_first;
+}
+
+/* How many items of a precede the tile, and the next. A small merge searches here, half a warp for each. */
+template <typename Bits>
+CPRIM_DEVICE void find_splits(const cprim_merge_args &args, uint64_t first, unsigned count, uint64_t &a_first,
+                              uint64_t &a_end)
 {
     constexpr int HALF = CPRIM_WARP / 2;
-    auto key = [&](const void *keys, uint64_t i) {
-        return cprim_order_key<key_for<Bits>>(&args.order, ((const Bits *)keys)[i], sign_of<Bits>);
-    };
-    const unsigned which = cprim_lane() / HALF;
-    uint64_t split = cprim_warp_merge_path<HALF>(args.a_count, args.b_count, first + which * count,
-                                                 [&](uint64_t i, uint64_t j) { return key(args.b, j) < key(args.a, i); });
-    if (cprim_lane() % HALF == 0)
-        splits[which] = split;
+    typedef uint64_t split_pair[2];
+    CPRIM_SHARED(found, split_pair);
+    if (args.splits) {
+        a_first = args.splits[cprim_tile()];
+        a_end = args.splits[cprim_tile() + 1];
+        return;
+    }
+    if (cprim_warp() == 0) {
+        const uint64_t own = cprim_warp_merge_path<HALF>(
+            args.a_count, args.b_count, first + cprim_lane() / HALF * count,
+            [&](uint64_t i, uint64_t j) { return b_goes_first<Bits>(args, i, j); });
+        if (cprim_lane() % HALF == 0)
+            found[cprim_lane() / HALF] = own;
+    }
+    cprim_sync_block();
+    a_first = found[0];
+    a_end = found[1];
 }
 
 template <bool IS_FLOAT, typename Bits>
@@ -32,8 +77,9 @@ CPRIM_DEVICE void find_sources(const cprim_merge_args &args, const Bits *keys, p
     const unsigned first = cprim_thread() * args.thread_items;
     if (first >= count)
         return;
-    const unsigned from_a = cprim_merge_path(at.a_end - at.a_first, at.b_end - at.b_first, first,
-                                             [&](unsigned i, unsigned j) { return key(at.b_first + j) < key(at.a_first + i); });
+    const unsigned from_a =
+        cprim_merge_path(at.a_end - at.a_first, at.b_end - at.b_first, first,
+                         [&](unsigned i, unsigned j) { return key(at.b_first + j) < key(at.a_first + i); });
     /* The key past either end is read, from the padding, but never chosen. */
     unsigned a = at.a_first + from_a, b = at.b_first + first - from_a;
     key_for<Bits> a_key = key(a), b_key = key(b);
@@ -50,54 +96,64 @@ CPRIM_DEVICE void find_sources(const cprim_merge_args &args, const Bits *keys, p
     }
 }
 
-/* out[i] = fetch(sources[i]), with two rows' fetches in flight. */
+/* out[i] = fetch(sources[i]). */
 template <typename T, typename Fetch>
 CPRIM_DEVICE void store_tile(T *out, const uint16_t *sources, unsigned count, const Fetch &fetch)
 {
-    constexpr int N = sizeof(T) <= 4 ? 4 : 16 / sizeof(T), DEPTH = 2;
+    constexpr int N = sizeof(T) <= 4 ? 4 : 2, ROW = CPRIM_WARP * N;
+    unsigned row = cprim_warp() * ROW;
     CPRIM_NO_UNROLL
-    for (unsigned first = cprim_warp() * CPRIM_WARP * N; first < count; first += DEPTH * THREADS * N) {
-        cprim_packet<T, N> packets[DEPTH] = {};
+    for (; row + ROW <= count; row += WARPS * ROW) {
+        const cprim_packet<uint16_t, N> from = cprim_load_aligned_packet<N>(sources + row + cprim_lane() * N);
+        cprim_packet<T, N> packet = {};
         CPRIM_UNROLL
-        for (int row = 0; row < DEPTH; row++) {
-            const unsigned at = first + row * THREADS * N + cprim_lane() * N;
-            if (at >= count)
-                continue;
-            const cprim_packet<uint16_t, N> from = cprim_load_aligned_packet<N>(sources + at);
-            CPRIM_UNROLL
-            for (int i = 0; i < N; i++)
-                if (at + i < count)
-                    packets[row].set(i, fetch(from.get(i)));
-        }
-        CPRIM_UNROLL
-        for (int row = 0; row < DEPTH; row++) {
-            const unsigned at = first + row * THREADS * N;
-            if (at < count)
-                cprim_warp_store_row(out + at, packets[row], (int)(count - at));
-        }
+        for (int i = 0; i < N; i++)
+            packet.set(i, fetch(from.get(i)));
+        cprim_warp_store_row(out + row, packet, ROW);
     }
+    CPRIM_NO_UNROLL
+    for (unsigned i = row + cprim_lane(); i < count; i += CPRIM_WARP)
+        out[i] = fetch(sources[i]);
 }
 
-/* The tile's values in global memory, by now on their way into L2. */
-struct value_tile {
+/* A tile's two runs of keys or of values. */
+struct runs {
     const char *a, *b;
-    char *out;
+    unsigned a_bytes, b_bytes;
+
+    /* Returns the two copies, of which the second follows the first. */
+    CPRIM_DEVICE runs load_async(char *shared) const
+    {
+        const char *a_copy = cprim_block_load_async<THREADS>(shared, a, a_bytes);
+        const unsigned used = ((unsigned)(a_copy - shared) + a_bytes + CPRIM_LINE_BYTES - 1) /
+                              CPRIM_LINE_BYTES * CPRIM_LINE_BYTES;
+        return {a_copy, cprim_block_load_async<THREADS>(shared + used, b, b_bytes), a_bytes, b_bytes};
+    }
 };
 
+/* Values of one unit, from their copy in shared memory. */
 template <typename Unit>
-CPRIM_DEVICE void move_values(value_tile values, uint64_t units, places at, const uint16_t *sources, unsigned count)
+CPRIM_DEVICE void store_values(char *out, runs values, places at, const uint16_t *sources, unsigned count)
 {
-    auto item = [&](unsigned source, uint64_t stride) {
-        const bool is_b = source >= at.b_first;
-        return (const Unit *)(is_b ? values.b : values.a) + (source - (is_b ? at.b_first : at.a_first)) * stride;
-    };
-    if (units == 1)
-        return store_tile((Unit *)values.out, sources, count, [&](unsigned source) { return *item(source, 1); });
-    /* Steps through the tile's units without dividing. */
+    const Unit *a = (const Unit *)values.a - at.a_first;
+    const int b_shift = (int)((const Unit *)values.b - a) - (int)at.b_first;
+    store_tile((Unit *)out, sources, count,
+               [&](unsigned source) { return a[(int)source + (source >= at.b_first ? b_shift : 0)]; });
+}
+
+/* Values of any size, straight from global memory. Steps through the tile's units without dividing. */
+template <typename Unit>
+CPRIM_DEVICE void copy_values(char *out, runs values, uint64_t units, places at, const uint16_t *sources,
+                              unsigned count)
+{
     const unsigned per_item = (unsigned)cprim_lesser(units, THREADS + 1);
     unsigned output = cprim_thread() / per_item;
     for (uint64_t unit = cprim_thread() % per_item; output < count;) {
-        ((Unit *)values.out)[output * units + unit] = item(sources[output], units)[unit];
+        const unsigned source = sources[output];
+        const bool is_b = source >= at.b_first;
+        ((Unit *)out)[output * units + unit] =
+            ((const Unit *)(is_b ? values.b
+                                 : values.a))[(source - (is_b ? at.b_first : at.a_first)) * units + unit];
         output += THREADS / per_item;
         unit += THREADS % per_item;
         if (unit >= units) {
@@ -110,40 +166,30 @@ CPRIM_DEVICE void move_values(value_tile values, uint64_t units, places at, cons
 template <typename Bits>
 CPRIM_DEVICE void merge(const cprim_merge_args &args)
 {
-    typedef uint64_t split_pair[2];
-    CPRIM_SHARED(splits, split_pair);
-    const unsigned tile_items = THREADS * args.thread_items;
-    const uint64_t first = (uint64_t)cprim_tile() * tile_items;
-    const unsigned count = items_in_tile(args.a_count + args.b_count, first, tile_items);
-    if (cprim_warp() == 0)
-        find_splits<Bits>(args, first, count, splits);
-    cprim_sync_block();
+    const uint64_t first = (uint64_t)cprim_tile() * THREADS * args.thread_items;
+    const unsigned count = items_in_tile(args.a_count + args.b_count, first, THREADS * args.thread_items);
+    uint64_t a_first, a_end;
+    find_splits<Bits>(args, first, count, a_first, a_end);
 
     /* The clamp changes nothing for sorted inputs, and keeps unsorted ones inside their arrays. */
-    const uint64_t a_first = splits[0], b_first = first - a_first;
-    const unsigned a_count = (unsigned)cprim_lesser(cprim_greater(splits[1], a_first) - a_first, count);
-    const unsigned b_count = count - a_count;
-
-    char *shared = cprim_dynamic_shared();
-    const Bits *keys = (const Bits *)shared;
-    auto load = [&](unsigned offset, const void *array, uint64_t from, unsigned items) {
-        const char *to = cprim_block_load_async<THREADS>(shared + offset, (const Bits *)array + from, items * sizeof(Bits));
-        return (unsigned)((const Bits *)to - keys);
+    const unsigned a_count = (unsigned)cprim_lesser(cprim_greater(a_end, a_first) - a_first, count);
+    auto runs_of = [&](const void *a, const void *b, uint64_t size) {
+        return runs{(const char *)a + a_first * size, (const char *)b + (first - a_first) * size,
+                    a_count * (unsigned)size, (count - a_count) * (unsigned)size};
     };
-    places at;
-    at.a_first = load(0, args.a, a_first, a_count);
-    at.a_end = at.a_first + a_count;
-    at.b_first = load((at.a_end * sizeof(Bits) + 15) / 16 * 16, args.b, b_first, b_count);
-    at.b_end = at.b_first + b_count;
-
     const uint64_t value_bytes = args.value.units * args.value.unit_bytes;
-    const value_tile values = {(const char *)args.a_values + a_first * value_bytes,
-                               (const char *)args.b_values + b_first * value_bytes,
-                               (char *)args.out_values + first * value_bytes};
-    if (cprim_warp() < 2 && value_bytes <= sizeof(unit_128))
-        cprim_warp_prefetch(cprim_warp() ? values.b : values.a, (cprim_warp() ? b_count : a_count) * (unsigned)value_bytes);
+    char *shared = cprim_dynamic_shared(), *out_values = (char *)args.out_values + first * value_bytes;
+    const runs key_copies = runs_of(args.a, args.b, sizeof(Bits)).load_async(shared);
+    runs value_copies = key_copies;
+    if (args.values_offset)
+        value_copies =
+            runs_of(args.a_values, args.b_values, value_bytes).load_async(shared + args.values_offset);
     cprim_block_wait_for_loads();
 
+    const Bits *keys = (const Bits *)shared;
+    const unsigned a_place = (unsigned)((const Bits *)key_copies.a - keys),
+                   b_place = (unsigned)((const Bits *)key_copies.b - keys);
+    const places at = {a_place, a_place + a_count, b_place, b_place + count - a_count};
     uint16_t *sources = (uint16_t *)(shared + args.sources_offset);
     if (orders_floats<Bits>(args.order))
         find_sources<true>(args, keys, at, sources, count);
@@ -152,14 +198,16 @@ CPRIM_DEVICE void merge(const cprim_merge_args &args)
     cprim_sync_block();
 
     store_tile((Bits *)args.out + first, sources, count, [&](unsigned source) { return keys[source]; });
-    switch (args.value.unit_bytes) {
-    case 1: move_values<uint8_t>(values, args.value.units, at, sources, count); break;
-    case 2: move_values<uint16_t>(values, args.value.units, at, sources, count); break;
-    case 4: move_values<uint32_t>(values, args.value.units, at, sources, count); break;
-    case 8: move_values<uint64_t>(values, args.value.units, at, sources, count); break;
-    case 16: move_values<unit_128>(values, args.value.units, at, sources, count); break;
-    default: break; /* keys alone */
-    }
+    if (value_bytes == 0)
+        return;
+    with_unit(args.value.unit_bytes, [&](auto unit) {
+        typedef decltype(unit) Unit;
+        if constexpr (sizeof unit <= 8)
+            if (args.values_offset)
+                return store_values<Unit>(out_values, value_copies, at, sources, count);
+        copy_values<Unit>(out_values, runs_of(args.a_values, args.b_values, value_bytes), args.value.units,
+                          at, sources, count);
+    });
 }
 
 #define INSTANCE(...) CPRIM_INSTANCE(cprim_merge_args, 6, __VA_ARGS__)

@@ -36,11 +36,13 @@ CPRIM_DEVICE void copy_units(const cprim_move_args &args, const route (&routes)[
     CPRIM_UNROLL
     for (int i = 0; i < DEPTH; i++)
         if (routes[i].is_valid)
-            units[i] = cprim_load_aligned_packet<1>((const Unit *)args.in + (scatters ? routes[i].in_order : routes[i].indexed));
+            units[i] = cprim_load_aligned_packet<1>((const Unit *)args.in +
+                                                    (scatters ? routes[i].in_order : routes[i].indexed));
     CPRIM_UNROLL
     for (int i = 0; i < DEPTH; i++)
         if (routes[i].is_valid)
-            cprim_store_aligned_packet((Unit *)args.out + (scatters ? routes[i].indexed : routes[i].in_order), units[i]);
+            cprim_store_aligned_packet((Unit *)args.out + (scatters ? routes[i].indexed : routes[i].in_order),
+                                       units[i]);
 }
 
 template <typename Unit>

@@ -45,6 +45,14 @@ CPRIM_DEVICE cprim_bf16 narrow<cprim_bf16, float>(float value)
     return cprim_narrow_bf16(value);
 }
 
+/* And, or or xor, without a branch. */
+template <typename Bits>
+CPRIM_DEVICE Bits bitwise(unsigned op, Bits a, Bits b)
+{
+    const Bits where_both = op == CPRIM_XOR ? 0 : (Bits)-1, where_one = op == CPRIM_AND ? 0 : (Bits)-1;
+    return (a & b & where_both) | ((a ^ b) & where_one);
+}
+
 /* The operators on Value, which is float, double or an unsigned integer. */
 template <typename Value>
 struct arithmetic {
@@ -110,8 +118,7 @@ struct arithmetic {
         if constexpr (is_float<Value>) {
             return a * b;
         } else {
-            Value both = op == CPRIM_XOR ? 0 : (Value)-1, either = op == CPRIM_AND ? 0 : (Value)-1;
-            return op == CPRIM_PRODUCT ? (Value)((key_for<Value>)a * b) : (a & b & both) | ((a ^ b) & either);
+            return op == CPRIM_PRODUCT ? (Value)((key_for<Value>)a * b) : bitwise(op, a, b);
         }
     }
 };
@@ -133,10 +140,11 @@ struct source {
     template <int N>
     using loaded = cprim_packet<In, N>;
 
-    template <int N, bool ALIGNED = false>
+    template <int N, bool ALIGNED = false, cprim_cache_hint HINT = CPRIM_CACHED>
     CPRIM_DEVICE loaded<N> load(const char *from) const
     {
-        return ALIGNED ? cprim_load_aligned_packet<N>((const In *)from) : cprim_load_packet<N>((const In *)from);
+        return ALIGNED ? cprim_load_aligned_packet<N, HINT>((const In *)from)
+                       : cprim_load_packet<N>((const In *)from);
     }
 
     /* Reads only the first count items. */
@@ -146,14 +154,14 @@ struct source {
         return count >= N ? load<N>(from) : cprim_load_partial_packet<N>((const In *)from, count);
     }
 
-    /* To a type of the same kind that is at least as wide. */
-    template <typename Value, int N>
+    /* For results of type Out, which is of the same kind and at least as wide. */
+    template <typename Out, typename Value, int N>
     CPRIM_DEVICE void convert(const arithmetic<Value> &, const loaded<N> &packet, Value (&values)[N]) const
     {
         CPRIM_UNROLL
         for (int i = 0; i < N; i++) {
             values[i] = (Value)widen(packet.get(i));
-            if constexpr (!is_float<In> && sizeof(In) < sizeof(Value)) {
+            if constexpr (!is_float<In> && sizeof(In) < sizeof(Out)) {
                 In sign = is_signed ? sign_of<In> : 0;
                 values[i] = (Value)(packet.get(i) ^ sign) - sign;
             }
@@ -168,7 +176,9 @@ struct source<any_number> {
     static constexpr int MOST_ITEMS = 4;
     unsigned type, item_bytes;
 
-    CPRIM_DEVICE explicit source(cprim_type of) : type((unsigned)of), item_bytes((unsigned)cprim_size_of(of)) {}
+    CPRIM_DEVICE explicit source(cprim_type of) : type((unsigned)of), item_bytes((unsigned)cprim_size_of(of))
+    {
+    }
 
     CPRIM_DEVICE unsigned size() const { return item_bytes; }
 
@@ -200,14 +210,15 @@ struct source<any_number> {
         return packet;
     }
 
-    template <int N, bool ALIGNED = false>
+    template <int N, bool ALIGNED = false, cprim_cache_hint HINT = CPRIM_CACHED>
     CPRIM_DEVICE loaded<N> load(const char *from) const
     {
         return load_first<N>(from, N);
     }
 
-    template <typename Value, int N>
-    CPRIM_DEVICE void convert(const arithmetic<Value> &math, const loaded<N> &packet, Value (&values)[N]) const
+    template <typename Out, typename Value, int N>
+    CPRIM_DEVICE void convert(const arithmetic<Value> &math, const loaded<N> &packet,
+                              Value (&values)[N]) const
     {
         auto each = [&](auto from) {
             CPRIM_UNROLL
@@ -234,6 +245,7 @@ struct source<any_number> {
 
 /* The items that a lane turns into one packet of output. */
 template <typename Source, typename Out>
-constexpr int output_packet_items = Source::MOST_ITEMS < 16 / sizeof(Out) ? Source::MOST_ITEMS : 16 / sizeof(Out);
+constexpr int output_packet_items = Source::MOST_ITEMS < 16 / sizeof(Out) ? Source::MOST_ITEMS
+                                                                          : 16 / sizeof(Out);
 
 #endif

@@ -1,4 +1,5 @@
-/* Segmented reduce, argmin and argmax of equal rows, which need no balancing: a team of threads takes each. */
+/* Segmented reduce, argmin and argmax of equal rows, which need no balancing: a team of threads takes each.
+ */
 #include "backend_cuda/kernels/fold.cuh"
 
 /* The total of each `size` neighbouring lanes, in the first of them. */
@@ -23,7 +24,7 @@ CPRIM_DEVICE void reduce_rows(const cprim_fold_args &args)
     const uint64_t begin = row * args.segments.row_pitch;
     const bool has_row = row < args.segments.count;
 
-    Total total = fold_range(fold, us, begin, has_row ? (unsigned)args.segments.row_length : 0);
+    Total total = fold_range<4>(fold, us, begin, has_row ? (unsigned)args.segments.row_length : 0);
     total = total_of_lanes(fold, total, lesser(us.size, CPRIM_WARP));
     if (us.size > CPRIM_WARP) {
         if (cprim_lane() == 0)

@@ -1,5 +1,6 @@
 /* Scan in one pass. A tile waits in shared memory, where it costs no registers, while its prefix arrives.
- * Each warp has a run of the tile, which it reads twice, a row of packets at a time: to total, then to scan. */
+ * Each warp has a run of the tile, which it reads twice, a row of packets at a time: to total, then to scan.
+ */
 #include "backend_cuda/kernels/fold.cuh"
 
 template <typename Fold>
@@ -13,8 +14,8 @@ CPRIM_DEVICE void scan(const cprim_fold_args &args)
 
     const uint64_t first = cprim_tile() * args.tile_items;
     const unsigned count = items_in_tile(args.count, first, (unsigned)args.tile_items);
-    const char *tile =
-        cprim_block_load_async<THREADS>(cprim_dynamic_shared(), item_address(fold, first), count * fold.in.size());
+    const char *tile = cprim_block_load_async<THREADS>(cprim_dynamic_shared(), item_address(fold, first),
+                                                       count * fold.in.size());
     const Total initial = fold.initial();
     cprim_block_wait_for_loads();
 
@@ -50,5 +51,5 @@ CPRIM_DEVICE void scan(const cprim_fold_args &args)
     }
 }
 
-#define INSTANCE(...) CPRIM_INSTANCE(cprim_fold_args, 6, __VA_ARGS__)
+#define INSTANCE(...) CPRIM_INSTANCE(cprim_fold_args, 5, __VA_ARGS__)
 CPRIM_KERNELS_scan(INSTANCE)

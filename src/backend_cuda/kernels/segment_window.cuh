@@ -7,9 +7,8 @@
 
 /* A segment's items, counted from its share's origin. */
 struct bounds {
+    static constexpr unsigned MISSING = ~0U;
     unsigned begin, end;
-
-    CPRIM_DEVICE bool exists() const { return begin <= end; }
 };
 
 /* Segments count from first_segment and items from origin, so that the walk needs only 32 bits. */
@@ -18,17 +17,32 @@ struct share {
     unsigned segments; /* how many end in the share. The next is open at its end. */
     bounds items;
 
-    /* Exists only if the segment is valid and lies wholly in the share. */
-    CPRIM_DEVICE bounds read(const cprim_segment_view &view, unsigned number) const
+    /* The end is MISSING unless the offsets ascend and lie in the share. */
+    template <typename Offset>
+    CPRIM_DEVICE bounds place(Offset begin, Offset end) const
     {
-        if (number < segments) {
-            const uint64_t segment = first_segment + number, begin = cprim_segment_begin(&view, segment);
-            const uint64_t end = cprim_segment_end(&view, segment);
-            if (begin - origin <= end - origin && end - origin <= items.end &&
-                !cprim_segment_overlaps_previous(&view, segment, begin))
-                return {(unsigned)(begin - origin), (unsigned)(end - origin)};
+        begin -= (Offset)origin;
+        end -= (Offset)origin;
+        return {(unsigned)begin, begin <= end && end <= items.end ? (unsigned)end : bounds::MISSING};
+    }
+
+    /* Segments first, first + a warp's width, and so on, with all the loads in flight at once. */
+    template <typename Offset, int N>
+    CPRIM_DEVICE void read(const cprim_segment_view &view, unsigned first, bounds (&batches)[N]) const
+    {
+        Offset begins[N], ends[N];
+        CPRIM_UNROLL
+        for (int i = 0; i < N; i++) {
+            const bool exists = first + i * CPRIM_WARP < segments;
+            begins[i] = exists ? ((const Offset *)view.begins + first_segment + first)[i * CPRIM_WARP] : 1;
+            ends[i] = exists ? ((const Offset *)view.ends + first_segment + first)[i * CPRIM_WARP] : 0;
         }
-        return {1, 0};
+        CPRIM_UNROLL
+        for (int i = 0; i < N; i++) {
+            batches[i] = place(begins[i], ends[i]);
+            if (first + i * CPRIM_WARP >= segments)
+                batches[i].end = bounds::MISSING;
+        }
     }
 
     CPRIM_DEVICE unsigned clip(uint64_t item) const
@@ -41,22 +55,28 @@ template <typename Fold>
 struct window {
     typedef typename Fold::Total Total;
     static constexpr int LANE_ITEMS = sizeof(Total) <= 4 && Fold::Source::IS_TYPED ? 16 : 8;
-    static constexpr int PACKET = Fold::Source::MOST_ITEMS < LANE_ITEMS ? Fold::Source::MOST_ITEMS : LANE_ITEMS;
-    static constexpr int PACKETS = LANE_ITEMS / PACKET, ITEMS = CPRIM_WARP * LANE_ITEMS, MOST_SEGMENTS = 256;
+    static constexpr int PACKET =
+        Fold::Source::MOST_ITEMS < LANE_ITEMS ? Fold::Source::MOST_ITEMS : LANE_ITEMS;
+    static constexpr int PACKETS = LANE_ITEMS / PACKET, ITEMS = CPRIM_WARP * LANE_ITEMS, BATCHES = 4;
     typedef typename Fold::Source::template loaded<PACKET> Loaded;
     struct alignas(LANE_ITEMS) head_flags : cprim_packet<uint8_t, LANE_ITEMS> {
     };
 
     head_flags heads[CPRIM_WARP];              /* a byte for each item */
-    uint32_t places[MOST_SEGMENTS];            /* each segment's begin and end in the window, 16 bits each */
     Total scanned[LANE_ITEMS][CPRIM_WARP + 1]; /* from the last head in the lane; padded across the banks */
     Total through_lane[CPRIM_WARP];            /* from the last head in the warp to the lane's last item */
+
+    static CPRIM_DEVICE bool suits(bounds segment)
+    {
+        return segment.end != bounds::MISSING && segment.end - segment.begin <= ITEMS / 2;
+    }
 
     static CPRIM_DEVICE void load(const Fold &fold, uint64_t first, Loaded (&loaded)[PACKETS])
     {
         const unsigned own = cprim_lane() * LANE_ITEMS;
         const char *from = item_address(fold, first + own);
-        if (Fold::Source::IS_TYPED && CPRIM_LIKELY(first + ITEMS <= fold.args.count && (uintptr_t)fold.args.in % 16 == 0)) {
+        if (Fold::Source::IS_TYPED &&
+            CPRIM_LIKELY(first + ITEMS <= fold.args.count && (uintptr_t)fold.args.in % 16 == 0)) {
             CPRIM_UNROLL
             for (int i = 0; i < PACKETS; i++)
                 loaded[i] = fold.in.template load<PACKET, true>(from + i * PACKET * fold.in.size());
@@ -64,26 +84,26 @@ struct window {
             const int readable = (int)items_in_tile(fold.args.count, first, ITEMS) - (int)own;
             CPRIM_UNROLL
             for (int i = 0; i < PACKETS; i++)
-                loaded[i] = fold.in.template load_first<PACKET>(from + i * PACKET * fold.in.size(), readable - i * PACKET);
+                loaded[i] = fold.in.template load_first<PACKET>(from + i * PACKET * fold.in.size(),
+                                                                readable - i * PACKET);
         }
     }
 
-    /* Notes the segments from `first` on that lie in the window, given each lane's of the first batch. */
-    CPRIM_DEVICE unsigned admit(const cprim_segment_view &view, const share &mine, unsigned start, unsigned first,
-                                bounds batch)
+    /* Counts the leading segments that lie in the window, marks their heads, and gives the one after them. */
+    CPRIM_DEVICE unsigned admit(const bounds (&batches)[BATCHES], unsigned start, bounds &next)
     {
-        for (unsigned count = 0;;) {
-            const unsigned begin = batch.begin - start, end = batch.end - start;
-            const unsigned admitted = cprim_leading_lanes(cprim_ballot(batch.exists() && end <= ITEMS));
-            if (cprim_lane() < admitted) {
-                places[count + cprim_lane()] = begin | end << 16;
-                if (begin < end)
-                    ((uint8_t *)heads)[begin] = 1;
+        CPRIM_UNROLL
+        for (int i = 0;; i++) {
+            const bounds own = batches[i];
+            const bool is_kept_back = i == BATCHES - 1 && cprim_lane() == CPRIM_WARP - 1;
+            const unsigned admitted =
+                cprim_leading_lanes(cprim_ballot(own.end - start <= ITEMS && !is_kept_back));
+            if (cprim_lane() < admitted && own.begin < own.end)
+                ((uint8_t *)heads)[own.begin - start] = 1;
+            if (i == BATCHES - 1 || admitted < CPRIM_WARP) {
+                next = cprim_shuffle(own, admitted);
+                return i * CPRIM_WARP + admitted;
             }
-            count += admitted;
-            if (admitted < CPRIM_WARP || count == MOST_SEGMENTS)
-                return count;
-            batch = mine.read(view, first + count + cprim_lane());
         }
     }
 
@@ -109,31 +129,49 @@ struct window {
         through_lane[cprim_lane()] = cprim_warp_segmented_scan(running, any_head != 0, fold);
     }
 
-    /* Finishes the segments from `first` on that fit, of which the first begins at `begin`. Returns how many. */
-    CPRIM_DEVICE unsigned reduce(const Fold &fold, Total initial, const share &mine, unsigned first, unsigned begin,
-                                 bounds batch)
+    /* Finishes the segments from `first` on that fit, and returns how many. next is the first of them, and
+     * becomes the one after the last. Items and offsets are fetched together: one round trip a window. */
+    CPRIM_DEVICE unsigned reduce(const Fold &fold, Total initial, const share &mine, unsigned first,
+                                 bounds &next)
     {
-        const unsigned start = begin / PACKET * PACKET;
+        const cprim_segment_view &view = fold.args.segments;
+        const unsigned start = next.begin / LANE_ITEMS * LANE_ITEMS, own = first + cprim_lane();
         Loaded loaded[PACKETS];
         load(fold, mine.origin + start, loaded);
+        bounds batches[BATCHES];
+        if (view.wide)
+            mine.read<uint64_t>(view, own, batches);
+        else
+            mine.read<uint32_t>(view, own, batches);
+        if (!CPRIM_LIKELY(!view.has_gaps)) {
+            CPRIM_UNROLL
+            for (int i = 0; i < BATCHES; i++)
+                if (batches[i].end != bounds::MISSING &&
+                    cprim_segment_overlaps_previous(&view, mine.first_segment + own + i * CPRIM_WARP,
+                                                    mine.origin + batches[i].begin))
+                    batches[i].end = bounds::MISSING;
+        }
 
         heads[cprim_lane()] = head_flags{};
-        cprim_sync_warp(); /* also keeps this window's places from overwriting the last one's */
-        const unsigned count = admit(fold.args.segments, mine, start, first, batch);
         cprim_sync_warp();
+        const unsigned count = admit(batches, start, next);
+        cprim_sync_warp(); /* also keeps this window's results from overwriting the last one's too soon */
         scan(fold, loaded, mine.origin + start);
         cprim_sync_warp();
 
-        CPRIM_NO_UNROLL
-        for (unsigned i = cprim_lane(); i < count; i += CPRIM_WARP) {
-            const unsigned head = places[i] & 0xFFFF, end = places[i] >> 16, lane = (end - 1) / LANE_ITEMS;
+        CPRIM_UNROLL
+        for (int i = 0; i < BATCHES; i++) {
+            if (i * CPRIM_WARP + cprim_lane() >= count)
+                break;
+            const unsigned head = batches[i].begin - start, last = batches[i].end - start - 1,
+                           lane = last / LANE_ITEMS;
             Total total = initial;
-            if (head < end) {
+            if (batches[i].begin < batches[i].end) {
                 if (head / LANE_ITEMS < lane)
                     total = fold(total, through_lane[lane - 1]);
-                total = fold(total, scanned[(end - 1) % LANE_ITEMS][lane]);
+                total = fold(total, scanned[last % LANE_ITEMS][lane]);
             }
-            fold.write(mine.first_segment + (first + i), mine.origin + (start + head), total);
+            fold.write(mine.first_segment + own + i * CPRIM_WARP, mine.origin + batches[i].begin, total);
         }
         return count;
     }

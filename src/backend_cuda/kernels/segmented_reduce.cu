@@ -10,7 +10,7 @@
 /* What a share cannot finish alone. */
 template <typename Total>
 struct loose_ends {
-    Total continued, open;   /* its parts of the first segment that ends in it, and of the one after the last */
+    Total continued, open; /* its parts of the first segment that ends in it, and of the one after the last */
     uint64_t segment, begin; /* of the former */
     unsigned first_tile;     /* in which that began */
     bool has_end, is_continued;
@@ -22,7 +22,8 @@ CPRIM_DEVICE void report_invalid(const cprim_fold_args &args, uint64_t first, ui
     const cprim_segment_view *view = &args.segments;
     CPRIM_NO_UNROLL
     for (uint64_t segment = first + cprim_lane(); segment < last; segment += CPRIM_WARP)
-        if (!cprim_segment_is_valid(view, segment, cprim_segment_begin(view, segment), cprim_segment_end(view, segment)))
+        if (!cprim_segment_is_valid(view, segment, cprim_segment_begin(view, segment),
+                                    cprim_segment_end(view, segment)))
             return cprim_report_fault(&args.faults, CPRIM_FAULT_SEGMENT, segment);
 }
 
@@ -31,24 +32,31 @@ CPRIM_DEVICE share find_share(const cprim_fold_args &args, loose_ends<Total> &lo
 {
     const cprim_segment_view &view = args.segments;
     const uint64_t start = cprim_lesser(cprim_segment_begin(&view, 0), view.limit);
-    const uint64_t items = cprim_greater(cprim_lesser(cprim_segment_end(&view, view.count - 1), view.limit), start) - start;
-    const uint64_t path = view.count + items, length = cprim_divide_up(path, (uint64_t)cprim_tile_count() * WARPS);
+    const uint64_t items =
+        cprim_greater(cprim_lesser(cprim_segment_end(&view, view.count - 1), view.limit), start) - start;
+    const uint64_t path = view.count + items,
+                   length = cprim_divide_up(path, (uint64_t)cprim_tile_count() * WARPS);
 
     /* Half of the warp finds the share's start, and half its end. */
     constexpr int HALF = CPRIM_WARP / 2;
-    const uint64_t at = cprim_lesser(((uint64_t)cprim_tile() * WARPS + cprim_warp() + cprim_lane() / HALF) * length, path);
-    const uint64_t ended = cprim_warp_merge_path<HALF>(view.count, items, at, [&](uint64_t segment, uint64_t item) {
-        return start + item < cprim_segment_end(&view, segment);
-    });
+    const uint64_t at =
+        cprim_lesser(((uint64_t)cprim_tile() * WARPS + cprim_warp() + cprim_lane() / HALF) * length, path);
+    const uint64_t ended =
+        cprim_warp_merge_path<HALF>(view.count, items, at, [&](uint64_t segment, uint64_t item) {
+            return start + item < cprim_segment_end(&view, segment);
+        });
     const uint64_t first = cprim_shuffle(ended, 0), last = cprim_shuffle(ended, HALF);
-    const uint64_t begin = cprim_shuffle(start + at - ended, 0), end = cprim_shuffle(start + at - ended, HALF);
+    const uint64_t begin = cprim_shuffle(start + at - ended, 0),
+                   end = cprim_shuffle(start + at - ended, HALF);
 
     /* Only invalid offsets put either pair out of order. */
     const bool is_sound = first <= last && begin <= end;
     if (!CPRIM_LIKELY(is_sound))
         report_invalid(args, first, last);
     const uint64_t origin = begin / 16 * 16;
-    const share mine = {first, origin, is_sound ? (unsigned)(last - first) : 0,
+    const share mine = {first,
+                        origin,
+                        is_sound ? (unsigned)(last - first) : 0,
                         {(unsigned)(begin - origin), (unsigned)((is_sound ? end : begin) - origin)}};
 
     if (cprim_lane() == 0) {
@@ -56,78 +64,71 @@ CPRIM_DEVICE share find_share(const cprim_fold_args &args, loose_ends<Total> &lo
         loose.segment = first;
         loose.begin = loose.has_end ? cprim_segment_begin(&view, first) : begin;
         loose.is_continued = loose.begin < begin;
-        loose.first_tile = (unsigned)cprim_lesser((loose.begin - start + first) / (length * WARPS), cprim_tile());
+        loose.first_tile =
+            (unsigned)cprim_lesser((loose.begin - start + first) / (length * WARPS), cprim_tile());
     }
     cprim_sync_warp();
     return mine;
 }
 
-/* Keeps L2 a little ahead of a walk through an array, because a warp has few loads of its own in flight. */
-struct read_ahead {
-    unsigned fetched;
+/* A segment's offsets as stored. Fetching them is apart from using them, so that other work can go between.
+ */
+struct stored_offsets {
+    uint64_t begin = 1, end = 0;
 
-    /* All three are in bytes from base. */
-    CPRIM_DEVICE void cover(const void *base, unsigned from, unsigned ahead, unsigned end)
+    CPRIM_DEVICE stored_offsets(const cprim_segment_view &view, uint64_t segment)
     {
-        if (fetched >= from + ahead / 2)
-            return;
-        from = greater(from, fetched);
-        fetched = greater(from, lesser(from + ahead, end));
-        cprim_warp_prefetch((const char *)base + from, fetched - from);
+        if (segment < view.count) {
+            begin = cprim_segment_begin(&view, segment);
+            end = cprim_segment_end(&view, segment);
+        }
     }
 };
 
 template <typename Fold, typename Total>
-CPRIM_DEVICE void walk_share(const Fold &fold, const share &mine, window<Fold> &room, loose_ends<Total> &loose)
+CPRIM_DEVICE void walk_share(const Fold &fold, const share &mine, window<Fold> &room,
+                             loose_ends<Total> &loose)
 {
     const cprim_segment_view &view = fold.args.segments;
-    const unsigned item_bytes = fold.in.size(), offset_bytes = view.wide ? 8 : 4;
     const Total initial = fold.initial();
-    read_ahead items_ahead = {0}, ends_ahead = {0};
     bool is_continued = loose.is_continued;
+    stored_offsets stored(view, mine.first_segment);
     for (unsigned done = 0;;) {
         const uint64_t segment = mine.first_segment + done;
-        bounds next, batch;
-        if (is_continued) {
-            const uint64_t end = cprim_segment_end(&view, segment);
-            if (!cprim_segment_is_valid(&view, segment, loose.begin, end))
-                cprim_report_fault(&fold.args.faults, CPRIM_FAULT_SEGMENT, segment);
-            next = {mine.items.begin, mine.clip(end)};
-        } else if (done == mine.segments) {
-            next = {segment < view.count ? mine.clip(cprim_segment_begin(&view, segment)) : mine.items.end, mine.items.end};
-        } else {
-            batch = mine.read(view, done + cprim_lane());
-            next = cprim_shuffle(batch, 0);
-            if (!next.exists()) {
-                report_invalid(fold.args, segment, mine.first_segment + mine.segments);
-                done = mine.segments;
-                continue;
-            }
-        }
-
-        const bool is_short = !is_continued && done < mine.segments && next.end - next.begin <= room.ITEMS / 2;
-        if ((next.end - next.begin) * item_bytes <= 2 * fold.args.x[0])
-            items_ahead.cover(item_address(fold, mine.origin), (is_short ? next.begin + room.ITEMS : next.end) * item_bytes,
-                              fold.args.x[0], mine.items.end * item_bytes);
-        if (is_short) {
-            if (view.begins)
-                ends_ahead.cover((const char *)view.ends + mine.first_segment * offset_bytes, done * offset_bytes,
-                                 fold.args.x[1], mine.segments * offset_bytes);
-            done += room.reduce(fold, initial, mine, done, next.begin, batch);
+        const bool is_open = done == mine.segments;
+        bounds next = mine.place(stored.begin, stored.end);
+        if (is_open) {
+            next = {segment < view.count ? mine.clip(stored.begin) : mine.items.end, mine.items.end};
+        } else if (!cprim_segment_is_valid(&view, segment, stored.begin, stored.end) ||
+                   (!is_continued && next.end == bounds::MISSING)) {
+            report_invalid(fold.args, segment, mine.first_segment + mine.segments);
+            done = mine.segments;
+            is_continued = false;
+            continue;
+        } else if (is_continued) {
+            next = {mine.items.begin, mine.clip(stored.end)};
+        } else if (view.begins && room.suits(next)) {
+            do
+                done += room.reduce(fold, initial, mine, done, next);
+            while (room.suits(next));
+            stored = stored_offsets(view, mine.first_segment + done);
             continue;
         }
 
+        stored = stored_offsets(view, segment + 1);
         const Total total = cprim_warp_reduce(
-            fold_range(fold, {cprim_lane(), CPRIM_WARP}, mine.origin + next.begin, next.end - next.begin), fold);
+            fold_range<8>(fold, {cprim_lane(), CPRIM_WARP}, mine.origin + next.begin, next.end - next.begin),
+            fold);
         if (cprim_lane() == 0) {
-            if (is_continued || done == mine.segments)
-                (is_continued ? loose.continued : loose.open) = total;
+            if (is_continued || is_open)
+                (is_open ? loose.open : loose.continued) = total;
             else
                 fold.write(segment, mine.origin + next.begin, fold(initial, total));
         }
-        if (done++ == mine.segments)
+        if (is_open)
             return;
         is_continued = false;
+        done++;
     }
 }
 
@@ -150,12 +151,14 @@ CPRIM_DEVICE void join_shares(const Fold &fold, const loose_ends<Total> (&loose)
         cprim_slot<Total>(fold.args.board, cprim_tile()).post(earlier);
 
     if (first_with_end < WARPS && loose[first_with_end].is_continued) {
-        Total posted = cprim_block_reduce(storage, gather_posted(fold, loose[first_with_end].first_tile, cprim_tile()), fold);
+        Total posted = cprim_block_reduce(
+            storage, gather_posted(fold, loose[first_with_end].first_tile, cprim_tile()), fold);
         if (own == first_with_end)
             earlier = fold(posted, earlier);
     }
     if (own < WARPS && loose[own].is_continued)
-        fold.write(loose[own].segment, loose[own].begin, fold(fold.initial(), fold(earlier, loose[own].continued)));
+        fold.write(loose[own].segment, loose[own].begin,
+                   fold(fold.initial(), fold(earlier, loose[own].continued)));
 }
 
 template <typename Fold>
@@ -169,10 +172,6 @@ CPRIM_DEVICE void segmented_reduce(const cprim_fold_args &args)
     };
     CPRIM_SHARED(storage, block_storage);
     const Fold fold(args);
-
-    /* Memory would idle during the search, so it fetches where the share begins if segments spread evenly. */
-    const uint64_t guess = cprim_tile() * args.tile_items + cprim_warp() * (args.tile_items / WARPS);
-    cprim_warp_prefetch(item_address(fold, guess), (unsigned)cprim_lesser(args.tile_items / WARPS * fold.in.size(), args.x[2]));
 
     const share mine = find_share(args, storage.loose[cprim_warp()]);
     walk_share(fold, mine, storage.windows[cprim_warp()], storage.loose[cprim_warp()]);

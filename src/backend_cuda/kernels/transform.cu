@@ -21,8 +21,10 @@ CPRIM_DEVICE void transform(const cprim_elementwise_args &args)
     const uint64_t first = (uint64_t)cprim_tile() * args.tile_items;
     const unsigned count = items_in_tile(args.count, first, args.tile_items);
     char *shared = cprim_dynamic_shared();
-    const tile_operand<In> a = start_loading<In>(shared, args.a, args.a_type, args.a_is_broadcast, first, count);
-    const tile_operand<In> b = start_loading<In>(shared + args.b_offset, args.b, args.b_type, args.b_is_broadcast, first, count);
+    const tile_operand<In> a =
+        start_loading<In>(shared, args.a, args.a_type, args.a_is_broadcast, first, count);
+    const tile_operand<In> b =
+        start_loading<In>(shared + args.b_offset, args.b, args.b_type, args.b_is_broadcast, first, count);
     cprim_block_wait_for_loads();
     compute_tile(args, a, b, (Out *)args.out + first, count);
 }
