@@ -32,6 +32,7 @@ device_HEADERS = \
 	include/cprim/device/merge_path.cuh \
 	include/cprim/device/packet.cuh \
 	include/cprim/device/platform.cuh \
+	include/cprim/device/sort.cuh \
 	include/cprim/device/warp.cuh
 
 bin_PROGRAMS = cprim-info

@@ -14,6 +14,8 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/move.c \
 	src/backend_cpu/reduce.c \
 	src/backend_cpu/scan.c \
+	src/backend_cpu/sort.c \
+	src/backend_cpu/topk.c \
 	src/backend_cpu/threads.c \
 	src/backend_cpu/transform.c \
 	src/backend_cpu/typed_loops.h \
@@ -39,6 +41,7 @@ libcprim_la_SOURCES = \
 	src/core/scalar.h \
 	src/core/scan.c \
 	src/core/segment_view.h \
+	src/core/sort.c \
 	src/core/stage.c \
 	src/core/stage.h \
 	src/core/verify.c \
@@ -81,6 +84,8 @@ libcprim_la_SOURCES += \
 	src/backend_cuda/plan.h \
 	src/backend_cuda/reduce.c \
 	src/backend_cuda/scan.c \
+	src/backend_cuda/sort.c \
+	src/backend_cuda/topk.c \
 	src/backend_cuda/tuning.c \
 	src/backend_cuda/tuning.h
 

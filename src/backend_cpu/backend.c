@@ -69,6 +69,8 @@ const cprim_backend_vtable cprim_cpu_backend = {
             [CPRIM_FAMILY_SCAN] = {cprim_cpu_need_number_per_share, cprim_cpu_scan},
             [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {cprim_cpu_need_number_per_share,
                                                   cprim_cpu_adjacent_difference},
+            [CPRIM_FAMILY_SORT] = {cprim_cpu_sort_need, cprim_cpu_sort},
+            [CPRIM_FAMILY_TOPK] = {cprim_cpu_topk_need, cprim_cpu_topk},
             [CPRIM_FAMILY_MERGE] = {NULL, cprim_cpu_merge},
             [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cpu_transform},
             [CPRIM_FAMILY_FILL] = {NULL, cprim_cpu_fill},

@@ -26,9 +26,14 @@ void cprim_cpu_for_shares(const cprim_context *ctx, uint64_t items, cprim_cpu_sh
 size_t cprim_cpu_need_number_per_share(const cprim_call *call);
 void *cprim_cpu_take_number_per_share(cprim_context *ctx, const cprim_call *call);
 
+size_t cprim_cpu_sort_need(const cprim_call *call);
+size_t cprim_cpu_topk_need(const cprim_call *call);
+
 void cprim_cpu_reduce(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_scan(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_adjacent_difference(cprim_context *ctx, const cprim_call *call);
+void cprim_cpu_sort(cprim_context *ctx, const cprim_call *call);
+void cprim_cpu_topk(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_merge(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_transform(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_fill(cprim_context *ctx, const cprim_call *call);

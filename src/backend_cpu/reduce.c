@@ -151,8 +151,6 @@ void cprim_cpu_reduce(cprim_context *ctx, const cprim_call *call)
                      .finds_index = cprim_has(call, CPRIM_ROLE_OUT_INDICES)};
     if (!cprim_is_ok(ctx))
         return;
-    if (!call->segmented)
-        job.segments.row_length = job.in->count;
     if (job.finds_index) {
         job.order = cprim_extremum_order(job.in->type, call->op, true);
         job.found = cprim_view_index_output(call);

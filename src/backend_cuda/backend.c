@@ -92,6 +92,8 @@ const cprim_backend_vtable cprim_cuda_backend = {
             [CPRIM_FAMILY_SCAN] = {cprim_cuda_scan_need, cprim_cuda_scan},
             [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {cprim_cuda_adjacent_difference_need,
                                                   cprim_cuda_adjacent_difference},
+            [CPRIM_FAMILY_SORT] = {cprim_cuda_sort_need, cprim_cuda_sort},
+            [CPRIM_FAMILY_TOPK] = {cprim_cuda_topk_need, cprim_cuda_topk},
             [CPRIM_FAMILY_MERGE] = {cprim_cuda_merge_need, cprim_cuda_merge},
             [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cuda_transform},
             [CPRIM_FAMILY_FILL] = {NULL, cprim_cuda_fill},

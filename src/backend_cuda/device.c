@@ -51,7 +51,11 @@ static bool make_resources(cprim_context *ctx)
     CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
                                  .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = cuda->device}};
     cuuint64_t keep_everything = UINT64_MAX; /* by default a pool empties at each synchronisation */
-    return CPRIM_CU(ctx, MemPoolCreate, &cuda->pool, &properties) &&
+    return CPRIM_CU(ctx, DeviceGetAttribute, &cuda->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+                    cuda->device) &&
+           CPRIM_CU(ctx, DeviceGetAttribute, &cuda->shared_bytes,
+                    CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, cuda->device) &&
+           CPRIM_CU(ctx, MemPoolCreate, &cuda->pool, &properties) &&
            CPRIM_CU(ctx, MemPoolSetAttribute, cuda->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
                     &keep_everything) &&
            CPRIM_CU(ctx, EventCreate, &cuda->buffer_uses[0].event, CU_EVENT_DISABLE_TIMING) &&
@@ -127,14 +131,14 @@ void cprim_cuda_describe(cprim_context *ctx, char *text, size_t capacity)
 {
     CUdevice device = cprim_cuda_of(ctx)->device;
     char name[128];
-    int major, minor, processors, driver;
+    int major, minor, driver;
     size_t memory;
     if (CPRIM_CU(ctx, DeviceGetName, name, sizeof name, device) &&
         CPRIM_CU(ctx, DeviceTotalMem, &memory, device) &&
         CPRIM_CU(ctx, DeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device) &&
         CPRIM_CU(ctx, DeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device) &&
-        CPRIM_CU(ctx, DeviceGetAttribute, &processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device) &&
         CPRIM_CU(ctx, DriverGetVersion, &driver))
         snprintf(text, capacity, "%s, sm_%d%d, %d multiprocessors, %zu MiB, driver for CUDA %d.%d", name,
-                 major, minor, processors, memory >> 20, driver / 1000, driver % 1000 / 10);
+                 major, minor, cprim_cuda_of(ctx)->processors, memory >> 20, driver / 1000,
+                 driver % 1000 / 10);
 }

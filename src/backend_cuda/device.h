@@ -32,6 +32,8 @@ typedef struct cprim_cuda_buffer_use {
 typedef struct cprim_cuda_device {
     CUdevice device;
     CUcontext primary;
+    int processors, shared_bytes; /* the latter is the most for one block */
+    bool can_chain;
     bool was_pushed;
     cuuint64_t capture_id; /* 0 unless the stream is being captured */
 

@@ -25,6 +25,8 @@
     X(EventCreate, 2000)                                                                                     \
     X(EventDestroy, 4000)                                                                                    \
     X(EventRecord, 2000)                                                                                     \
+    X(FuncGetAttribute, 2020)                                                                                \
+    X(FuncSetAttribute, 9000)                                                                                \
     X(GetErrorString, 6000)                                                                                  \
     X(Init, 2000)                                                                                            \
     X(LaunchKernelEx, 11060)                                                                                 \

@@ -30,17 +30,32 @@ static cprim_module module_of(cprim_kernel kernel)
     return module;
 }
 
+/* A new GPU may run old PTX, so what a launch may use depends on the image that loaded. */
+static bool prepare(cprim_context *ctx, CUfunction function)
+{
+    cprim_cuda_device *cuda = cprim_cuda_of(ctx);
+    int ptx_version = 0, own_bytes = 0;
+    if (!CPRIM_CU(ctx, FuncGetAttribute, &ptx_version, CU_FUNC_ATTRIBUTE_PTX_VERSION, function) ||
+        !CPRIM_CU(ctx, FuncGetAttribute, &own_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function))
+        return false;
+    cuda->can_chain = ptx_version >= 90;
+    return CPRIM_CU(ctx, FuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                    cuda->shared_bytes - own_bytes);
+}
+
 static bool load(cprim_context *ctx, cprim_kernel kernel)
 {
     cprim_cuda_device *cuda = cprim_cuda_of(ctx);
     cprim_module module = module_of(kernel);
+    CUfunction function = NULL;
     CUstreamCaptureMode mode = cprim_cuda_allow_set_up();
-    bool is_loaded =
-        (cuda->modules[module] ||
+    if ((cuda->modules[module] ||
          CPRIM_CU(ctx, ModuleLoadData, &cuda->modules[module], modules[module].image)) &&
-        CPRIM_CU(ctx, ModuleGetFunction, &cuda->kernels[kernel], cuda->modules[module], kernel_names[kernel]);
+        CPRIM_CU(ctx, ModuleGetFunction, &function, cuda->modules[module], kernel_names[kernel]) &&
+        prepare(ctx, function))
+        cuda->kernels[kernel] = function;
     cprim_cuda_end_set_up(mode);
-    return is_loaded;
+    return cuda->kernels[kernel];
 }
 
 /* Every module is built for the same targets, so a small one speaks for all. */
@@ -49,24 +64,27 @@ bool cprim_cuda_has_kernels(cprim_context *ctx)
     return load(ctx, CPRIM_KERNEL_fill_bytes);
 }
 
-void cprim_cuda_launch(cprim_context *ctx, cprim_kernel kernel, uint64_t blocks, size_t shared_bytes,
-                       void *args)
+void cprim_cuda_launch_shaped(cprim_context *ctx, cprim_kernel kernel, cprim_launch_shape shape, void *args)
 {
     cprim_cuda_device *cuda = cprim_cuda_of(ctx);
     if (!cprim_is_ok(ctx) || (!cuda->kernels[kernel] && !load(ctx, kernel)))
         return;
-    if (blocks > INT32_MAX) {
+    if (shape.blocks > INT32_MAX) {
         cprim_fail(ctx, CPRIM_ERROR_ARGUMENT, "the arrays are too large for one GPU launch");
         return;
     }
-    CUlaunchConfig config = {.gridDimX = (unsigned)blocks,
+    CUlaunchAttribute chaining = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                  .value.programmaticStreamSerializationAllowed = 1};
+    CUlaunchConfig config = {.gridDimX = (unsigned)shape.blocks,
                              .gridDimY = 1,
                              .gridDimZ = 1,
-                             .blockDimX = CPRIM_THREADS,
+                             .blockDimX = shape.threads,
                              .blockDimY = 1,
                              .blockDimZ = 1,
-                             .sharedMemBytes = (unsigned)shared_bytes,
-                             .hStream = ctx->gpu.stream};
+                             .sharedMemBytes = (unsigned)shape.shared_bytes,
+                             .hStream = ctx->gpu.stream,
+                             .attrs = &chaining,
+                             .numAttrs = shape.is_chained && cuda->can_chain};
     if (cprim_cuda_check(ctx, cprim_cu.LaunchKernelEx(&config, cuda->kernels[kernel], &args, NULL),
                          kernel_names[kernel]))
         ctx->stats.kernel_launches++;

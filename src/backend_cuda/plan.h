@@ -9,9 +9,24 @@
 
 bool cprim_cuda_has_kernels(cprim_context *ctx);
 
+typedef struct cprim_launch_shape {
+    uint64_t blocks;
+    unsigned threads;
+    size_t shared_bytes; /* at most the device's shared_bytes, less the kernel's own variables */
+    /* Follows another kernel of this call, and calls cprim_wait_for_earlier_kernel before it touches global
+     * memory. Where the GPU can, it then starts before that kernel has ended. */
+    bool is_chained;
+} cprim_launch_shape;
+
 /* Queues a kernel, unless the call has already failed. */
-void cprim_cuda_launch(cprim_context *ctx, cprim_kernel kernel, uint64_t blocks, size_t shared_bytes,
-                       void *args);
+void cprim_cuda_launch_shaped(cprim_context *ctx, cprim_kernel kernel, cprim_launch_shape shape, void *args);
+
+static inline void cprim_cuda_launch(cprim_context *ctx, cprim_kernel kernel, uint64_t blocks,
+                                     size_t shared_bytes, void *args)
+{
+    cprim_cuda_launch_shaped(ctx, kernel, (cprim_launch_shape){blocks, CPRIM_THREADS, shared_bytes, false},
+                             args);
+}
 
 /* A board for one launch, of which the plan's need counts cprim_scratch_piece(bytes). One block needs none.
  */
@@ -52,12 +67,16 @@ unsigned cprim_cuda_describe_fold(cprim_context *ctx, const cprim_call *call, cp
 size_t cprim_cuda_reduce_need(const cprim_call *call);
 size_t cprim_cuda_scan_need(const cprim_call *call);
 size_t cprim_cuda_adjacent_difference_need(const cprim_call *call);
+size_t cprim_cuda_sort_need(const cprim_call *call);
+size_t cprim_cuda_topk_need(const cprim_call *call);
 size_t cprim_cuda_merge_need(const cprim_call *call);
 size_t cprim_cuda_scatter_need(const cprim_call *call);
 
 void cprim_cuda_reduce(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_scan(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_adjacent_difference(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_sort(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_topk(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_merge(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_transform(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_fill(cprim_context *ctx, const cprim_call *call);

@@ -19,8 +19,9 @@ cprim_family cprim_family_of(cprim_primitive primitive)
 cprim_segment_view cprim_view_segments(const cprim_call *call)
 {
     const cprim_operand *offsets = &call->operands[CPRIM_ROLE_OFFSETS];
-    cprim_segment_view view = {.count = call->count,
-                               .row_length = call->row_length,
+    cprim_segment_view view = {.count = call->segmented ? call->segment_count : 1,
+                               .row_length =
+                                   call->segmented ? call->row_length : call->operands[CPRIM_ROLE_IN].count,
                                .row_pitch = call->row_pitch,
                                .limit = call->operands[CPRIM_ROLE_IN].count};
     if (!cprim_has(call, CPRIM_ROLE_OFFSETS))
@@ -43,4 +44,13 @@ cprim_index_output cprim_view_index_output(const cprim_call *call)
                                 .highest = cprim_highest(indices->type) - all_ones_is_taken,
                                 .wide = cprim_size_of(indices->type) == 8,
                                 .absolute = call->absolute_indices};
+}
+
+cprim_order cprim_view_order(const cprim_call *call)
+{
+    cprim_type type = call->operands[CPRIM_ROLE_IN].type;
+    cprim_order order = cprim_sort_order(type, call->descending);
+    bool keys_alone = !cprim_has(call, CPRIM_ROLE_VALUES) && !cprim_has(call, CPRIM_ROLE_OUT_INDICES);
+    order.zero_gap = keys_alone && cprim_family_of(call->primitive) == CPRIM_FAMILY_SORT;
+    return order;
 }

@@ -2,6 +2,7 @@
 #ifndef CPRIM_CORE_CALL_H
 #define CPRIM_CORE_CALL_H
 
+#include "core/order.h"
 #include "core/scalar.h"
 #include "core/segment_view.h"
 
@@ -16,6 +17,16 @@
     X(inclusive_scan, SCAN)                                                                                  \
     X(exclusive_scan, SCAN)                                                                                  \
     X(adjacent_difference, ADJACENT_DIFFERENCE)                                                              \
+    X(sort, SORT)                                                                                            \
+    X(sort_pairs, SORT)                                                                                      \
+    X(argsort, SORT)                                                                                         \
+    X(segmented_sort, SORT)                                                                                  \
+    X(segmented_sort_pairs, SORT)                                                                            \
+    X(segmented_argsort, SORT)                                                                               \
+    X(topk, TOPK)                                                                                            \
+    X(topk_pairs, TOPK)                                                                                      \
+    X(segmented_topk, TOPK)                                                                                  \
+    X(segmented_topk_pairs, TOPK)                                                                            \
     X(merge, MERGE)                                                                                          \
     X(merge_pairs, MERGE)                                                                                    \
     X(transform, TRANSFORM)                                                                                  \
@@ -31,6 +42,8 @@ typedef enum cprim_family {
     CPRIM_FAMILY_REDUCE,
     CPRIM_FAMILY_SCAN,
     CPRIM_FAMILY_ADJACENT_DIFFERENCE,
+    CPRIM_FAMILY_SORT,
+    CPRIM_FAMILY_TOPK,
     CPRIM_FAMILY_MERGE,
     CPRIM_FAMILY_TRANSFORM,
     CPRIM_FAMILY_FILL,
@@ -75,7 +88,7 @@ typedef struct cprim_operand {
 typedef struct cprim_call {
     cprim_primitive primitive;
     cprim_op op;
-    uint64_t count; /* the units of work: items, or segments. With none, no backend runs. */
+    uint64_t count; /* the units of work, such as items or results. With none, no backend runs. */
 
     cprim_roles present;
     cprim_roles scalars;  /* one-item inputs that may go by value */
@@ -83,8 +96,11 @@ typedef struct cprim_call {
     cprim_roles partial;  /* outputs of which some items may be left untouched */
     cprim_role may_replace[CPRIM_ROLE_COUNT]; /* for an input: the output that may lie on top of it, or 0 */
 
-    bool segmented, exclusive, right, descending, absolute_indices;
+    bool segmented, exclusive, right, descending, absolute_indices, unsorted;
+    uint8_t begin_bit, end_bit; /* of a sort's keys */
+    uint64_t segment_count;
     uint64_t row_length, row_pitch;
+    uint64_t k;
 
     cprim_operand operands[CPRIM_ROLE_COUNT];
 } cprim_call;
@@ -102,8 +118,10 @@ static inline size_t cprim_operand_bytes(const cprim_operand *operand)
 const char *cprim_primitive_name(cprim_primitive primitive);
 cprim_family cprim_family_of(cprim_primitive primitive);
 
-/* Views of a call that backends share. */
+/* Views of a call that backends share. A whole array is one row. */
 cprim_segment_view cprim_view_segments(const cprim_call *call);
 cprim_index_output cprim_view_index_output(const cprim_call *call);
+cprim_order
+cprim_view_order(const cprim_call *call); /* of a sort or a top-k; with zero_gap, for cprim_distinct_key */
 
 #endif

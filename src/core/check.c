@@ -98,7 +98,7 @@ static bool add_rows(cprim_context *ctx, cprim_call *call, const cprim_segments 
     if (pitch < rows->row_length)
         return cprim_refuse(ctx, "segments: the pitch %" PRIu64 " is less than the row length %" PRIu64,
                             pitch, rows->row_length);
-    call->count = rows->row_count;
+    call->segment_count = rows->row_count;
     call->row_length = rows->row_length;
     call->row_pitch = rows->row_length ? pitch : 0;
     if (rows->row_count == 0 || rows->row_length == 0 ||
@@ -112,7 +112,10 @@ static bool add_rows(cprim_context *ctx, cprim_call *call, const cprim_segments 
 
 bool cprim_add_segments(cprim_context *ctx, cprim_call *call, const cprim_segments *segments)
 {
-    call->segmented = true;
+    call->segment_count = 1;
+    call->segmented = segments != NULL;
+    if (!segments)
+        return true;
     if (!cprim_is_given(segments->offsets) && !cprim_is_given(segments->ends))
         return add_rows(ctx, call, segments);
     if (segments->row_count || segments->row_length || segments->row_pitch)
@@ -120,10 +123,10 @@ bool cprim_add_segments(cprim_context *ctx, cprim_call *call, const cprim_segmen
     if (!cprim_add_input(ctx, call, CPRIM_ROLE_OFFSETS, "segments.offsets", segments->offsets, CPRIM_INDICES))
         return false;
     if (!cprim_is_given(segments->ends)) {
-        call->count = cprim_greater(segments->offsets.count, 1) - 1;
+        call->segment_count = cprim_greater(segments->offsets.count, 1) - 1;
         return true;
     }
-    call->count = segments->offsets.count;
+    call->segment_count = segments->offsets.count;
     return cprim_add_input(ctx, call, CPRIM_ROLE_ENDS, "segments.ends", segments->ends, CPRIM_INDICES) &&
            cprim_check_same_type(ctx, call, CPRIM_ROLE_ENDS, CPRIM_ROLE_OFFSETS) &&
            cprim_check_same_count(ctx, call, CPRIM_ROLE_ENDS, CPRIM_ROLE_OFFSETS);
@@ -165,6 +168,15 @@ bool cprim_check_not_narrowing(cprim_context *ctx, const cprim_call *call)
     return cprim_size_of(out->type) >= cprim_size_of(in->type) ||
            cprim_refuse(ctx, "%s (%s) is narrower than %s (%s)", out->name, cprim_type_name(out->type),
                         in->name, cprim_type_name(in->type));
+}
+
+bool cprim_check_indices_fit(cprim_context *ctx, const cprim_call *call)
+{
+    const cprim_operand *indices = &call->operands[CPRIM_ROLE_OUT_INDICES];
+    uint64_t items = call->operands[CPRIM_ROLE_IN].count;
+    return cprim_index_bound(indices->type, items) == items ||
+           cprim_refuse(ctx, "%s is %s, too small a type for %" PRIu64 " items", indices->name,
+                        cprim_type_name(indices->type), items);
 }
 
 static bool check_address(cprim_context *ctx, const cprim_operand *operand)

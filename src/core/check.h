@@ -34,7 +34,7 @@ bool cprim_add_output(cprim_context *ctx, cprim_call *call, cprim_role role, con
 bool cprim_add_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
                       cprim_scalar *fallback);
 
-/* Segments of the input. Their number becomes the call's count. */
+/* Segments of the input, or NULL for the whole of it. */
 bool cprim_add_segments(cprim_context *ctx, cprim_call *call, const cprim_segments *segments);
 
 bool cprim_check_same_type(cprim_context *ctx, const cprim_call *call, cprim_role role, cprim_role model);
@@ -45,6 +45,9 @@ bool cprim_check_op(cprim_context *ctx, const cprim_call *call, cprim_op last);
 
 /* That the output's items are at least as wide as the input's. */
 bool cprim_check_not_narrowing(cprim_context *ctx, const cprim_call *call);
+
+/* That the index output can hold the place of any input item. */
+bool cprim_check_indices_fit(cprim_context *ctx, const cprim_call *call);
 
 /* The checks that look at addresses, which a workspace query skips: NULL, alignment and overlap. */
 bool cprim_check_addresses(cprim_context *ctx, const cprim_call *call);

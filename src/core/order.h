@@ -54,7 +54,29 @@ CPRIM_INLINE cprim_key cprim_order_key(const cprim_order *order, cprim_key bits,
     return order->infinity ? cprim_float_key(order, bits, sign) : bits ^ (cprim_key)order->flip;
 }
 
-/* The inverse, for an order that keeps the zeros apart. The NaN key gives a NaN. */
+/* A key for each bit pattern, for sorts that order equal floats too: -0 goes before +0, and the NaNs come
+ * last by their bits. Negative NaNs already have the highest bits, so only the rest move, down past their
+ * number. */
+CPRIM_FOR_ANY_KEY
+CPRIM_INLINE cprim_key cprim_distinct_key(const cprim_order *order, cprim_key bits, cprim_key sign)
+{
+    cprim_key negative_infinity = sign | (cprim_key)order->infinity;
+    if (order->infinity && bits <= negative_infinity)
+        bits = bits & sign ? negative_infinity - bits : bits + (cprim_key)order->infinity + 1;
+    return bits ^ (cprim_key)order->flip;
+}
+
+CPRIM_FOR_ANY_KEY
+CPRIM_INLINE cprim_key cprim_distinct_bits(const cprim_order *order, cprim_key key, cprim_key sign)
+{
+    cprim_key infinity = (cprim_key)order->infinity;
+    key ^= (cprim_key)order->flip;
+    if (!infinity || key > (sign | infinity))
+        return key;
+    return key <= infinity ? (sign | infinity) - key : key - infinity - 1;
+}
+
+/* The inverse of cprim_order_key, for an order that keeps the zeros apart. The NaN key gives a NaN. */
 CPRIM_FOR_ANY_KEY
 CPRIM_INLINE cprim_key cprim_order_bits(const cprim_order *order, cprim_key key, cprim_key sign)
 {

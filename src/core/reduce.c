@@ -1,14 +1,13 @@
 /* Reduce, argmin and argmax, whole and by segment. */
-#include <inttypes.h>
-
 #include "core/route.h"
 
 /* segments is NULL for the whole array, which has one result. */
 static bool add_items(cprim_context *ctx, cprim_call *call, cprim_in in, const cprim_segments *segments)
 {
-    call->count = 1;
-    return cprim_add_input(ctx, call, CPRIM_ROLE_IN, "in", in, CPRIM_NUMBERS) &&
-           (!segments || cprim_add_segments(ctx, call, segments));
+    bool added = cprim_add_input(ctx, call, CPRIM_ROLE_IN, "in", in, CPRIM_NUMBERS) &&
+                 cprim_add_segments(ctx, call, segments);
+    call->count = call->segment_count;
+    return added;
 }
 
 static cprim_status reduce(cprim_context *ctx, cprim_primitive primitive, cprim_in in,
@@ -30,13 +29,10 @@ static cprim_status reduce(cprim_context *ctx, cprim_primitive primitive, cprim_
 
 static bool add_index_outputs(cprim_context *ctx, cprim_call *call, cprim_out indices, cprim_out keys)
 {
-    uint64_t items = call->operands[CPRIM_ROLE_IN].count;
     if (!cprim_add_output(ctx, call, CPRIM_ROLE_OUT_INDICES, call->segmented ? "indices" : "index", indices,
-                          CPRIM_INDICES, call->count))
+                          CPRIM_INDICES, call->count) ||
+        (!call->segmented && !cprim_check_indices_fit(ctx, call)))
         return false;
-    if (!call->segmented && cprim_index_bound(indices.type, items) < items)
-        return cprim_refuse(ctx, "index is %s, too small a type for %" PRIu64 " items",
-                            cprim_type_name(indices.type), items);
     call->partial = CPRIM_BIT(CPRIM_ROLE_OUT);
     return !cprim_is_given(keys) ||
            (cprim_add_output(ctx, call, CPRIM_ROLE_OUT, call->segmented ? "keys" : "key", keys, CPRIM_NUMBERS,

@@ -17,7 +17,7 @@
 #pragma GCC visibility push(default)
 #include <cuda.h>
 extern "C" {
-standin_hooks standin_test_hooks;
+standin_hooks standin_test_hooks = {0, 0, 0, 227 * 1024};
 }
 #pragma GCC visibility pop
 
@@ -154,7 +154,8 @@ CUresult cuGetErrorString(CUresult, const char **text) { return answer(text, "re
 CUresult cuDeviceGetCount(int *count) { return answer(count, 1); }
 CUresult cuDeviceGet(CUdevice *device, int number) { REQUIRE(number == 0, INVALID_DEVICE); return answer(device, 0); }
 CUresult cuDeviceGetName(char *name, int room, CUdevice) { snprintf(name, room, "host stand-in"); return CUDA_SUCCESS; }
-CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute, CUdevice) { return answer(value, 0); }
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute, CUfunction) { return answer(value, 0); }
+CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) { return CUDA_SUCCESS; }
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice) { return answer(bytes, (size_t)4 << 30); }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) { return answer(context, &primary); }
@@ -197,6 +198,15 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph, unsigned 
 CUresult cuGraphDestroy(CUgraph graph) { LOCK; delete graph; return CUDA_SUCCESS; }
 CUresult cuGraphExecDestroy(CUgraphExec exec) { LOCK; delete exec; return CUDA_SUCCESS; }
 // clang-format on
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice)
+{
+    const int processors = 3;
+    return answer(value, attribute == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
+                             ? standin_test_hooks.shared_bytes
+                         : attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT ? processors
+                                                                                 : 0);
+}
 
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode)
 {
@@ -286,7 +296,9 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
     MAY_FAIL(LAUNCH_OUT_OF_RESOURCES);
     const auto *kernel = (const standin::kernel *)function;
     const unsigned blocks = config->gridDimX, shared_bytes = config->sharedMemBytes;
-    REQUIRE(blocks > 0 && config->blockDimX == kernel->threads && shared_bytes <= 48 * 1024, INVALID_VALUE);
+    REQUIRE(blocks > 0 && config->blockDimX == kernel->threads &&
+                shared_bytes <= standin_test_hooks.shared_bytes,
+            INVALID_VALUE);
     if (runs_out(standin_test_hooks.launches_until_silence))
         return CUDA_SUCCESS;
     std::vector<char> args((char *)parameters[0], (char *)parameters[0] + kernel->args_bytes);

@@ -8,6 +8,7 @@ typedef struct standin_hooks {
     unsigned launches_until_silence; /* a launch succeeds, but its kernel never runs */
 
     unsigned live_resources; /* allocations, pools, events and modules */
+    unsigned shared_bytes;   /* the most for a block: an H100's, unless a test changes it */
 } standin_hooks;
 
 #endif

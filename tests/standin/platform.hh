@@ -3,6 +3,7 @@
 #define CPRIM_STANDIN_PLATFORM_HH
 
 #include <type_traits>
+#include <utility>
 
 #include "core/half.h"
 #include "scheduler.hh"
@@ -90,6 +91,16 @@ inline unsigned cprim_last_lane(cprim_lanes lanes)
     return 63 - __builtin_clzll(lanes);
 }
 
+inline unsigned cprim_count_lanes(cprim_lanes lanes)
+{
+    return __builtin_popcountll(lanes);
+}
+
+inline unsigned cprim_bit_width(uint64_t number)
+{
+    return number ? 64 - __builtin_clzll(number) : 0;
+}
+
 inline uint32_t cprim_funnel_shift(uint32_t low, uint32_t high, unsigned bits)
 {
     return (uint32_t)(((uint64_t)high << 32 | low) >> bits % 32);
@@ -133,6 +144,22 @@ inline void cprim_prefetch_units(const char *from, unsigned bytes)
     (void)range[0];
     (void)standin_aligned(range + bytes, 16)[-1];
 }
+
+template <typename T>
+inline T cprim_atomic_add(T *to, std::common_type_t<T> amount)
+{
+    standin::yield(false);
+    return (*to += amount) - amount;
+}
+
+inline uint32_t cprim_atomic_or(uint32_t *to, uint32_t bits)
+{
+    standin::yield(false);
+    return std::exchange(*to, *to | bits);
+}
+
+inline void cprim_fence() {}
+inline void cprim_wait_for_earlier_kernel() {}
 
 inline uint64_t cprim_load_relaxed(const uint64_t *from)
 {

@@ -102,6 +102,22 @@ CPRIM_DEVICE unsigned cprim_last_lane(cprim_lanes lanes)
     return 31 - __clz(lanes);
 }
 
+CPRIM_DEVICE unsigned cprim_count_lanes(cprim_lanes lanes)
+{
+    return __popc(lanes);
+}
+
+/** The bits that a number needs: 0 for 0. */
+CPRIM_DEVICE unsigned cprim_bit_width(uint32_t number)
+{
+    return 32 - __clz(number);
+}
+
+CPRIM_DEVICE unsigned cprim_bit_width(uint64_t number)
+{
+    return 64 - __clzll(number);
+}
+
 /** The low word of high:low >> bits, for bits under 32. */
 CPRIM_DEVICE uint32_t cprim_funnel_shift(uint32_t low, uint32_t high, unsigned bits)
 {
@@ -212,6 +228,38 @@ CPRIM_DEVICE void cprim_prefetch_units(const char *from, unsigned bytes)
 #else
     for (unsigned at = threadIdx.x % CPRIM_WARP * 64; at < bytes; at += CPRIM_WARP * 64)
         asm volatile("prefetch.global.L2 [%0];" ::"l"(from + at));
+#endif
+}
+
+/** These act on shared or global memory, and return what was there. */
+CPRIM_DEVICE uint32_t cprim_atomic_add(uint32_t *to, uint32_t amount)
+{
+    return atomicAdd(to, amount);
+}
+
+CPRIM_DEVICE uint64_t cprim_atomic_add(uint64_t *to, uint64_t amount)
+{
+    return atomicAdd((unsigned long long *)to, amount);
+}
+
+CPRIM_DEVICE uint32_t cprim_atomic_or(uint32_t *to, uint32_t bits)
+{
+    return atomicOr(to, bits);
+}
+
+/** Orders this thread's earlier accesses to global memory before its later ones, for every block. */
+CPRIM_DEVICE void cprim_fence()
+{
+    __threadfence();
+}
+
+/** For a kernel that may have been started early: waits until the one before it in the stream has ended, and
+ *  lets the one after it start early in turn. */
+CPRIM_DEVICE void cprim_wait_for_earlier_kernel()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

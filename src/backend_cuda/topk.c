@@ -1,0 +1,13 @@
+#include "backend_cuda/plan.h"
+
+size_t cprim_cuda_topk_need(const cprim_call *call)
+{
+    (void)call;
+    return 0;
+}
+
+void cprim_cuda_topk(cprim_context *ctx, const cprim_call *call)
+{
+    (void)call;
+    cprim_refuse(ctx, "not written yet");
+}
