@@ -57,6 +57,10 @@ kernel_files = \
 	src/backend_cuda/kernels/reduce_rows.cu \
 	src/backend_cuda/kernels/scan.cu \
 	src/backend_cuda/kernels/segmented_reduce.cu \
+	src/backend_cuda/kernels/sort_finish.cu \
+	src/backend_cuda/kernels/sort_plan.cu \
+	src/backend_cuda/kernels/sort_scatter.cu \
+	src/backend_cuda/kernels/sort_segments.cu \
 	src/backend_cuda/kernels/transform.cu
 kernel_includes = \
 	src/backend_cuda/kernels/args.h \
@@ -65,7 +69,10 @@ kernel_includes = \
 	src/backend_cuda/kernels/instances.h \
 	src/backend_cuda/kernels/kernel.cuh \
 	src/backend_cuda/kernels/number.cuh \
-	src/backend_cuda/kernels/segment_window.cuh
+	src/backend_cuda/kernels/segment_window.cuh \
+	src/backend_cuda/kernels/sort.cuh \
+	src/backend_cuda/kernels/sort_tile.cuh \
+	src/backend_cuda/kernels/sort_args.h
 EXTRA_DIST += $(kernel_files) $(kernel_includes)
 
 if WITH_CUDA

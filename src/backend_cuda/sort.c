@@ -1,13 +1,221 @@
+/* The launch plan of every sort. kernels/sort_args.h gives the method. */
+#include "backend_cuda/kernels/sort_args.h"
 #include "backend_cuda/plan.h"
+
+/* Where shared memory is short, all but one-byte keys take half tiles. */
+enum { HALF_TILE = CPRIM_SORT_TILE / 2, KERNEL_OWN_SHARED_BYTES = 4608 };
+
+static const cprim_operand *values_of(const cprim_call *call)
+{
+    return &call->operands[cprim_has(call, CPRIM_ROLE_OUT_INDICES) ? CPRIM_ROLE_OUT_INDICES : CPRIM_ROLE_OUT_VALUES];
+}
+
+static size_t key_bytes_of(const cprim_call *call)
+{
+    return cprim_size_of(call->operands[CPRIM_ROLE_IN].type);
+}
+
+static size_t item_bytes_of(const cprim_call *call)
+{
+    return key_bytes_of(call) + cprim_size_of(values_of(call)->type);
+}
+
+/* Enough levels for evenly filled bins, and one more if they would leave little slack. */
+static unsigned levels_for(uint64_t longest, uint32_t block_items, unsigned key_bits)
+{
+    if (longest <= block_items)
+        return 0;
+    if (key_bits <= 8)
+        return 1;
+    unsigned levels = 1;
+    uint64_t reach = (uint64_t)block_items * 9 / 16 * CPRIM_SORT_BINS;
+    for (; reach < longest; reach *= CPRIM_SORT_BINS)
+        levels++;
+    return levels + (levels > 1 && 16 * longest > reach);
+}
+
+/* The most entries that each list can get, on any GPU. */
+typedef struct list_sizes {
+    uint64_t buckets, sure_buckets, chunks, jobs;
+} list_sizes;
+
+static list_sizes list_sizes_of(const cprim_call *call)
+{
+    const cprim_sort_tuning *tuning = &cprim_cuda_tuning.sort;
+    uint64_t count = call->operands[CPRIM_ROLE_IN].count;
+    size_t item_bytes = item_bytes_of(call);
+    uint64_t least_tile = item_bytes > 1 ? HALF_TILE : CPRIM_SORT_TILE;
+    /* A bucket's tables take about 10 KB, and for wide items they may add up to 4% of the arrays. */
+    uint64_t affordable = tuning->free_buckets + (item_bytes >= 4 ? count * item_bytes >> 18 : count >> 24);
+    list_sizes sizes = {.sure_buckets = cprim_divide_up(affordable, 8)};
+    sizes.buckets = cprim_lesser(affordable, count / least_tile + 1);
+    sizes.chunks = sizes.buckets + cprim_greater(cprim_lesser(cprim_divide_up(count, tuning->tile.smallest), tuning->tile.tiles),
+                                                 cprim_divide_up(count, CPRIM_SORT_CHUNK_TILES * least_tile));
+    /* Of two neighbouring jobs, one is over half full or ends at a bucket's edge. Filled bins may be smaller. */
+    cprim_tiling job = tuning->job;
+    job.largest = least_tile;
+    sizes.jobs = 4 * cprim_most_tiles(&job, count) + (uint64_t)2 * CPRIM_SORT_MOST_LEVELS * sizes.buckets + 2 * (uint64_t)CPRIM_SORT_BINS;
+    return sizes;
+}
+
+/* Takes the next piece of scratch, or with no context only adds up its size. */
+static void *take(cprim_context *ctx, size_t *total, size_t bytes)
+{
+    *total += cprim_scratch_piece(bytes);
+    return ctx && bytes ? cprim_take_scratch(ctx, bytes) : NULL;
+}
+
+/* Only as much as the call can use, which for a small one is little or nothing. */
+static size_t take_scratch(cprim_context *ctx, const cprim_call *call, bool has_lists, cprim_sort_args *args)
+{
+    uint64_t count = call->operands[CPRIM_ROLE_IN].count;
+    size_t total = 0;
+    if (!cprim_has(call, CPRIM_ROLE_OUT))
+        args->keys[CPRIM_SORT_OUTPUT] = take(ctx, &total, count * key_bytes_of(call));
+    if (has_lists || !ctx || args->value.units > 1)
+        args->values[CPRIM_SORT_SPARE] = take(ctx, &total, count * cprim_size_of(values_of(call)->type));
+    if (!has_lists)
+        return total;
+    list_sizes sizes = list_sizes_of(call);
+    args->keys[CPRIM_SORT_SPARE] = take(ctx, &total, count * key_bytes_of(call));
+    args->tallies = take(ctx, &total, sizeof *args->tallies);
+    args->buckets[0] = take(ctx, &total, sizes.buckets * sizeof(cprim_sort_bucket));
+    args->buckets[1] = take(ctx, &total, sizes.buckets * sizeof(cprim_sort_bucket));
+    args->bins = take(ctx, &total, sizes.buckets * sizeof *args->bins);
+    args->chunks = take(ctx, &total, sizes.chunks * sizeof *args->chunks);
+    args->counts = take(ctx, &total, sizes.chunks * sizeof *args->counts);
+    args->jobs = take(ctx, &total, sizes.jobs * sizeof *args->jobs);
+    args->most_buckets = (uint32_t)sizes.buckets;
+    args->most_jobs = (uint32_t)sizes.jobs;
+    /* With room for every bucket there can be, none is optional. */
+    bool may_fill = sizes.buckets <= count / args->block_items;
+    args->sure_bucket_items = may_fill ? cprim_divide_up(count, sizes.sure_buckets) : 0;
+    args->optional_buckets = may_fill ? (uint32_t)(sizes.buckets - sizes.sure_buckets) : 0;
+    return total;
+}
 
 size_t cprim_cuda_sort_need(const cprim_call *call)
 {
-    (void)call;
-    return 0;
+    cprim_sort_args unused = {.block_items = HALF_TILE};
+    return take_scratch(NULL, call, call->operands[CPRIM_ROLE_IN].count > HALF_TILE, &unused);
+}
+
+typedef struct sort_plan {
+    cprim_context *ctx;
+    cprim_sort_args args;
+    unsigned variant; /* in CPRIM_SORTINGS */
+    bool is_stable, has_launched;
+    size_t widest_bytes; /* of a key and a value's unit */
+} sort_plan;
+
+static void size_room(sort_plan *plan, uint32_t items)
+{
+    plan->args.room_bytes = items * (uint32_t)plan->widest_bytes + 128;
+    plan->args.counter_bytes = (uint32_t)cprim_greater(2 * (uint64_t)items + 32, CPRIM_SORT_RANK_BYTES);
+}
+
+/* Each of these two also sets the shared layout for its kernels. */
+static size_t on_chip_bytes(sort_plan *plan)
+{
+    size_room(plan, plan->args.block_items);
+    return plan->args.room_bytes + plan->args.counter_bytes + plan->args.block_items * sizeof(uint16_t) * (plan->is_stable ? 2 : 1);
+}
+
+static size_t scatter_bytes(sort_plan *plan)
+{
+    size_room(plan, plan->args.tile_items);
+    return plan->args.room_bytes + CPRIM_SORT_RANK_BYTES + plan->args.tile_items * (plan->is_stable ? sizeof(uint32_t) : 0);
+}
+
+static void launch(sort_plan *plan, cprim_kernel kernel, uint64_t blocks, size_t shared_bytes)
+{
+    cprim_cuda_launch_shaped(plan->ctx, kernel, (cprim_launch_shape){blocks, CPRIM_SORT_THREADS, shared_bytes, plan->has_launched},
+                             &plan->args);
+    plan->has_launched = true;
+}
+
+static void describe(sort_plan *plan, const cprim_call *call)
+{
+    const cprim_operand *arrays = call->operands;
+    size_t key_bytes = key_bytes_of(call);
+    unsigned bits = call->end_bit - call->begin_bit;
+    cprim_sort_args *args = &plan->args;
+    *args = (cprim_sort_args){.keys = {arrays[CPRIM_ROLE_IN].data, arrays[CPRIM_ROLE_OUT].data},
+                              .values = {arrays[CPRIM_ROLE_VALUES].data, values_of(call)->data},
+                              .count = arrays[CPRIM_ROLE_IN].count,
+                              .order = cprim_view_order(call),
+                              .key_mask = bits ? UINT64_MAX >> (64 - bits) : 0,
+                              .begin_bit = bits ? call->begin_bit : 0,
+                              .absolute_indices = call->absolute_indices,
+                              .is_segmented = call->segmented,
+                              .segments = cprim_view_segments(call),
+                              .faults = plan->ctx->job.faults};
+    args->value = cprim_cuda_item_shape(cprim_size_of(values_of(call)->type), (uintptr_t)args->values[0] | (uintptr_t)args->values[1] | 8);
+    args->in_place = args->keys[0] == args->keys[1] || (args->values[0] && args->values[0] == args->values[1]);
+    plan->is_stable = args->value.units > 0 || bits < 8 * key_bytes;
+    args->keys_are_whole = bits == 8 * key_bytes && !(plan->is_stable && args->order.infinity);
+    plan->variant = cprim_by_width(key_bytes) + (plan->is_stable ? 4 : 0);
+    plan->widest_bytes = cprim_greater(key_bytes, args->value.units == 1 ? args->value.unit_bytes : 0);
+}
+
+static void choose_sizes(sort_plan *plan)
+{
+    const cprim_sort_tuning *tuning = &cprim_cuda_tuning.sort;
+    cprim_sort_args *args = &plan->args;
+    size_t shared_bytes = (size_t)cprim_cuda_of(plan->ctx)->shared_bytes - KERNEL_OWN_SHARED_BYTES;
+    args->block_items = args->tile_items = CPRIM_SORT_TILE;
+    if (cprim_greater(on_chip_bytes(plan), scatter_bytes(plan)) > shared_bytes)
+        args->block_items = HALF_TILE;
+    args->tile_items = (uint32_t)cprim_lesser(cprim_tile_size(&tuning->tile, args->count), args->block_items);
+    args->chunk_tiles = (uint32_t)cprim_lesser(cprim_divide_up(args->count, tuning->tile.tiles * args->tile_items), CPRIM_SORT_CHUNK_TILES);
+    args->job_items = (uint32_t)cprim_lesser(cprim_tile_size(&tuning->job, args->count), args->block_items);
+    args->bin_items = args->job_items / 2;
+
+    /* The rest of a tile is for the segment that crosses its window's end. Windows of whole rows have none. */
+    uint64_t pitch = args->segments.row_pitch;
+    if (pitch > 0 && pitch <= args->block_items)
+        args->window_items = (uint32_t)(cprim_greater(args->job_items / pitch, 1) * pitch);
+    else
+        args->window_items = (uint32_t)cprim_lesser(args->job_items, (uint64_t)args->block_items * 3 / 4);
+}
+
+static void launch_level(sort_plan *plan, uint64_t resident_blocks)
+{
+    cprim_sort_args *args = &plan->args;
+    uint64_t buckets = cprim_lesser(args->count / args->block_items, args->most_buckets);
+    if (args->level == 0)
+        buckets = cprim_lesser(buckets, args->segments.count);
+    uint64_t chunks = args->count / ((uint64_t)args->chunk_tiles * args->tile_items) + buckets;
+    launch(plan, CPRIM_KERNEL_sort_plan_alone_8 + plan->variant, cprim_lesser(buckets, resident_blocks), CPRIM_SORT_PLAN_BYTES);
+    launch(plan, CPRIM_KERNEL_sort_count_alone_8 + plan->variant, cprim_lesser(chunks, 8 * resident_blocks), 0);
+    launch(plan, CPRIM_KERNEL_sort_place_alone + plan->is_stable, cprim_lesser(chunks, resident_blocks - 1), 0);
+    /* An odd number of blocks, so that each gets first and last tiles of chunks alike. */
+    launch(plan, CPRIM_KERNEL_sort_scatter_alone_8 + plan->variant, cprim_lesser(chunks * args->chunk_tiles, resident_blocks - 1),
+           scatter_bytes(plan));
 }
 
 void cprim_cuda_sort(cprim_context *ctx, const cprim_call *call)
 {
-    (void)call;
-    cprim_refuse(ctx, "not written yet");
+    sort_plan plan = {.ctx = ctx};
+    cprim_sort_args *args = &plan.args;
+    describe(&plan, call);
+    choose_sizes(&plan);
+    bool has_rows = call->segmented && !args->segments.begins;
+    bool windows_hold_all = has_rows && (args->segments.count == 0 || args->segments.row_pitch <= args->block_items);
+    bool has_lists = args->count > args->block_items && !windows_hold_all;
+    args->levels = has_lists && args->segments.count ? levels_for(has_rows ? call->row_length : args->count, args->block_items, call->end_bit - call->begin_bit) : 0;
+    take_scratch(ctx, call, has_lists, args);
+
+    if (call->segmented) {
+        if (has_lists && cprim_is_ok(ctx))
+            CPRIM_CU(ctx, MemsetD8Async, (CUdeviceptr)args->tallies, 0, sizeof *args->tallies, ctx->gpu.stream);
+        launch(&plan, CPRIM_KERNEL_sort_segments_alone_8 + plan.variant, cprim_greater(cprim_divide_up(args->count, args->window_items), 1),
+               on_chip_bytes(&plan));
+    }
+    uint64_t resident_blocks = 2 * (uint64_t)cprim_cuda_of(ctx)->processors;
+    for (; args->level < args->levels; args->level++)
+        launch_level(&plan, resident_blocks);
+    if (has_lists || !call->segmented)
+        launch(&plan, CPRIM_KERNEL_sort_finish_alone_8 + plan.variant,
+               has_lists ? cprim_lesser(cprim_divide_up(args->count, args->bin_items), resident_blocks) : 1, on_chip_bytes(&plan));
 }

@@ -11,7 +11,13 @@ typedef struct cprim_tiling {
     uint64_t smallest, largest, tiles;
 } cprim_tiling;
 
+typedef struct cprim_sort_tuning {
+    cprim_tiling tile, job; /* in items. Past its largest, a tile's count grows only in whole chunks. */
+    uint64_t free_buckets;  /* that a sort of any size has room for */
+} cprim_sort_tuning;
+
 typedef struct cprim_tuning {
+    cprim_sort_tuning sort;
     /* In bytes of the widest array. */
     cprim_tiling reduce, rows, scan, elementwise, difference_in_place;
     cprim_tiling segmented_reduce;   /* in steps of the merge path */

@@ -10,6 +10,7 @@
 
 #define CPRIM_DEVICE inline
 #define CPRIM_UNROLL
+#define CPRIM_UNROLL_FOUR_TIMES
 #define CPRIM_NO_UNROLL
 
 #define CPRIM_KERNEL(name, args_type, threads, resident)                                                     \

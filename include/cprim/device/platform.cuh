@@ -11,6 +11,7 @@
 
 #define CPRIM_DEVICE __device__ __forceinline__
 #define CPRIM_UNROLL _Pragma("unroll")
+#define CPRIM_UNROLL_FOUR_TIMES _Pragma("unroll 4")
 #define CPRIM_NO_UNROLL _Pragma("unroll 1")
 
 /** Opens a kernel that takes one struct, args, and leaves registers for `resident` blocks on a

@@ -47,10 +47,18 @@
 
 #define CPRIM_BY_UNIT(X, family) CPRIM_BY_WIDTH(X, family, unit_, CPRIM_AS_IS) X(family, unit_128, unit_128)
 
+#define CPRIM_ALONE(type) sorting<type, false>
+#define CPRIM_STABLE(type) sorting<type, true>
+#define CPRIM_SORTINGS(X, family) CPRIM_BY_WIDTH(X, family, alone_, CPRIM_ALONE) CPRIM_BY_WIDTH(X, family, stable_, CPRIM_STABLE)
+
 /* One list for each module: a .cu file, which is loaded when one of its kernels is first needed. */
 #define CPRIM_KERNELS_reduce(X) CPRIM_REDUCTIONS(X, reduce)
 #define CPRIM_KERNELS_segmented_reduce(X) CPRIM_REDUCTIONS(X, segmented_reduce)
 #define CPRIM_KERNELS_reduce_rows(X) CPRIM_REDUCTIONS(X, reduce_rows)
+#define CPRIM_KERNELS_sort_plan(X) CPRIM_SORTINGS(X, sort_plan) X(sort_place, alone, false) X(sort_place, stable, true)
+#define CPRIM_KERNELS_sort_scatter(X) CPRIM_SORTINGS(X, sort_count) CPRIM_SORTINGS(X, sort_scatter)
+#define CPRIM_KERNELS_sort_finish(X) CPRIM_SORTINGS(X, sort_finish)
+#define CPRIM_KERNELS_sort_segments(X) CPRIM_SORTINGS(X, sort_segments)
 #define CPRIM_KERNELS_scan(X) CPRIM_FOLDS(X, scan)
 #define CPRIM_KERNELS_adjacent_difference(X) CPRIM_ELEMENTWISE(X, adjacent_difference)
 #define CPRIM_KERNELS_merge(X)                                                                               \
@@ -59,8 +67,11 @@
 #define CPRIM_KERNELS_fill(X) X(fill, bytes, unit_128) CPRIM_BY_TYPE(X, iota, of_, CPRIM_AS_IS)
 #define CPRIM_KERNELS_move(X) CPRIM_BY_UNIT(X, gather) CPRIM_BY_UNIT(X, scatter) X(claim, owners, uint64_t)
 
-#define CPRIM_MODULES(X)                                                                                     \
-    X(reduce)                                                                                                \
-    X(segmented_reduce) X(reduce_rows) X(scan) X(adjacent_difference) X(merge) X(transform) X(fill) X(move)
+// clang-format off
+#define CPRIM_MODULES(X) \
+    X(sort_plan) X(sort_scatter) X(sort_finish) X(sort_segments) \
+    X(reduce) X(segmented_reduce) X(reduce_rows) X(scan) X(adjacent_difference) \
+    X(merge) X(transform) X(fill) X(move)
+// clang-format on
 
 #endif

@@ -20,8 +20,8 @@ struct alignas(16) unit_128 {
     uint32_t words[4];
 };
 
-/* Calls use with a value of the type that has this many bytes. */
-template <typename Use>
+/* Calls use with a value of the type that has this many bytes, which is at most WIDEST. */
+template <int WIDEST, typename Use>
 CPRIM_DEVICE void with_unit(unsigned bytes, const Use &use)
 {
     if (bytes == 4)
@@ -30,10 +30,28 @@ CPRIM_DEVICE void with_unit(unsigned bytes, const Use &use)
         use(uint64_t());
     else if (bytes == 2)
         use(uint16_t());
-    else if (bytes == 1)
+    else if (WIDEST < 16 || bytes == 1)
         use(uint8_t());
-    else
+    else if constexpr (WIDEST == 16)
         use(unit_128());
+}
+
+/* A block of BLOCK threads calls use(item, unit) for each unit of count items, in order and without dividing. */
+template <int BLOCK, typename Use>
+CPRIM_DEVICE void for_each_unit(unsigned count, uint64_t units, const Use &use)
+{
+    const unsigned per_item = (unsigned)cprim_lesser(units, BLOCK + 1);
+    unsigned item = cprim_thread() / per_item;
+    CPRIM_NO_UNROLL
+    for (uint64_t unit = cprim_thread() % per_item; item < count;) {
+        use(item, unit);
+        item += BLOCK / per_item;
+        unit += BLOCK % per_item;
+        if (unit >= units) {
+            unit -= units;
+            item++;
+        }
+    }
 }
 
 template <typename T>

@@ -141,26 +141,17 @@ CPRIM_DEVICE void store_values(char *out, runs values, places at, const uint16_t
                [&](unsigned source) { return a[(int)source + (source >= at.b_first ? b_shift : 0)]; });
 }
 
-/* Values of any size, straight from global memory. Steps through the tile's units without dividing. */
+/* Values of any size, straight from global memory. */
 template <typename Unit>
 CPRIM_DEVICE void copy_values(char *out, runs values, uint64_t units, places at, const uint16_t *sources,
                               unsigned count)
 {
-    const unsigned per_item = (unsigned)cprim_lesser(units, THREADS + 1);
-    unsigned output = cprim_thread() / per_item;
-    for (uint64_t unit = cprim_thread() % per_item; output < count;) {
+    for_each_unit<THREADS>(count, units, [&](unsigned output, uint64_t unit) {
         const unsigned source = sources[output];
         const bool is_b = source >= at.b_first;
         ((Unit *)out)[output * units + unit] =
-            ((const Unit *)(is_b ? values.b
-                                 : values.a))[(source - (is_b ? at.b_first : at.a_first)) * units + unit];
-        output += THREADS / per_item;
-        unit += THREADS % per_item;
-        if (unit >= units) {
-            unit -= units;
-            output++;
-        }
-    }
+            ((const Unit *)(is_b ? values.b : values.a))[(source - (is_b ? at.b_first : at.a_first)) * units + unit];
+    });
 }
 
 template <typename Bits>
@@ -200,7 +191,7 @@ CPRIM_DEVICE void merge(const cprim_merge_args &args)
     store_tile((Bits *)args.out + first, sources, count, [&](unsigned source) { return keys[source]; });
     if (value_bytes == 0)
         return;
-    with_unit(args.value.unit_bytes, [&](auto unit) {
+    with_unit<16>(args.value.unit_bytes, [&](auto unit) {
         typedef decltype(unit) Unit;
         if constexpr (sizeof unit <= 8)
             if (args.values_offset)

@@ -1,0 +1,101 @@
+/* The first kernel of a segmented sort. Each block has a window of the items, and sorts all the segments that
+ * begin there as one tile. Only the last can be too long for that, and is handed on. */
+#include <cprim/device/merge_path.cuh>
+
+#include "backend_cuda/kernels/sort_tile.cuh"
+
+/* Where a tile's segments lie. A place in none is a segment of its own, which is how gaps get copied. */
+struct tile_segments {
+    static constexpr bool IS_DIVIDED = true;
+    static constexpr unsigned WORDS = CPRIM_SORT_TILE / 32 + 1;
+    uint32_t joined[WORDS];   /* a bit for each place that is in the same segment as the one before */
+    uint32_t entering[WORDS]; /* begin | end << 16 of the segment that a word's first bit joins */
+
+    CPRIM_DEVICE void add(unsigned begin, unsigned end)
+    {
+        CPRIM_NO_UNROLL
+        for (unsigned word = (begin + 1) / 32; word * 32 < end; word++) {
+            const unsigned low = greater(begin + 1, word * 32) % 32, high = lesser(end - word * 32, 32);
+            cprim_atomic_or(&joined[word], ~0U >> (32 - high) & ~0U << low);
+            if (low == 0)
+                entering[word] = begin | end << 16;
+        }
+    }
+
+    CPRIM_DEVICE stretch around(unsigned place) const
+    {
+        const unsigned word = place / 32, base = word * 32;
+        const uint32_t heads = ~joined[word], up_to_here = (2U << place % 32) - 1, later = heads & ~up_to_here;
+        return {heads & up_to_here ? base + cprim_bit_width(heads & up_to_here) - 1 : entering[word] & 0xFFFF,
+                later ? base + cprim_bit_width(later & -later) - 1 : greater(entering[word + 1] >> 16, base + 32)};
+    }
+};
+
+/* How many segments end at or before each end of the window. Every segment falls to some window. */
+CPRIM_DEVICE void find_segments(const cprim_sort_args &args, uint64_t begin, uint64_t end, uint64_t (&found)[2])
+{
+    constexpr int HALF = CPRIM_WARP / 2;
+    const cprim_segment_view &view = args.segments;
+    const unsigned which = cprim_lane() / HALF;
+    const uint64_t item = which ? end : begin;
+    const uint64_t ended = cprim_warp_merge_path<HALF>(view.count, view.count, view.count, [&](uint64_t segment, uint64_t) {
+        return item == 0 ? !which : item < args.count && cprim_segment_end(&view, segment) > item;
+    });
+    if (cprim_lane() % HALF == 0)
+        found[which] = ended;
+}
+
+template <typename Sorting>
+CPRIM_DEVICE void sort_segments(const cprim_sort_args &args)
+{
+    typedef uint64_t number_pair[2];
+    CPRIM_SHARED(found, number_pair);
+    CPRIM_SHARED(segments, tile_segments);
+    CPRIM_SHARED(has_fault, bool);
+    const cprim_segment_view &view = args.segments;
+    const uint64_t window_begin = (uint64_t)cprim_tile() * args.window_items;
+    const uint64_t window_end = cprim_lesser(window_begin + args.window_items, args.count);
+    if (cprim_warp() == 0)
+        find_segments(args, window_begin, window_end, found);
+    if (cprim_thread() < segments.WORDS)
+        segments.joined[cprim_thread()] = segments.entering[cprim_thread()] = 0;
+    if (cprim_thread() == 0)
+        has_fault = false;
+    cprim_sync_block();
+
+    /* The first and last of the window's segments may reach outside it. */
+    const uint64_t first = found[0], last = found[1];
+    uint64_t begin = window_begin, end = window_end, left_out = 0;
+    if (first < view.count && cprim_segment_begin(&view, first) < window_begin)
+        begin = cprim_greater(cprim_segment_end(&view, first), window_begin);
+    if (last < view.count) {
+        const uint64_t last_begin = cprim_segment_begin(&view, last), last_end = cprim_segment_end(&view, last);
+        if (last_begin >= begin && last_begin < window_end && window_end < last_end && last_end <= view.limit) {
+            end = last_end - begin <= args.block_items ? last_end : last_begin;
+            left_out = last_end - end;
+        }
+    }
+
+    for (uint64_t segment = first + cprim_thread(); segment <= last && segment < view.count; segment += SORT_THREADS) {
+        const uint64_t from = cprim_segment_begin(&view, segment), to = cprim_segment_end(&view, segment);
+        if (!cprim_segment_is_valid(&view, segment, from, to)) {
+            cprim_report_fault(&args.faults, CPRIM_FAULT_SEGMENT, segment);
+            has_fault = true;
+        } else if (from >= begin && to <= end && to - from > 1) {
+            segments.add((unsigned)(from - begin), (unsigned)(to - begin));
+        }
+    }
+    cprim_sync_block();
+    if (has_fault) {
+        if (args.tallies)
+            args.tallies->has_fault = true;
+        return;
+    }
+    if (left_out && cprim_thread() == 0)
+        add_range(args, 0, bucket_of(end, left_out, 0, args.key_mask, CPRIM_SORT_INPUT));
+    if (begin < end)
+        sort_tile<Sorting>(args, segments, {begin, (unsigned)(end - begin), CPRIM_SORT_INPUT, CPRIM_SORT_OUTPUT, 0});
+}
+
+#define INSTANCE(...) CPRIM_SORT_INSTANCE(2, __VA_ARGS__)
+CPRIM_KERNELS_sort_segments(INSTANCE)
