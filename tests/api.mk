@@ -7,6 +7,7 @@ tests_libharness_la_SOURCES = \
 	tests/harness/data.c \
 	tests/harness/driver.c \
 	tests/harness/harness.h \
+	tests/harness/keys.c \
 	tests/harness/merge.c \
 	tests/harness/move.c \
 	tests/harness/number.c \
@@ -16,6 +17,7 @@ tests_libharness_la_SOURCES = \
 	tests/harness/samples.c \
 	tests/harness/scan.c \
 	tests/harness/segments.c \
+	tests/harness/sort.c \
 	tests/harness/sweeps.c
 tests_libharness_la_CPPFLAGS = $(AM_CPPFLAGS)
 if WITH_CUDA
@@ -33,8 +35,11 @@ api_tests = \
 	tests/routing.test \
 	tests/scan.test \
 	tests/segmented_reduce.test \
+	tests/segmented_sort.test \
+	tests/sort.test \
 	tests/streams.test \
 	tests/threads.test \
+	tests/topk.test \
 	tests/workspace.test
 check_PROGRAMS += $(api_tests)
 TESTS += $(api_tests)
@@ -57,10 +62,16 @@ tests_scan_test_SOURCES = tests/scan.c
 tests_scan_test_LDADD = $(api_test_libs)
 tests_segmented_reduce_test_SOURCES = tests/segmented_reduce.c
 tests_segmented_reduce_test_LDADD = $(api_test_libs)
+tests_segmented_sort_test_SOURCES = tests/segmented_sort.c
+tests_segmented_sort_test_LDADD = $(api_test_libs)
+tests_sort_test_SOURCES = tests/sort.c
+tests_sort_test_LDADD = $(api_test_libs)
 tests_streams_test_SOURCES = tests/streams.c
 tests_streams_test_LDADD = $(api_test_libs)
 tests_threads_test_SOURCES = tests/threads.c
 tests_threads_test_LDADD = $(api_test_libs)
+tests_topk_test_SOURCES = tests/topk.c
+tests_topk_test_LDADD = $(api_test_libs)
 tests_workspace_test_SOURCES = tests/workspace.c
 tests_workspace_test_LDADD = $(api_test_libs)
 

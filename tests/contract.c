@@ -22,12 +22,26 @@ static const example examples[] = {
      {[IN] = {200, 200, 200}, [OUT] = {200, 400, 600}}},
     {{&inclusive_scan, CPRIM_F16, .op = CPRIM_SUM, .count = 3},
      {[IN] = {60000, 60000, -60000}, [OUT] = {60000, INFINITY, 60000}}},
+    {{&segmented_sort, CPRIM_I32, .other = CPRIM_I32, .count = 5, .other_count = 2, .form = BY_RANGES},
+     {[IN] = {5, 4, 9, 3, 2}, [OFFSETS] = {0, 3}, [ENDS] = {2, 5}, [OUT] = {4, 5, 9, 2, 3}}},
+    {{&argsort, CPRIM_F32, CPRIM_I32, .count = 3},
+     {[IN] = {0.0, -0.0, 0.0}, [OUT] = {0.0, -0.0, 0.0}, [OUT2] = {0, 1, 2}}},
+    {{&topk, CPRIM_F32, CPRIM_I32, .count = 4, .k = 3, .flags = SMALLEST | NO_KEYS},
+     {[IN] = {INFINITY, 1, INFINITY, INFINITY}, [OUT2] = {1, 0, 2}}},
+    {{&segmented_topk, CPRIM_I32, CPRIM_I32, CPRIM_I32, .count = 4, .other_count = 2, .k = 2,
+      .flags = NO_KEYS},
+     {[IN] = {5, 1, 2, 3}, [OFFSETS] = {0, 1, 4}, [OUT2] = {0, -1, 2, 1}}},
 
     /* From the rules: both zeros, denormals, saturation and division. */
     {{&inclusive_scan, CPRIM_F32, .op = CPRIM_MIN, .count = 3},
      {[IN] = {0.0, -0.0, 0.0}, [OUT] = {0.0, -0.0, -0.0}}},
     {{&inclusive_scan, CPRIM_F64, .op = CPRIM_MAX, .count = 3},
      {[IN] = {-0.0, 0.0, -0.0}, [OUT] = {-0.0, 0.0, 0.0}}},
+    {{&sort, CPRIM_F32, .count = 4}, {[IN] = {0.0, NAN, -0.0, -1}, [OUT] = {-1, -0.0, 0.0, NAN}}},
+    {{&sort, CPRIM_F16, .count = 3, .flags = DESCENDING},
+     {[IN] = {-0.0, 0.0, NAN}, [OUT] = {NAN, 0.0, -0.0}}},
+    {{&sort, CPRIM_I8, .count = 4, .begin_bit = 4, .end_bit = 8},
+     {[IN] = {17, 16, -1, 3}, [OUT] = {-1, 3, 17, 16}}},
     {{&argmin, CPRIM_F32, CPRIM_I32, .count = 2}, {[IN] = {0.0, -0.0}, [OUT] = {0}, [OUT2] = {0.0}}},
     {{&reduce, CPRIM_F32, .op = CPRIM_SUM, .count = 2}, {[IN] = {0x1p-149, 0x1p-148}, [OUT] = {0x3p-149}}},
     {{&transform, CPRIM_F32, CPRIM_I8, .op = CPRIM_CONVERT, .count = 5},
@@ -115,6 +129,80 @@ static void difference_in_place(void)
     release(c);
 }
 
+static void sort_in_place(void)
+{
+    call *c = create((call){&sort, CPRIM_U32, .count = 4000000, .flags = IN_PLACE});
+    for (uint64_t i = 0; i < c->count; i++)
+        put_bits(c->arg[IN], i, c->count - 1 - i);
+    check(c);
+    for (uint64_t i = 0; i < c->count; i++)
+        expect_item(c->arg[OUT], i, (double)i);
+    release(c);
+}
+
+static void one_short_segment(void)
+{
+    enum { COUNT = 1 << 20 };
+    call *c =
+        prepare((call){&segmented_sort, CPRIM_I32, .other = CPRIM_I32, .count = COUNT, .other_count = 1});
+    put_bits(c->arg[OFFSETS], 0, COUNT - 3);
+    put_bits(c->arg[OFFSETS], 1, COUNT);
+    for (int i = 0; i < 3; i++)
+        put_real(c->arg[IN], COUNT - 3 + i, (i + 2) % 3 + 1);
+    check(c);
+    for (int i = 0; i < 3; i++)
+        expect_item(c->arg[OUT], COUNT - 3 + i, i + 1);
+    release(c);
+}
+
+static void empty_bit_range(void)
+{
+    call *c = prepare((call){&sort_pairs, CPRIM_U32, .count = 100000, .begin_bit = 5, .end_bit = 5});
+    check(c);
+    EXPECT(!memcmp(c->arg[OUT]->model, c->arg[IN]->model, bytes_of(c->arg[IN])));
+    EXPECT(!memcmp(c->arg[OUT2]->model, c->arg[VALUES]->model, bytes_of(c->arg[VALUES])));
+    release(c);
+}
+
+static void nans_sort_last(void)
+{
+    static const double keys[] = {1, -NAN, -INFINITY, NAN}, indices[] = {2, 0, 1, 3};
+    static const uint64_t counts[] = {4, 33, 129, 5000};
+    for (EACH(count, counts)) {
+        call *c = create((call){&argsort, CPRIM_F32, CPRIM_I64, .count = *count, .flags = NO_KEYS});
+        for (uint64_t i = 0; i < c->count; i++)
+            put_real(c->arg[IN], i, keys[i < 4 ? i : 3]);
+        check(c);
+        for (uint64_t i = 0; i < 4; i++)
+            expect_item(c->arg[OUT2], i, indices[i]);
+        release(c);
+    }
+}
+
+static void topk_of_neighbours(void)
+{
+    call *c = create((call){&topk, CPRIM_F32, CPRIM_I32, .count = 32768, .k = 2048});
+    for (uint64_t i = 0; i < c->count; i++) {
+        uint64_t place = random_below(i + 1);
+        put_bits(c->arg[IN], i, get_bits(c->arg[IN], place));
+        put_real(c->arg[IN], place, 1 + (double)i * 0x1p-23);
+    }
+    check(c);
+    for (uint64_t i = 0; i < c->k; i++)
+        expect_item(c->arg[OUT], i, 1 + (double)(32767 - i) * 0x1p-23);
+    release(c);
+}
+
+static void topk_of_zeros(void)
+{
+    call *c = create((call){&topk, CPRIM_F32, CPRIM_I32, .count = 10000, .k = 2048});
+    memset(c->arg[IN]->model, 0, bytes_of(c->arg[IN]));
+    check(c);
+    for (uint64_t i = 0; i < c->k; i++)
+        expect_item(c->arg[OUT2], i, (double)i);
+    release(c);
+}
+
 /* This also covers the macros that infer types. */
 static void local_variables(void)
 {
@@ -138,6 +226,12 @@ static const point points[] = {
     {"min, max, argmin and argmax find a NaN in each position", nan_positions, 0},
     {"an initial value is applied once", initial_applied_once, 0},
     {"left difference of 0, 1, 2, ... in place", difference_in_place, 0},
+    {"descending keys sort in place", sort_in_place, 0},
+    {"one segment over the last three keys", one_short_segment, 0},
+    {"an empty bit range leaves pairs in order", empty_bit_range, 0},
+    {"NaNs of either sign sort last, in order", nans_sort_last, 0},
+    {"top-k tells neighbouring floats apart", topk_of_neighbours, 0},
+    {"top-k of equal keys takes the first", topk_of_zeros, 0},
     {"results land in local variables", local_variables, 0},
     {"an error that the caller left pending is ignored", pending_error, GPU_ONLY},
 };

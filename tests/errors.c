@@ -60,10 +60,11 @@ static void descriptors(void)
 
 static void spoil_by_overlap(call *c, slot s)
 {
-    bool may_be_out = c->primitive->variations & IN_PLACE && (s == IN || s == IN2);
     for (slot o = OUT; o < SLOTS; o++) {
         if (o == s || !c->arg[o])
             continue;
+        bool may_be_out = o == OUT ? c->primitive->variations & IN_PLACE && (s == IN || s == IN2)
+                                   : c->primitive->variations & VALUES_IN_PLACE && s == VALUES;
         array moved = *c->arg[s];
         const array *out = c->arg[o];
         size_t step = alignment_of(moved.type);
@@ -126,6 +127,14 @@ static void disagreements(void)
         {&inclusive_scan, OUT, IN, CPRIM_F16},
         {&exclusive_scan, SCALAR, OUT, CPRIM_I64},
         {&adjacent_difference, OUT, IN, CPRIM_I16},
+        {&sort, IN, IN, CPRIM_OPAQUE(4)},
+        {&sort, OUT, IN, CPRIM_U32},
+        {&sort_pairs, VALUES, IN, 0},
+        {&sort_pairs, OUT2, VALUES, CPRIM_OPAQUE(11)},
+        {&argsort, OUT2, OUT2, CPRIM_U16},
+        {&topk, OUT, IN, CPRIM_I32},
+        {&topk, OUT2, OUT2, CPRIM_F64},
+        {&topk_pairs, VALUES, IN, 0},
         {&merge, IN2, IN, CPRIM_I32},
         {&merge, OUT, IN, CPRIM_I32},
         {&merge_pairs, VALUES, IN, 0},
@@ -197,6 +206,16 @@ static void odd_descriptions(void)
     EXPECT_REFUSED(cprim_transform(context, in, in, out, CPRIM_ABS, NULL), "b");
     EXPECT_REFUSED(cprim_copy(context, in, CPRIM_OUT(y, 5)), "out");
     EXPECT_REFUSED(cprim_copy(context, in, CPRIM_OUT_AS(y, 6, CPRIM_U32)), "in out");
+
+    EXPECT_REFUSED(cprim_sort(context, in, out, &(cprim_sort_options){.begin_bit = 3, .end_bit = 2}),
+                   "begin_bit");
+    EXPECT_REFUSED(cprim_sort(context, in, out, &(cprim_sort_options){.end_bit = 33}), "end_bit");
+    EXPECT_REFUSED(cprim_sort(context, CPRIM_IN_AS(x, 6, CPRIM_F32), CPRIM_OUT_AS(y, 6, CPRIM_F32),
+                              &(cprim_sort_options){.end_bit = 8}),
+                   "end_bit");
+    EXPECT_REFUSED(cprim_topk(context, in, CPRIM_NO_OUT, CPRIM_NO_OUT, 1, NULL), "indices");
+    EXPECT_REFUSED(
+        cprim_segmented_topk(context, in, cprim_rows(2, 3, 0), out, CPRIM_NO_OUT, 1ull << 63, NULL), "k");
 
     /* Rows that pass the end, overlap, or wrap round 2^64. */
     const cprim_segments invalid[] = {cprim_rows(2, 3, 4), cprim_rows(2, 3, 2), cprim_rows(3, 1, 1ull << 63)};

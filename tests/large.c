@@ -159,6 +159,30 @@ static void merges(void)
         EXPECT_OK(cprim_free(context, *a));
 }
 
+/* The keys cycle through all 256 values, so each fills two blocks of the result. */
+static void byte_sort(void)
+{
+    uint8_t *keys = home(COUNT);
+    EXPECT_OK(cprim_iota(context, CPRIM_OUT(keys, COUNT), NULL));
+    EXPECT_OK(cprim_sort(context, CPRIM_IN(keys, COUNT), CPRIM_OUT(keys, COUNT), NULL));
+    for (uint64_t b = 0; b < BLOCKS; b++)
+        expect_block(keys, b, memset(want, (int)b / 2, BLOCK), "sort");
+    EXPECT_OK(cprim_free(context, keys));
+}
+
+static void byte_topk(void)
+{
+    uint8_t *keys = home(COUNT), best[5] = {0};
+    uint64_t indices[5] = {0};
+    set_bytes(keys, COUNT, 1);
+    set_bytes(keys + 7, 1, 8);
+    copy(keys + PAST_32_BITS, (uint8_t[]){8, 0, 9}, 3);
+    EXPECT_OK(cprim_topk(context, CPRIM_IN(keys, COUNT), CPRIM_OUT(best, 5), CPRIM_OUT(indices, 5), 5, NULL));
+    EXPECT(!memcmp(best, (uint8_t[]){9, 8, 8, 1, 1}, sizeof best));
+    EXPECT(!memcmp(indices, (uint64_t[]){PAST_32_BITS + 2, 7, PAST_32_BITS, 0, 1}, sizeof indices));
+    EXPECT_OK(cprim_free(context, keys));
+}
+
 static void check_accuracy(bool constant)
 {
     enum { TOTAL = 1 << 28, PART = 1 << 21 };
@@ -202,6 +226,8 @@ static const point points[] = {
     {"scans, adjacent difference and transform past 2^32 items", scans_and_maps, HEAVY},
     {"iota, scatter and gather past 2^32 items", moves, HEAVY},
     {"merge and merge_pairs past 2^32 items", merges, HEAVY},
+    {"sort past 2^32 items", byte_sort, HEAVY},
+    {"top-k past 2^32 items", byte_topk, HEAVY},
     {"sums of 2^28 f32 stay within 1e-5", accuracy, HEAVY},
 };
 TEST_MAIN(points)

@@ -29,20 +29,20 @@ static void widenings(void)
     sweep_widenings(segmented(&segmented_reduce, BY_RANGES, UNEVEN), CPRIM_XOR);
 }
 
+static call any_sum(void)
+{
+    return segmented(&segmented_reduce, BY_OFFSETS, UNEVEN);
+}
+
+static call any_search(void)
+{
+    return segmented(primitives[1 + random_below(2)], BY_OFFSETS, UNEVEN);
+}
+
 static void shapes(void)
 {
-    /* Items and segments: none of either, mostly empty, tiny, middling and huge. */
-    static const uint64_t counts[][2] = {{0, 0},        {100, 0},     {0, 9001},  {300, 20011}, {8192, 8192},
-                                         {20011, 6007}, {25600, 200}, {70001, 3}, {40009, 1}};
-    for (EACH(count, counts))
-        for (segment_form form = 0; form < FORMS; form++)
-            for (segment_shape shape = 0; shape < (form < BY_ROWS ? SHAPES : 1); shape++)
-                for (int reduces = 0; reduces < 2; reduces++) {
-                    call spec = segmented(primitives[reduces ? 0 : 1 + random_below(2)], form, shape);
-                    spec.count = (*count)[0];
-                    spec.other_count = (*count)[1];
-                    check_varied(spec);
-                }
+    sweep_shapes(any_sum);
+    sweep_shapes(any_search);
 }
 
 static void sizes(void)
@@ -64,44 +64,11 @@ static void rounding(void)
         sweep_rounding(segmented(&segmented_reduce, form, ONE_GIANT));
 }
 
-enum fault { DESCENDS, PASSES_THE_END, NEGATIVE, WILD, FAULTS };
-
-static void spoil(call *c, enum fault fault)
-{
-    array *begins = c->arg[OFFSETS], *ends = c->arg[ENDS] ? c->arg[ENDS] : begins;
-    uint64_t i = 1 + random_below(c->other_count - 1);
-    if (fault == DESCENDS) {
-        /* A segment that begins after its end, or before its predecessor's. */
-        bool overlaps = ends != begins && one_in(2);
-        range r = segment_at(c, i);
-        put_bits(overlaps ? ends : begins, i - overlaps, (overlaps ? r.begin : r.end) + 1);
-    } else if (fault == PASSES_THE_END) {
-        put_bits(ends, ends->count - 1, c->count + 1);
-    } else if (fault == NEGATIVE) {
-        put_bits(begins, 0, UINT64_MAX);
-    } else {
-        random_bytes(begins->model, bytes_of(begins));
-        random_bytes(ends->model, bytes_of(ends));
-    }
-}
-
 static void faults(void)
 {
-    for (enum fault fault = 0; fault < FAULTS; fault++)
-        for (segment_form form = BY_OFFSETS; form <= BY_RANGES; form++)
-            for (EACH(offset_type, index_types))
-                for (EACH(p, primitives)) {
-                    call spec = segmented(*p, form, (segment_shape)random_below(SHAPES));
-                    spec.other = *offset_type;
-                    spec.count = random_size(100000);
-                    spec.other_count = 2 + random_size(20000);
-                    spec.flags = AT_END | (random_bits() & WORKSPACE);
-                    spec.where = one_in(4) ? HOST : HOME;
-                    call *c = prepare(spec);
-                    spoil(c, fault);
-                    check_data_fault(c);
-                    release(c);
-                }
+    sweep_bad_offsets(any_sum);
+    sweep_bad_offsets(any_search);
+    sweep_bad_offsets(any_search);
 }
 
 static void large(void)

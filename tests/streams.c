@@ -120,6 +120,8 @@ static void graphs(void)
         spec.flags |= WORKSPACE;
         check_graph(spec, (cprim_context_options){.backend = backend}, stream);
     }
+    check_graph((call){&segmented_sort, CPRIM_I32, .other = CPRIM_I32, .count = 50021, .other_count = 501},
+                (cprim_context_options){0}, stream);
     use_context((cprim_context_options){.backend = backend});
     leave_stream(stream);
 }

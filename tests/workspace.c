@@ -12,12 +12,19 @@ static size_t query(call spec)
     return need;
 }
 
+/* As cprim_workspace_bound counts them. */
+static size_t item_bytes(const call *c)
+{
+    size_t key = size_of(c->type), result = size_of(c->result);
+    if (c->primitive->variations & (DESCENDING | SMALLEST))
+        return key + size_of(c->primitive == &merge_pairs ? c->other : c->result);
+    return key > result ? key : result;
+}
+
 static void needs(void)
 {
     for (EACH_SAMPLE(sample)) {
-        size_t key = size_of(sample->type), result = size_of(sample->result), previous = 0;
-        size_t item =
-            (key > result ? key : result) + (sample->primitive == &merge_pairs ? size_of(sample->other) : 0);
+        size_t item = item_bytes(sample), previous = 0;
         uint64_t most = sample->result == CPRIM_I32 || sample->result == CPRIM_U32 ? INT32_MAX : 1ull << 39;
         for (uint64_t count = 0; count < most; count += 1 + random_below(count / 8 + 1)) {
             call spec = sized(*sample, count);
@@ -31,10 +38,38 @@ static void needs(void)
     EXPECT(stats().kernel_launches == 0);
 }
 
+static void check_sort_promise(call spec)
+{
+    bool by_index = spec.primitive->variations & NO_KEYS;
+    double key = (double)size_of(spec.type);
+    double item = 1.1 * (key + (double)size_of(spec.result)) + (by_index ? key : 0);
+    for (uint64_t count = 1000; count <= INT32_MAX; count += count / 2) {
+        size_t need = query(sized(spec, count));
+        if ((double)need > (1 << 24) + item * (double)count)
+            fail("%s of %" PRIu64 " %s, each with %zu bytes, needs %zu", spec.primitive->name, count,
+                 type_name(spec.type), size_of(spec.result), need);
+    }
+}
+
+static void sort_promise(void)
+{
+    for (EACH_TYPE(type))
+        for (int segmented = 0; segmented < 2; segmented++) {
+            const primitive *const *family = segmented ? segmented_sorts : sorts;
+            check_sort_promise((call){family[0], type, .other = CPRIM_I64});
+            for (EACH(value, opaque_types))
+                check_sort_promise((call){family[1], type, *value, .other = CPRIM_I64});
+            for (EACH(index, index_types)) {
+                check_sort_promise((call){family[2], type, *index, .other = CPRIM_I64});
+                check_sort_promise((call){family[2], type, *index, CPRIM_I64, .flags = NO_KEYS});
+            }
+        }
+}
+
 static void bound(void)
 {
-    EXPECT(cprim_workspace_bound(0, 4) == 1 << 20);
-    EXPECT(cprim_workspace_bound(1000, 16) == (1 << 20) + 26000);
+    EXPECT(cprim_workspace_bound(0, 4) == 1 << 24);
+    EXPECT(cprim_workspace_bound(1000, 16) == (1 << 24) + 34000);
     EXPECT(cprim_workspace_bound(UINT64_MAX / 8, 8) == SIZE_MAX);
     EXPECT(cprim_workspace_bound(2, SIZE_MAX / 2) == SIZE_MAX);
 }
@@ -168,6 +203,7 @@ static void trim(void)
 
 static const point points[] = {
     {"the need never shrinks as counts grow, and the bound covers it", needs, NO_KERNELS},
+    {"a sort needs little more than a copy of its items", sort_promise, NO_KERNELS},
     {"the bound is the documented formula", bound, CPU_ONLY},
     {"one query sizes a pipeline, and runs nothing", pipeline_query, 0},
     {"one byte under the need fails and names it", one_byte_under, 0},

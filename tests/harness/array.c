@@ -105,6 +105,14 @@ array *new_workspace(size_t bytes, size_t skew)
     return a;
 }
 
+array copy_model(const array *a)
+{
+    if (!a)
+        return (array){0};
+    return (array){
+        .count = a->count, .type = a->type, .model = memcpy(allocate(bytes_of(a)), a->model, bytes_of(a))};
+}
+
 void free_array(array *a)
 {
     if (a && a->block) {

@@ -15,6 +15,9 @@ void describe_current_call(void)
     printf("#   %s, op %s, counts %" PRIu64 " and %" PRIu64 ", flags %#x, form %d, shape %d\n",
            c->primitive->name, c->op < LENGTH(ops) ? ops[c->op] : "invalid", c->count, c->other_count,
            c->flags, c->form, c->shape);
+    if (c->keys || c->end_bit || c->k)
+        printf("#     distribution %d, bits [%d, %d), k %" PRIu64 "\n", c->keys, c->begin_bit, c->end_bit,
+               c->k);
     for (slot s = 0; s < SLOTS; s++) {
         const array *a = c->arg[s];
         if (a)
@@ -48,15 +51,20 @@ void add_output(call *c, slot s, cprim_type type, uint64_t count)
     add(c, s, type, count + (c->flags & SPARE ? 3 : 0), c->where);
 }
 
-void add_mapping(call *c, slot s, cprim_type type)
+void add_source(call *c, slot s, cprim_type type, slot output, bool in_place)
 {
-    add_output(c, OUT, c->result, c->count);
-    if (c->flags & IN_PLACE && size_of(type) == size_of(c->result)) {
-        c->arg[s] = new_view(c->arg[OUT], type);
+    if (in_place && c->arg[output]) {
+        c->arg[s] = new_view(c->arg[output], type);
         c->arg[s]->count = c->count;
     } else {
         add_input(c, s, type, c->count);
     }
+}
+
+void add_mapping(call *c, slot s, cprim_type type)
+{
+    add_output(c, OUT, c->result, c->count);
+    add_source(c, s, type, OUT, c->flags & IN_PLACE && size_of(type) == size_of(c->result));
 }
 
 /* Every options struct ends in a reserved field. Default options go as NULL about half of the time. */
@@ -190,7 +198,7 @@ void check_refused(call *c, cprim_status status, const char *words)
 
 static void judge_fault(call *c, cprim_status status)
 {
-    bool queued = backend != CPRIM_BACKEND_CPU && c->arg[OUT]->where == DEVICE;
+    bool queued = backend != CPRIM_BACKEND_CPU && c->arg[c->arg[OUT] ? OUT : OUT2]->where == DEVICE;
     if (queued && status == CPRIM_OK)
         status = cprim_synchronize(context);
     if (EXPECT_STATUS(status, CPRIM_ERROR_DATA))

@@ -57,6 +57,8 @@ extern cprim_backend backend;  /* the running point's */
 extern cprim_context *context; /* a fresh one of that backend for each point */
 
 bool on_real_gpu(void);
+bool on_standin(void);
+uint64_t scaled(uint64_t amount); /* of work that suits the stand-in: more on the faster backends */
 void use_context(cprim_context_options options);
 cprim_stats stats(void);
 
@@ -144,6 +146,7 @@ typedef struct array {
 array *new_array(cprim_type type, uint64_t count, memory where, size_t skew, bool at_end);
 array *new_view(const array *of, cprim_type type);
 array *new_workspace(size_t bytes, size_t skew); /* full of 0xFF, and uploaded */
+array copy_model(const array *a);                /* of NULL too; the caller frees its model */
 void free_array(array *a);
 void upload_array(const array *a);
 /* Checks the array and its guards; the model then takes on the actual contents. */
@@ -175,13 +178,14 @@ enum call_flags {
     HOST_SCALARS = 1 << 3,
     WORKSPACE = 1 << 4, /* the caller's, of exactly the queried size */
     IN_PLACE = 1 << 5,  /* where the item sizes allow */
+    VALUES_IN_PLACE = 1 << 23,
     /* The data. Without these, float sums and products are exact in any order. */
     SPECIALS = 1 << 6,
     INEXACT = 1 << 7,    /* positive floats, whose sums and products round */
     CANCELLING = 1 << 8, /* floats of both signs and many magnitudes: results are not modelled */
     REPEATS = 1 << 9,    /* scatter indices */
     PARTIAL = 1 << 10,   /* segments leave out both ends of the array */
-    UNSORTED = 1 << 11,
+    UNSORTED = 1 << 11,  /* the inputs of a merge, or the results of a top-k */
     /* The options. */
     INITIAL = 1 << 12,
     STEPPED = 1 << 13,
@@ -192,17 +196,40 @@ enum call_flags {
     BROADCAST = 1 << 18,
     SWAPPED = 1 << 19,  /* transform's second operand is the one in place, and its first the one broadcast */
     RESERVED = 1 << 20, /* a reserved field is set */
+    SMALLEST = 1 << 21,
+    NO_INDICES = 1 << 22, /* unless there are no keys either */
 };
 
 typedef enum segment_form { BY_OFFSETS, BY_RANGES, BY_ROWS, BY_PITCHED_ROWS, FORMS } segment_form;
 typedef enum segment_shape { UNEVEN, EVEN, POWER_LAW, MOSTLY_EMPTY, ONE_GIANT, SHAPES } segment_shape;
+
+typedef enum key_distribution {
+    ASSORTED,
+    UNIFORM,
+    FEW_BITS,
+    NORMAL,
+    FEW_DISTINCT,
+    ZIPF,
+    SMALL_INTEGERS,
+    RISING,
+    FALLING,
+    ALL_EQUAL,
+    HALF_EQUAL,
+    TWO_CLUSTERS,
+    ONE_OUTLIER,
+    SPECIAL_VALUES,
+    SAWTOOTH,
+    PERIODIC_DECOYS,
+    EXPONENTIAL_CLUSTERS,
+    DISTRIBUTIONS
+} key_distribution;
 
 typedef struct primitive primitive;
 
 typedef struct call {
     const primitive *primitive;
     cprim_type type;   /* of the main input */
-    cprim_type result; /* of the output, if it differs */
+    cprim_type result; /* of the output, if it differs; in a sort or top-k, of the values or indices */
     cprim_type other;  /* of the second operand, values, indices or offsets */
     cprim_op op;
     uint64_t count;
@@ -211,6 +238,9 @@ typedef struct call {
     memory where;
     segment_form form;
     segment_shape shape;
+    key_distribution keys;
+    uint16_t begin_bit, end_bit;
+    uint64_t k;
     array *arg[SLOTS];
 } call;
 
@@ -227,11 +257,14 @@ struct primitive {
 extern const primitive reduce, argmin, argmax, segmented_reduce, segmented_argmin, segmented_argmax;
 extern const primitive inclusive_scan, exclusive_scan, adjacent_difference, merge, merge_pairs;
 extern const primitive transform, fill, iota, gather, scatter;
+extern const primitive sort, sort_pairs, argsort, segmented_sort, segmented_sort_pairs, segmented_argsort;
+extern const primitive topk, topk_pairs, segmented_topk, segmented_topk_pairs;
 
 /* For a primitive's create and run. */
 void add_input(call *c, slot s, cprim_type type, uint64_t count);
 void add_scalar(call *c, slot s, cprim_type type);
 void add_output(call *c, slot s, cprim_type type, uint64_t count);
+void add_source(call *c, slot s, cprim_type type, slot output, bool in_place); /* of c->count items */
 void add_mapping(call *c, slot s, cprim_type type); /* an input and OUT, of c->count items: maybe in place */
 const void *options_of(const call *c, void *options, size_t bytes);
 #define OPTIONS(c, options) options_of(c, &(options), sizeof(options))
@@ -261,6 +294,10 @@ void sweep_sizes(call spec); /* at and round each power of two */
 void sweep_rounding(call spec);
 void check_large(call spec); /* over a thousand tiles; on a real GPU, some past 2^24 items */
 call sized(call spec, uint64_t count);
+uint64_t past_24_bits(void); /* a large count, which is that large only on a real GPU */
+/* These draw a new segmented call for each case. */
+void sweep_shapes(call (*draw)(void));
+void sweep_bad_offsets(call (*draw)(void));
 
 /* ---- samples.c: a typical call of each primitive, without its size ---- */
 
@@ -279,6 +316,12 @@ void generate_items(array *a, bool specials);
 void generate_fold(call *c);
 /* Sets how closely a fold's output must match. */
 void allow_rounding(const call *c, array *out);
+
+/* ---- keys.c and sort.c ---- */
+
+void generate_keys(array *a, key_distribution distribution);
+extern const primitive *const sorts[3], *const segmented_sorts[3];
+call random_ordering(const primitive *p, uint64_t count); /* a sort or top-k of any types and keys */
 
 /* ---- segments.c ---- */
 

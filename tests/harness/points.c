@@ -85,6 +85,16 @@ bool on_real_gpu(void)
     return backend != CPRIM_BACKEND_CPU && gpu == REAL_GPU;
 }
 
+bool on_standin(void)
+{
+    return backend != CPRIM_BACKEND_CPU && gpu == STANDIN_GPU;
+}
+
+uint64_t scaled(uint64_t amount)
+{
+    return on_standin() ? amount : 3 * amount;
+}
+
 cprim_stats stats(void)
 {
     cprim_stats totals = {0};
@@ -125,11 +135,11 @@ static void report(bool ok, const char *label, const char *skip_reason)
 
 static void run_point(const point *p, char **argv)
 {
-    bool on_cpu = backend == CPRIM_BACKEND_CPU, on_standin = !on_cpu && gpu == STANDIN_GPU;
+    bool on_cpu = backend == CPRIM_BACKEND_CPU;
     char label[200];
-    snprintf(label, sizeof label, "%s%s: %s", cprim_backend_name(backend), on_standin ? " (stand-in)" : "",
+    snprintf(label, sizeof label, "%s%s: %s", cprim_backend_name(backend), on_standin() ? " (stand-in)" : "",
              p->name);
-    if (p->flags & (on_cpu ? GPU_ONLY : CPU_ONLY) || (on_standin && p->flags & HEAVY) ||
+    if (p->flags & (on_cpu ? GPU_ONLY : CPU_ONLY) || (on_standin() && p->flags & HEAVY) ||
         (argv[1] && !strstr(label, argv[1])))
         return;
 

@@ -73,3 +73,66 @@ void check_large(call spec)
     spec.count = (on_real_gpu() && first ? 1 << 24 : 1 << 22) + 1 + random_below(50000);
     check_varied(spec);
 }
+
+uint64_t past_24_bits(void)
+{
+    return (on_real_gpu() ? 1 << 24 : 1 << 21) + 1 + random_below(50000);
+}
+
+void sweep_shapes(call (*draw)(void))
+{
+    /* Items and segments: none of either, mostly empty, tiny, middling and huge. */
+    static const uint64_t counts[][2] = {{0, 0},        {100, 0},     {0, 9001},  {300, 20011}, {8192, 8192},
+                                         {20011, 6007}, {25600, 200}, {70001, 3}, {40009, 1}};
+    for (EACH(count, counts))
+        for (segment_form form = 0; form < FORMS; form++)
+            for (segment_shape shape = 0; shape < (form < BY_ROWS ? SHAPES : 1); shape++) {
+                call spec = draw();
+                spec.form = form;
+                spec.shape = shape;
+                spec.count = (*count)[0];
+                spec.other_count = (*count)[1];
+                check_varied(spec);
+            }
+}
+
+enum fault { DESCENDS, PASSES_THE_END, NEGATIVE, WILD, FAULTS };
+
+static void spoil(call *c, enum fault fault)
+{
+    array *begins = c->arg[OFFSETS], *ends = c->arg[ENDS] ? c->arg[ENDS] : begins;
+    uint64_t i = 1 + random_below(c->other_count - 1);
+    if (fault == DESCENDS) {
+        /* A segment that begins after its end, or before its predecessor's. */
+        bool overlaps = ends != begins && one_in(2);
+        range r = segment_at(c, i);
+        put_bits(overlaps ? ends : begins, i - overlaps, (overlaps ? r.begin : r.end) + 1);
+    } else if (fault == PASSES_THE_END) {
+        put_bits(ends, ends->count - 1, c->count + 1);
+    } else if (fault == NEGATIVE) {
+        put_bits(begins, 0, UINT64_MAX);
+    } else {
+        random_bytes(begins->model, bytes_of(begins));
+        random_bytes(ends->model, bytes_of(ends));
+    }
+}
+
+void sweep_bad_offsets(call (*draw)(void))
+{
+    for (enum fault fault = 0; fault < FAULTS; fault++)
+        for (segment_form form = BY_OFFSETS; form <= BY_RANGES; form++)
+            for (EACH(offset_type, index_types)) {
+                call spec = draw();
+                spec.form = form;
+                spec.shape = (segment_shape)random_below(SHAPES);
+                spec.other = *offset_type;
+                spec.count = random_size(100000);
+                spec.other_count = 2 + random_size(20000);
+                spec.flags = AT_END | (random_bits() & (WORKSPACE | (spec.primitive->variations & IN_PLACE)));
+                spec.where = one_in(4) ? HOST : HOME;
+                call *c = prepare(spec);
+                spoil(c, fault);
+                check_data_fault(c);
+                release(c);
+            }
+}
