@@ -12,8 +12,13 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/loops.h \
 	src/backend_cpu/merge.c \
 	src/backend_cpu/move.c \
+	src/backend_cpu/radix.c \
+	src/backend_cpu/radix.h \
+	src/backend_cpu/ranks.c \
+	src/backend_cpu/ranks.h \
 	src/backend_cpu/reduce.c \
 	src/backend_cpu/scan.c \
+	src/backend_cpu/segments.c \
 	src/backend_cpu/sort.c \
 	src/backend_cpu/topk.c \
 	src/backend_cpu/threads.c \

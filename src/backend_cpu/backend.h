@@ -22,6 +22,34 @@ typedef void cprim_cpu_share_work(const void *job, uint64_t begin, uint64_t end)
 void cprim_cpu_for_shares(const cprim_context *ctx, uint64_t items, cprim_cpu_share_work *work,
                           const void *job);
 
+/* Calls work(job, task) for each task, on team threads that each take the next when they are free. */
+typedef void cprim_cpu_task_work(const void *job, uint64_t task);
+void cprim_cpu_for_tasks(unsigned team, uint64_t tasks, cprim_cpu_task_work *work, const void *job);
+
+/* Work whose result does not depend on how it is cut takes one even part for each thread. team is the context
+ * whose threads may be used, or NULL for the caller's alone. */
+uint64_t cprim_cpu_most_parts(uint64_t items);
+unsigned cprim_cpu_parts(const cprim_context *team, uint64_t items);
+typedef void cprim_cpu_part_work(const void *job, unsigned part, uint64_t begin, uint64_t end);
+void cprim_cpu_for_parts(unsigned parts, uint64_t items, cprim_cpu_part_work *work, const void *job);
+
+/* From this size on, a piece of some items is better given to all the threads than to one. */
+static inline uint64_t cprim_cpu_large_count(uint64_t items, uint64_t threads)
+{
+    return cprim_greater(items / (4 * threads), 2 * (uint64_t)CPRIM_CPU_SHARE);
+}
+
+/* How many segments have end + weight * their number below target. */
+uint64_t cprim_cpu_segments_below(const cprim_segment_view *segments, uint64_t weight, uint64_t target);
+
+/* Calls work for each segment: for small ones side by side with no team, and for large ones in turn with one.
+ * weight, at least 1, is a segment's own cost in items. If an offset is invalid, it reports that and calls
+ * nothing. */
+typedef void cprim_cpu_segment_work(const cprim_context *team, const void *job, uint64_t segment,
+                                    uint64_t begin, uint64_t end);
+bool cprim_cpu_for_segments(const cprim_context *ctx, const cprim_segment_view *segments, uint64_t weight,
+                            cprim_cpu_segment_work *work, const void *job);
+
 /* Room for one number for each share of the input, which is all that reduce and the scan family need. */
 size_t cprim_cpu_need_number_per_share(const cprim_call *call);
 void *cprim_cpu_take_number_per_share(cprim_context *ctx, const cprim_call *call);

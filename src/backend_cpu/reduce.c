@@ -50,24 +50,10 @@ static uint64_t search(const reduction *job, uint64_t best, uint64_t begin, uint
     }
 }
 
-/* How many segments have end + weight * their number below target. */
-static uint64_t segments_below(const cprim_segment_view *segments, uint64_t weight, uint64_t target)
-{
-    uint64_t low = 0, high = segments->count;
-    while (low < high) {
-        uint64_t middle = low + (high - low) / 2;
-        if (cprim_segment_end(segments, middle) + weight * middle < target)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static void reduce_share(const void *erased, uint64_t begin, uint64_t end)
 {
     const reduction *job = erased;
-    uint64_t segment = segments_below(&job->segments, 0, end);
+    uint64_t segment = cprim_cpu_segments_below(&job->segments, 0, end);
     bool is_used = end - begin == CPRIM_CPU_SHARE && segment < job->segments.count &&
                    cprim_segment_begin(&job->segments, segment) <= begin;
     /* Invalid offsets can make the second pass read any partial, so each is set. */
@@ -129,8 +115,8 @@ static void reduce_segments(const void *erased, uint64_t path_begin, uint64_t pa
     const cprim_segment_view *segments = &job->segments;
     /* The last share takes whatever is left, so that invalid offsets cannot escape their check. */
     bool is_last = path_end == segments->count + job->in->count;
-    uint64_t last = is_last ? segments->count : segments_below(segments, 1, path_end);
-    for (uint64_t segment = segments_below(segments, 1, path_begin); segment < last; segment++) {
+    uint64_t last = is_last ? segments->count : cprim_cpu_segments_below(segments, 1, path_end);
+    for (uint64_t segment = cprim_cpu_segments_below(segments, 1, path_begin); segment < last; segment++) {
         uint64_t begin = cprim_segment_begin(segments, segment), end = cprim_segment_end(segments, segment);
         if (!cprim_segment_is_valid(segments, segment, begin, end)) {
             cprim_report_fault(job->faults, CPRIM_FAULT_SEGMENT, segment);

@@ -54,3 +54,39 @@ void cprim_cpu_for_shares(const cprim_context *ctx, uint64_t items, cprim_cpu_sh
     for (uint64_t share = 0; share < shares; share++)
         run_share(share, items, work, job);
 }
+
+void cprim_cpu_for_tasks(unsigned team, uint64_t tasks, cprim_cpu_task_work *work, const void *job)
+{
+    if (team == 1) {
+        for (uint64_t task = 0; task < tasks; task++)
+            work(job, task);
+        return;
+    }
+#pragma omp parallel for num_threads(team) schedule(dynamic)
+    for (uint64_t task = 0; task < tasks; task++)
+        work(job, task);
+}
+
+uint64_t cprim_cpu_most_parts(uint64_t items)
+{
+    /* Scratch is sized without knowing the thread count, so that has a limit here. */
+    const uint64_t most = 256;
+    return cprim_lesser(items / CPRIM_CPU_SHARE, most);
+}
+
+unsigned cprim_cpu_parts(const cprim_context *team, uint64_t items)
+{
+    uint64_t most = cprim_cpu_most_parts(items);
+    return team && most > 1 ? (unsigned)cprim_lesser(cprim_cpu_threads(team), most) : 1;
+}
+
+void cprim_cpu_for_parts(unsigned parts, uint64_t items, cprim_cpu_part_work *work, const void *job)
+{
+    if (parts == 1) {
+        work(job, 0, 0, items);
+        return;
+    }
+#pragma omp parallel for num_threads(parts) schedule(static)
+    for (unsigned part = 0; part < parts; part++)
+        work(job, part, items * part / parts, items * (part + 1) / parts);
+}
