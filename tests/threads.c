@@ -77,6 +77,21 @@ static void same_bits(void)
     }
 }
 
+static void same_order(void)
+{
+    static const primitive *const orderings[] = {&argsort, &segmented_sort_pairs, &topk, &segmented_topk};
+    for (uint32_t threads = 1; threads <= 8; threads++) {
+        use_context((cprim_context_options){.backend = backend, .threads = threads});
+        for (EACH(p, orderings)) {
+            call spec = random_ordering(*p, 300007);
+            spec.other_count = 1 + random_size(30);
+            spec.shape = POWER_LAW;
+            spec.k = 1 + random_size(100000);
+            check_varied(spec);
+        }
+    }
+}
+
 /* A thread with its own context and stream. It leaves the harness's state to the main thread. */
 typedef struct worker {
     pthread_t thread;
@@ -167,6 +182,7 @@ static void repeats_under_load(void)
 static const point points[] = {
     {"a forked child sums as its parent did", forked_child, CPU_ONLY},
     {"the same bits whatever the thread count and alignment", same_bits, 0},
+    {"sorts and top-k on any number of threads", same_order, CPU_ONLY},
     {"the same bits on a busy device", repeats_under_load, 0},
     {"many threads, a context each", a_context_each, NO_KERNELS},
 };
