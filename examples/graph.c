@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "context.h"
+
 /* In [0, 1), from a linear congruential generator. */
 static double next_random(uint64_t *state)
 {
@@ -22,56 +24,63 @@ edge_list power_law_edges(void)
     return list;
 }
 
-static int compare_ids(const void *a, const void *b)
+/* Lists the distinct ids in ends, and replaces each by its node's number. */
+static void number_nodes(graph *g, uint64_t *ends, size_t count)
 {
-    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-    return (x > y) - (x < y);
+    uint64_t *order = resize(NULL, count, sizeof *order), *ids = resize(NULL, count, sizeof *ids);
+    check(cprim_argsort(ctx, CPRIM_IN(ends, count), CPRIM_OUT(order, count), CPRIM_OUT(ids, count), NULL));
+    size_t node = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (ids[i] != ids[node])
+            ids[++node] = ids[i];
+        ends[order[i]] = node;
+    }
+    g->node_count = node + 1;
+    g->ids = resize(ids, g->node_count, sizeof *ids);
+    free(order);
 }
 
-static int compare_edges(const void *a, const void *b)
+static void sort_in_place(uint64_t *keys, uint64_t *values, size_t count)
 {
-    const edge *x = a, *y = b;
-    return x->target != y->target ? compare_ids(&x->target, &y->target) : compare_ids(&x->source, &y->source);
+    check(cprim_sort_pairs(ctx, CPRIM_IN(keys, count), CPRIM_IN(values, count), CPRIM_OUT(keys, count),
+                           CPRIM_OUT(values, count), NULL));
 }
 
-/* Sorts the items, drops repeats, and returns how many are left. */
-static size_t sort_unique(void *items, size_t count, size_t bytes, int (*compare)(const void *, const void *))
+/* From edges in order of target, then source. */
+static void fill_rows(graph *g, const uint64_t *sources, const uint64_t *targets, size_t count)
 {
-    qsort(items, count, bytes, compare);
-    char *base = items;
-    size_t kept = 1;
-    for (size_t i = 1; i < count; i++)
-        if (compare(base + i * bytes, base + (kept - 1) * bytes) != 0)
-            memmove(base + kept++ * bytes, base + i * bytes, bytes);
-    return kept;
+    g->offsets = resize(NULL, g->node_count + 1, sizeof *g->offsets);
+    g->sources = resize(NULL, count, sizeof *g->sources);
+    g->out_degrees = resize(NULL, g->node_count, sizeof *g->out_degrees);
+    memset(g->out_degrees, 0, g->node_count * sizeof *g->out_degrees);
+    g->offsets[0] = 0;
+    for (size_t node = 0, e = 0; node < g->node_count; node++) {
+        for (size_t first = e; e < count && targets[e] == node; e++)
+            if (e == first || sources[e] != sources[e - 1]) {
+                g->sources[g->edge_count++] = sources[e];
+                g->out_degrees[sources[e]]++;
+            }
+        g->offsets[node + 1] = g->edge_count;
+    }
 }
 
 graph build_graph(edge_list list)
 {
-    graph g = {.edge_count = sort_unique(list.edges, list.count, sizeof(edge), compare_edges)};
-    g.ids = resize(NULL, 2 * g.edge_count, sizeof *g.ids);
-    for (size_t e = 0; e < g.edge_count; e++) {
-        g.ids[2 * e] = list.edges[e].source;
-        g.ids[2 * e + 1] = list.edges[e].target;
-    }
-    g.node_count = sort_unique(g.ids, 2 * g.edge_count, sizeof *g.ids, compare_ids);
-    g.ids = resize(g.ids, g.node_count, sizeof *g.ids);
-
-    g.offsets = resize(NULL, g.node_count + 1, sizeof *g.offsets);
-    g.sources = resize(NULL, g.edge_count, sizeof *g.sources);
-    g.out_degrees = resize(NULL, g.node_count, sizeof *g.out_degrees);
-    memset(g.out_degrees, 0, g.node_count * sizeof *g.out_degrees);
-    g.offsets[0] = 0;
-    for (size_t node = 0, e = 0; node < g.node_count; node++) {
-        for (; e < g.edge_count && list.edges[e].target == g.ids[node]; e++) {
-            uint64_t *source =
-                bsearch(&list.edges[e].source, g.ids, g.node_count, sizeof *g.ids, compare_ids);
-            g.sources[e] = (uint64_t)(source - g.ids);
-            g.out_degrees[g.sources[e]]++;
-        }
-        g.offsets[node + 1] = e;
+    size_t count = list.count;
+    uint64_t *ends = resize(NULL, 2 * count, sizeof *ends), *sources = ends, *targets = ends + count;
+    for (size_t e = 0; e < count; e++) {
+        sources[e] = list.edges[e].source;
+        targets[e] = list.edges[e].target;
     }
     free(list.edges);
+
+    graph g = {0};
+    number_nodes(&g, ends, 2 * count);
+    /* Sorts are stable, so the second keeps each target's sources in order. */
+    sort_in_place(sources, targets, count);
+    sort_in_place(targets, sources, count);
+    fill_rows(&g, sources, targets, count);
+    free(ends);
     return g;
 }
 

@@ -1,6 +1,6 @@
 noinst_PROGRAMS += examples/pagerank
 examples_pagerank_SOURCES = examples/pagerank.c examples/graph.c examples/graph.h \
-	examples/edge_list.c examples/edge_list.h
+	examples/context.c examples/context.h examples/edge_list.c examples/edge_list.h
 examples_pagerank_LDADD = libcprim.la
 
 TESTS += examples/pagerank-test.sh

@@ -1,8 +1,8 @@
 /* PageRank with cprim: prints the five best nodes of an edge list, or of a generated graph.
  * The arrays live wherever the context does, so the same code runs on the GPU and on the CPU. */
+#include "context.h"
 #include "graph.h"
 
-#include <cprim/cprim.h>
 #include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,14 +12,6 @@
 #define DAMPING 0.85
 #define TOLERANCE 1e-12 /* on the sum of all changes, which shrinks by DAMPING or more in each iteration */
 enum { MOST_ITERATIONS = 1000, BEST = 5 };
-
-static cprim_context *ctx;
-
-static void check(cprim_status status)
-{
-    if (status != CPRIM_OK)
-        errx(EXIT_FAILURE, "%s", cprim_last_error(ctx));
-}
 
 /* Every array here has 8-byte items. */
 static cprim_out allocate(size_t count, cprim_type type)
@@ -96,16 +88,13 @@ static cprim_out pagerank(const graph *g, int *iterations)
     return ranks;
 }
 
-/* Strikes out each rank that it prints. */
 static void print_best(const graph *g, cprim_out ranks)
 {
-    for (size_t i = 0; i < BEST && i < g->node_count; i++) {
-        int64_t node;
-        double rank, struck = -1;
-        check(cprim_argmax(ctx, in(ranks), CPRIM_OUT(&node, 1), CPRIM_OUT(&rank, 1), NULL));
-        check(cprim_fill(ctx, CPRIM_IN(&struck, 1), CPRIM_OUT((double *)ranks.data + node, 1), NULL));
-        printf("%" PRIu64 " %.6g\n", g->ids[node], rank);
-    }
+    int64_t nodes[BEST];
+    double best[BEST];
+    check(cprim_topk(ctx, in(ranks), CPRIM_OUT(best, BEST), CPRIM_OUT(nodes, BEST), BEST, NULL));
+    for (size_t i = 0; i < BEST && nodes[i] >= 0; i++)
+        printf("%" PRIu64 " %.6g\n", g->ids[nodes[i]], best[i]);
     if (fflush(stdout) != 0)
         err(EXIT_FAILURE, "standard output");
 }
@@ -126,11 +115,12 @@ int main(int argc, char **argv)
               stderr);
         return 2;
     }
-    graph g = build_graph(argc == 2 ? read_edge_list(argv[1]) : power_law_edges());
+    edge_list edges = argc == 2 ? read_edge_list(argv[1]) : power_law_edges();
 
     cprim_info info;
     check(cprim_create(&ctx, NULL));
     check(cprim_get_info(ctx, &info));
+    graph g = build_graph(edges);
     int iterations;
     double start = milliseconds();
     cprim_out ranks = pagerank(&g, &iterations);
