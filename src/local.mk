@@ -49,6 +49,8 @@ libcprim_la_SOURCES = \
 	src/core/sort.c \
 	src/core/stage.c \
 	src/core/stage.h \
+	src/core/unsorted.c \
+	src/core/unsorted.h \
 	src/core/verify.c \
 	src/core/workspace.c \
 	src/core/workspace.h

@@ -40,6 +40,7 @@ api_tests = \
 	tests/streams.test \
 	tests/threads.test \
 	tests/topk.test \
+	tests/unsorted.test \
 	tests/workspace.test
 check_PROGRAMS += $(api_tests)
 TESTS += $(api_tests)
@@ -72,6 +73,8 @@ tests_threads_test_SOURCES = tests/threads.c
 tests_threads_test_LDADD = $(api_test_libs)
 tests_topk_test_SOURCES = tests/topk.c
 tests_topk_test_LDADD = $(api_test_libs)
+tests_unsorted_test_SOURCES = tests/unsorted.c src/core/call.c src/core/unsorted.c
+tests_unsorted_test_LDADD = $(api_test_libs)
 tests_workspace_test_SOURCES = tests/workspace.c
 tests_workspace_test_LDADD = $(api_test_libs)
 

@@ -240,6 +240,9 @@ static void no_false_alarms(void)
     check_verified((call){&transform, CPRIM_F32, .op = CPRIM_DIVIDE, .count = COUNT, .flags = SPECIALS});
     check_verified((call){&scatter, CPRIM_OPAQUE(12), .other = CPRIM_U32, .count = 100003, .other_count = 101,
                           .flags = REPEATS});
+    check_verified((call){&topk, CPRIM_F32, CPRIM_I32, .count = COUNT, .k = 500, .flags = UNSORTED});
+    check_verified((call){&segmented_topk_pairs, CPRIM_U8, CPRIM_OPAQUE(3), CPRIM_I32, .count = COUNT,
+                          .other_count = 40, .shape = POWER_LAW, .k = 50, .flags = UNSORTED});
 
     call *c = prepare(sample_of(&gather, COUNT));
     put_bits(c->arg[IN2], COUNT / 2, UINT32_MAX);

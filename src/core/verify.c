@@ -7,6 +7,7 @@
 #include "core/half.h"
 #include "core/route.h"
 #include "core/stage.h"
+#include "core/unsorted.h"
 
 typedef struct float_format {
     double result_step;     /* the gap between results next to 1 */
@@ -153,18 +154,27 @@ static void compare(cprim_context *ctx, const cprim_call *call, const cprim_oper
     cprim_cpu_backend.free(ctx, magnitudes);
 }
 
-static void fetch_and_compare(cprim_context *ctx, const cprim_call *cpu_call, cprim_role role,
-                              const void *gpu_data)
+static void fetch_and_compare(cprim_context *ctx, const cprim_call *cpu_call, const cprim_call *gpu_call,
+                              cprim_roles outputs)
 {
     const cprim_gpu_runtime *gpu = ctx->gpu.backend->gpu;
-    const cprim_operand *out = &cpu_call->operands[role];
-    char *fetched = cprim_cpu_backend.alloc(ctx, cprim_operand_bytes(out));
-    if (fetched && gpu->copy(ctx, fetched, gpu_data, cprim_operand_bytes(out)) && gpu->synchronize(ctx)) {
-        if (cpu_call->primitive == CPRIM_CALL_scatter)
-            accept_scatter_winners(cpu_call, fetched);
-        compare(ctx, cpu_call, out, fetched);
+    cprim_call fetched = *cpu_call;
+    CPRIM_FOR_EACH_ROLE (role, outputs) {
+        cprim_operand *out = &fetched.operands[role];
+        out->data = cprim_cpu_backend.alloc(ctx, cprim_operand_bytes(out));
+        if (out->data)
+            gpu->copy(ctx, out->data, gpu_call->operands[role].data, cprim_operand_bytes(out));
     }
-    cprim_cpu_backend.free(ctx, fetched);
+    if (gpu->synchronize(ctx) && cprim_is_ok(ctx) && outputs) {
+        if (cpu_call->primitive == CPRIM_CALL_scatter)
+            accept_scatter_winners(cpu_call, fetched.operands[CPRIM_ROLE_OUT].data);
+        if (cpu_call->unsorted && !cprim_match_unsorted(cpu_call, &fetched))
+            cprim_fail(ctx, CPRIM_ERROR_MEMORY, "no host memory to compare unsorted results");
+        CPRIM_FOR_EACH_ROLE (role, outputs)
+            compare(ctx, cpu_call, &cpu_call->operands[role], fetched.operands[role].data);
+    }
+    CPRIM_FOR_EACH_ROLE (role, outputs)
+        cprim_cpu_backend.free(ctx, fetched.operands[role].data);
 }
 
 void cprim_verify(cprim_context *ctx, const cprim_call *call, const cprim_places *places)
@@ -174,8 +184,7 @@ void cprim_verify(cprim_context *ctx, const cprim_call *call, const cprim_places
     if (cprim_stage_in(ctx, &snapshot, call, arrays, CPRIM_STAGE_SNAPSHOT) &&
         cprim_run_on_gpu(ctx, call, places->host, true) && cprim_run_on_cpu(ctx, &snapshot.call)) {
         ctx->stats.verified_calls++;
-        CPRIM_FOR_EACH_ROLE (role, arrays & CPRIM_OUTPUT_ROLES)
-            fetch_and_compare(ctx, &snapshot.call, role, call->operands[role].data);
+        fetch_and_compare(ctx, &snapshot.call, call, arrays & CPRIM_OUTPUT_ROLES);
     }
     ctx->gpu.backend->gpu->synchronize(ctx); /* after a failure, a copy may still be writing the snapshot */
     cprim_stage_free(ctx, &snapshot);
