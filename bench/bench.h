@@ -15,6 +15,12 @@ extern "C" {
     X(inclusive_scan, lay_map, CALL_WITH_OP)                                                                 \
     X(exclusive_scan, lay_map, CALL_WITH_OP)                                                                 \
     X(adjacent_difference, lay_map, CALL_UNARY)                                                              \
+    X(sort, lay_sort, CALL_UNARY)                                                                            \
+    X(sort_pairs, lay_sort_pairs, CALL_PAIRS)                                                                \
+    X(argsort, lay_sort, CALL_ARGSORT)                                                                       \
+    X(segmented_sort, lay_sort, CALL_SEGMENTED_SORT)                                                         \
+    X(segmented_sort_pairs, lay_sort_pairs, CALL_SEGMENTED_PAIRS)                                            \
+    X(topk, lay_topk, CALL_TOPK)                                                                             \
     X(merge, lay_merge, CALL_MERGE)                                                                          \
     X(merge_pairs, lay_merge_pairs, CALL_MERGE_PAIRS)                                                        \
     X(segmented_reduce, lay_reduce, CALL_SEGMENTED)                                                          \
@@ -32,12 +38,17 @@ typedef enum primitive_id { BENCH_PRIMITIVES(PRIMITIVE_ID) PRIMITIVE_COUNT } pri
 #define EVERY_SIZE (BIT(12) | BIT(16) | BIT(20) | BIT(24) | BIT(28))
 #define RAGGED_SHAPES (BIT(ROWS_32) - BIT(MEAN_4))
 #define ROW_SHAPES (BIT(ROWS_32) | BIT(ROWS_2048))
+#define KEY_SHAPES ((BIT(NORMAL) - BIT(UNIFORM)) | BIT(ALL_EQUAL))
 #define FILL_PATTERN UINT64_C(0x0123456789ABCDEF)
 
 enum {
     IN_PLACE = 1,    /* the first output is the first input */
     BACK_TO_BACK = 2 /* on the GPU, the smallest size is also timed by the host's clock */
 };
+
+/* The flags also carry a top-k row's k. */
+#define TOP(k) ((k) << 8)
+#define K_OF(row) ((row)->flags >> 8)
 
 /* A line of rows.h. */
 typedef struct row_spec {
@@ -51,6 +62,7 @@ typedef struct row_spec {
 typedef struct bench_job {
     const row_spec *row;
     bench_shape shape;
+    int size; /* n is at most 2^size */
     uint64_t n, split, seed;
     bool misaligned;
     cprim_in in[2];
@@ -63,9 +75,18 @@ typedef struct bench_job {
     size_t scratch_bytes;
 } bench_job;
 
+typedef enum peer_role {
+    CHECKED_AND_TIMED,
+    REFERENCE_ONLY, /* gives the right result by a method that nobody would race */
+    TIMED_ONLY      /* may give another result, such as the same items in any order */
+} peer_role;
+
+/* The first peer of a row gives the reference result. */
 typedef struct contender {
     const char *name;
     void (*run)(bench_job *job);
+    peer_role role;
+    uint64_t most_items; /* it sits out larger jobs */
 } contender;
 
 typedef struct contender_list {
@@ -103,7 +124,9 @@ extern bench_arena inputs, outputs;
 /* A file of peers registers one function for each line of rows.h, which offers its peers for that line. */
 typedef void peer_offer(contender_list *list);
 bool register_peers(cprim_backend backend, peer_offer *const *offers);
-void add_contender(contender_list *list, const char *name, void (*run)(bench_job *job));
+
+/* The new contender is checked and timed at every size, unless the caller changes that. */
+contender *add_contender(contender_list *list, const char *name, void (*run)(bench_job *job));
 
 /* Machine memory, valid until the next call. Never NULL. */
 void *borrow_scratch(size_t bytes);

@@ -157,18 +157,6 @@ void merge(bench_job *job)
     });
 }
 
-// Calls body(segment, begin, end). A part takes the segments that begin among its items.
-template <bool Parallel, class Body>
-void for_segments(const bench_job *job, Body body)
-{
-    for_parts<Parallel>(job->n, [=](int, size_t begin, size_t end) {
-        const I32 *offsets = job->offsets;
-        size_t segment = std::lower_bound(offsets, offsets + job->segments, I32(begin)) - offsets;
-        for (; offsets[segment] < I32(end); segment++)
-            body(segment, offsets[segment], offsets[segment + 1]);
-    });
-}
-
 template <class T, class U, cprim_op Op, bool Parallel>
 void segmented_reduce(bench_job *job)
 {

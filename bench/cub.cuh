@@ -62,8 +62,9 @@ auto functor()
 } // namespace
 
 // Offers cub::function(scratch, bytes, ...) as a peer. The arguments may use `job`.
-#define OFFER_CUB(function, ...)                                                                             \
-    add_contender(peers, cub_name.c_str(), [](bench_job *job) {                                              \
+#define OFFER_CUB(...) OFFER_CUB_AS(cub_name, __VA_ARGS__)
+#define OFFER_CUB_AS(name, function, ...)                                                                    \
+    add_contender(peers, name.c_str(), [](bench_job *job) {                                                  \
         with_scratch(                                                                                        \
             job, [=](void *scratch, size_t &bytes) { return cub::function(scratch, bytes, __VA_ARGS__); });  \
     })

@@ -16,6 +16,7 @@ typedef struct bench_primitive {
 typedef struct bench_result {
     primitive_id primitive;
     char types[16], shape[48], label[112];
+    int size;
     uint64_t n;
     uint32_t target;
     bool failed;
@@ -36,6 +37,7 @@ void release_arenas(void);
 void measure(bench_job *job, size_t line, bool back_to_back, bench_result *result);
 
 /* report.c */
+bool is_listed(const char *text, const char *list); /* among its commas; a NULL list holds everything */
 void name_result(bench_result *result, const bench_job *job, bool back_to_back);
 void report_header(bool csv);
 void report_row(const bench_result *result, bool csv);

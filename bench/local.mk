@@ -6,19 +6,25 @@ BENCH_GENCODE = $(NVCC_GENCODE)
 BENCH_MARCH = native
 
 bench_headers = bench/bench.h bench/rows.h bench/shapes.h bench/peers.hh bench/typed.hh
-bench_cpu_objects = bench/machine_cpu.o bench/cpu_loops.o bench/cpu_gnu_parallel.o
+bench_cpu_objects = bench/machine_cpu.o bench/cpu_loops.o bench/cpu_gnu_parallel.o bench/cpu_sort.o
 bench_cuda_objects = bench/machine_cuda.o bench/cub_reduce.o bench/cub_scan.o bench/cub_merge.o bench/cub_move.o
 bench_cccl_objects = \
 	$(CCCL_INCLUDE:%=bench/cub_reduce.2.o bench/cub_scan.2.o bench/cub_merge.2.o bench/cub_move.2.o)
+# Sorts are slow to build, so they race only one copy of CUB: the second, if there is one.
+bench_sort_objects = bench/cub_sort.o bench/cub_segmented_sort.o
+bench_sort_copy = $(CCCL_INCLUDE:%=.2)
 
 bench/machine_cpu.o: bench/machine_cpu.cc
 bench/cpu_loops.o: bench/cpu_loops.cc
 bench/cpu_gnu_parallel.o: bench/cpu_gnu_parallel.cc
+bench/cpu_sort.o: bench/cpu_sort.cc
 bench/machine_cuda.o: bench/machine_cuda.cu
 bench/cub_reduce.o bench/cub_reduce.2.o: bench/cub_reduce.cu
 bench/cub_scan.o bench/cub_scan.2.o: bench/cub_scan.cu
 bench/cub_merge.o bench/cub_merge.2.o: bench/cub_merge.cu
 bench/cub_move.o bench/cub_move.2.o: bench/cub_move.cu
+bench/cub_sort.o bench/cub_sort.2.o: bench/cub_sort.cu
+bench/cub_segmented_sort.o bench/cub_segmented_sort.2.o: bench/cub_segmented_sort.cu
 
 # These have their own rules so that the user's CXXFLAGS cannot slow a peer down.
 bench_compile = -std=c++17 -O3 -I$(srcdir)/include -c -o $@
@@ -28,17 +34,18 @@ $(bench_cpu_objects): $(bench_headers) bench/loops.hh
 	@$(MKDIR_P) bench
 	$(AM_V_GEN)$(CXX) $(bench_compile) -march=$(BENCH_MARCH) $(OPENMP_CFLAGS) -Wall -Wextra $(srcdir)/$(@:.o=.cc)
 
-$(bench_cuda_objects): $(bench_headers) bench/cub.cuh
+$(bench_cuda_objects) $(bench_sort_objects): $(bench_headers) bench/cub.cuh
 	@$(MKDIR_P) bench
 	$(AM_V_GEN)$(bench_nvcc) -DTHRUST_CUB_WRAPPED_NAMESPACE=first_copy $(srcdir)/$(@:.o=.cu)
 
-$(bench_cccl_objects): $(bench_headers) bench/cub.cuh
+$(bench_cccl_objects) $(bench_sort_objects:.o=.2.o): $(bench_headers) bench/cub.cuh
 	@$(MKDIR_P) bench
 	$(AM_V_GEN)$(bench_nvcc) -I$(CCCL_INCLUDE) -DTHRUST_CUB_WRAPPED_NAMESPACE=second_copy \
 		-D_LIBCUDACXX_ABI_NAMESPACE=second_abi $(srcdir)/$(@:.2.o=.cu)
 
 if WITH_CUDA
-bench_gpu_objects = $(bench_cuda_objects) $(bench_cccl_objects)
+bench_gpu_objects = $(bench_cuda_objects) $(bench_cccl_objects) \
+	bench/cub_sort$(bench_sort_copy).o bench/cub_segmented_sort$(bench_sort_copy).o
 bench_gpu_cppflags = -DBENCH_CUDA
 bench_gpu_libs = -L$(CUDA_LIBDIR) -lcudart_static -ldl -lrt -lpthread
 endif
@@ -52,7 +59,8 @@ bench_cprim_bench_LDFLAGS = -static-libtool-libs $(OPENMP_CFLAGS)
 bench_cprim_bench_DEPENDENCIES = $(bench_gpu_objects) $(bench_cpu_objects) libcprim.la
 bench_cprim_bench_LDADD = $(bench_cprim_bench_DEPENDENCIES) $(bench_gpu_libs) -lstdc++ -lm
 
-EXTRA_DIST += bench/loops.hh bench/cub.cuh $(bench_cpu_objects:.o=.cc) $(bench_cuda_objects:.o=.cu)
+EXTRA_DIST += bench/loops.hh bench/cub.cuh $(bench_cpu_objects:.o=.cc) $(bench_cuda_objects:.o=.cu) \
+	$(bench_sort_objects:.o=.cu) bench/topk_rows.py
 CLEANFILES += bench/cprim-bench$(EXEEXT)
 
 .PHONY: bench

@@ -3,6 +3,7 @@
 
 #include "typed.hh"
 
+#include <algorithm>
 #include <omp.h>
 
 // Offers function<..., Parallel> as a peer, both ways.
@@ -65,6 +66,18 @@ void for_items(size_t n, Body body)
 #pragma omp simd
         for (size_t i = begin; i < end; i++)
             own(i);
+    });
+}
+
+// Calls body(segment, begin, end). A part takes the segments that begin among its items.
+template <bool Parallel, class Body>
+void for_segments(const bench_job *job, Body body)
+{
+    for_parts<Parallel>(job->n, [=](int, size_t begin, size_t end) {
+        const I32 *offsets = job->offsets;
+        size_t segment = std::lower_bound(offsets, offsets + job->segments, I32(begin)) - offsets;
+        for (; offsets[segment] < I32(end); segment++)
+            body(segment, offsets[segment], offsets[segment + 1]);
     });
 }
 

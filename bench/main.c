@@ -11,6 +11,8 @@ enum { SMALLEST = 12, SMALLEST_QUICK = 16, LARGEST = 28 };
 static const char usage[] =
     "usage: cprim-bench --backend cpu|cuda [OPTION]...\n"
     "  --primitive NAME,...  only these, named without their prefix\n"
+    "  --types TEXT,...      only rows with one of these in their types column, such as u32:u32\n"
+    "  --shape TEXT,...      only rows with one of these in their shape column, such as zipf\n"
     "  --size LOG2           only 2^LOG2 items (12 to 28), or a row's largest size if that is less\n"
     "  --quick               only one small and one large size\n"
     "  --seed N              other data, odd sizes and misaligned starts\n"
@@ -31,6 +33,7 @@ static const bench_machine *const machines[] = {
 
 static struct {
     bool some_primitives, wanted[PRIMITIVE_COUNT], quick, seeded, csv;
+    const char *types, *shapes;
     int size;
     uint64_t seed;
 } options;
@@ -89,6 +92,7 @@ static void parse_options(int argc, char **argv)
         {"backend", required_argument, NULL, 'b'}, {"primitive", required_argument, NULL, 'p'},
         {"size", required_argument, NULL, 'n'},    {"seed", required_argument, NULL, 's'},
         {"quick", no_argument, NULL, 'q'},         {"csv", no_argument, NULL, 'c'},
+        {"types", required_argument, NULL, 't'},   {"shape", required_argument, NULL, 'a'},
         {"help", no_argument, NULL, 'h'},          {0}};
     int option;
     while ((option = getopt_long(argc, argv, "", known, NULL)) != -1 && option != '?' && option != 'h') {
@@ -96,6 +100,10 @@ static void parse_options(int argc, char **argv)
             pick_machine(optarg);
         if (option == 'p')
             pick_primitives(optarg);
+        if (option == 't')
+            options.types = optarg;
+        if (option == 'a')
+            options.shapes = optarg;
         if (option == 'n')
             options.size = (int)parse_number(optarg, SMALLEST, LARGEST);
         if (option == 's')
@@ -127,6 +135,13 @@ static uint32_t sizes_to_run(uint32_t sizes)
     return top | (sizes & (options.quick ? BIT(SMALLEST_QUICK) : top - 1));
 }
 
+static bool is_wanted(const bench_job *job, bool back_to_back)
+{
+    bench_result row;
+    name_result(&row, job, back_to_back);
+    return is_listed(row.types, options.types) && is_listed(row.shape, options.shapes);
+}
+
 static bench_result *run_row(bench_job *job, bool back_to_back)
 {
     bench_result *more = realloc(results, (result_count + 1) * sizeof *results);
@@ -143,15 +158,18 @@ static bench_result *run_row(bench_job *job, bool back_to_back)
 /* A job depends on nothing but its arguments and the seed, so a narrower command repeats it. */
 static void run_job(const row_spec *row, bench_shape shape, int size)
 {
-    bench_job job = {.row = row, .shape = shape, .n = BIT(size), .misaligned = options.seeded};
+    bench_job job = {.row = row, .shape = shape, .size = size, .n = BIT(size), .misaligned = options.seeded};
     job.seed = random_word(options.seed, ((uint64_t)(row - rows) * SHAPE_COUNT + shape) * 32 + size);
     if (options.seeded)
         job.n -= job.seed % (job.n / 4) | 1;
-    lay_out_job(&job);
 
-    bool on_gpu = machine->backend != CPRIM_BACKEND_CPU;
-    run_row(&job, false)->target = on_gpu && size == largest_of(row->sizes) ? row->target : 0;
-    if (on_gpu && size == SMALLEST && row->flags & BACK_TO_BACK)
+    bool on_gpu = machine->backend != CPRIM_BACKEND_CPU, alone = is_wanted(&job, false);
+    bool back_to_back = on_gpu && size == SMALLEST && row->flags & BACK_TO_BACK && is_wanted(&job, true);
+    if (alone || back_to_back)
+        lay_out_job(&job);
+    if (alone)
+        run_row(&job, false)->target = on_gpu && size == largest_of(row->sizes) ? row->target : 0;
+    if (back_to_back)
         run_row(&job, true);
 }
 
@@ -175,6 +193,8 @@ int main(int argc, char **argv)
                 if (row->shapes & BIT(shape) && sizes_to_run(row->sizes) & BIT(size))
                     run_job(row, shape, size);
     }
+    if (result_count == 0)
+        die("options", "they leave no row to run");
     report_summary(notes, results, result_count);
 
     bool failed = false;

@@ -7,6 +7,10 @@
 
 enum {
     SAMPLES = 11,
+    /* A peer gets fewer if its first is slow, and only that one if it is far behind the best so far. */
+    SLOW_SAMPLES = 3,
+    SLOW_US = 20000,
+    FAR_BEHIND = 3,
     POISON = 0xA5,
     WIDEST_ITEM = 16, /* a key and its value */
     /* The host's clock times small calls in bursts, which end at this many items or about this long. */
@@ -35,11 +39,12 @@ bool register_peers(cprim_backend backend, peer_offer *const *offers)
     return true;
 }
 
-void add_contender(contender_list *list, const char *name, void (*run)(bench_job *job))
+contender *add_contender(contender_list *list, const char *name, void (*run)(bench_job *job))
 {
     if (list->count == sizeof list->at / sizeof *list->at)
         die(name, "too many peers for one row");
-    list->at[list->count++] = (contender){name, run};
+    list->at[list->count] = (contender){name, run, CHECKED_AND_TIMED, UINT64_MAX};
+    return &list->at[list->count++];
 }
 
 void allocate_arenas(uint64_t most_items)
@@ -91,6 +96,8 @@ static void run_afresh(contender who, bench_job *job)
 static bool check(contender who, const char *reference, bench_job *job, const bench_result *result)
 {
     run_afresh(who, job);
+    if (who.role == TIMED_ONLY)
+        return true;
     if (cprim_failed || cprim_synchronize(context) != CPRIM_OK) {
         fprintf(stderr, "%s: %s failed: %s\n", result->label, who.name, cprim_last_error(context));
         cprim_failed = false;
@@ -134,16 +141,23 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static double median_us(contender who, bench_job *job, bool cold)
+/* best_peer_us is NULL unless a peer is being timed. */
+static double median_us(contender who, bench_job *job, bool cold, const double *best_peer_us)
 {
     uint64_t calls = cold || job->original ? 0 : BURST_ITEMS / job->n;
     if (calls > 1)
         calls = (uint64_t)fmin((double)calls, BURST_US / sample_us(who, job, cold, 1));
     double samples[SAMPLES];
-    for (int i = 0; i < SAMPLES; i++)
+    size_t count = SAMPLES;
+    for (size_t i = 0; i < count; i++) {
         samples[i] = sample_us(who, job, cold, calls ? calls : 1);
-    qsort(samples, SAMPLES, sizeof *samples, ascending);
-    return samples[SAMPLES / 2];
+        if (best_peer_us)
+            count = samples[0] > FAR_BEHIND * *best_peer_us ? 1
+                    : samples[0] > SLOW_US                  ? SLOW_SAMPLES
+                                                            : SAMPLES;
+    }
+    qsort(samples, count, sizeof *samples, ascending);
+    return samples[count / 2];
 }
 
 void measure(bench_job *job, size_t line, bool back_to_back, bench_result *result)
@@ -163,8 +177,10 @@ void measure(bench_job *job, size_t line, bool back_to_back, bench_result *resul
 
     result->peer_us = result->limit_us = INFINITY;
     for (size_t i = 0; i < peers.count; i++) {
+        if (peers.at[i].role == REFERENCE_ONLY || job->n > peers.at[i].most_items)
+            continue;
         bool right = check(peers.at[i], reference, job, result);
-        double us = right ? median_us(peers.at[i], job, cold) : INFINITY;
+        double us = right ? median_us(peers.at[i], job, cold, &result->peer_us) : INFINITY;
         result->failed |= !right;
         if (us < result->peer_us) {
             result->peer_us = us;
@@ -173,13 +189,13 @@ void measure(bench_job *job, size_t line, bool back_to_back, bench_result *resul
     }
     for (size_t i = 0; i < limits.count; i++) {
         limits.at[i].run(job);
-        result->limit_us = fmin(result->limit_us, median_us(limits.at[i], job, cold));
+        result->limit_us = fmin(result->limit_us, median_us(limits.at[i], job, cold, NULL));
     }
 
     /* The second check catches state that a call leaves behind for the next. */
-    contender cprim = {"cprim", run_cprim};
+    contender cprim = {.name = "cprim", .run = run_cprim};
     bool right = check(cprim, reference, job, result);
     if (right)
-        result->cprim_us = median_us(cprim, job, cold);
+        result->cprim_us = median_us(cprim, job, cold, NULL);
     result->failed |= !right || !check(cprim, reference, job, result);
 }

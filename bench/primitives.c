@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { GUARD_BYTES = 256 };
+enum { GUARD_BYTES = 256, MOST_IN_EIGHT_ROWS = 8 * 150000 };
 
 /* Takes room for an array between guard bytes, which are compared along with the results. */
 static void *carve(bench_arena *arena, const bench_job *job, uint64_t count, cprim_type type)
@@ -40,7 +40,9 @@ static void add_output(bench_job *job, int slot, uint64_t count, cprim_type type
 /* The last segment is never empty. Equal rows round n down to a whole number of them. */
 static void add_segments(bench_job *job)
 {
-    if (BIT(job->shape) & ROW_SHAPES) {
+    if (job->shape == EIGHT_ROWS && job->n > MOST_IN_EIGHT_ROWS)
+        job->n = MOST_IN_EIGHT_ROWS;
+    if (job->shape >= ROWS_32) {
         job->row_length = segment_length(job->shape, job->n, 0);
         job->n -= job->n % job->row_length;
     }
@@ -115,11 +117,42 @@ static void lay_merge(bench_job *job)
     machine->sort(keys + second, unsorted + second, job->n - job->split, type);
 }
 
+static void add_values(bench_job *job)
+{
+    add_items(job, 1, job->row->second_type, UNIFORM);
+    add_output(job, 1, job->n, job->row->second_type);
+}
+
 static void lay_merge_pairs(bench_job *job)
 {
     lay_merge(job);
-    add_items(job, 1, job->row->second_type, UNIFORM);
-    add_output(job, 1, job->n, job->row->second_type);
+    add_values(job);
+}
+
+/* Float keys are normal, in segments too. */
+static void add_keys(bench_job *job)
+{
+    add_items(job, 0, job->row->type, job->row->type >= CPRIM_F16 ? NORMAL : job->shape);
+}
+
+static void lay_sort(bench_job *job)
+{
+    add_keys(job);
+    lay_output(job);
+}
+
+static void lay_sort_pairs(bench_job *job)
+{
+    add_keys(job);
+    add_output(job, 0, job->n, job->row->type);
+    add_values(job);
+}
+
+static void lay_topk(bench_job *job)
+{
+    add_keys(job);
+    add_output(job, 0, K_OF(job->row), job->row->type);
+    add_output(job, 1, K_OF(job->row), job->row->second_type);
 }
 
 void lay_out_job(bench_job *job)
@@ -158,10 +191,15 @@ static cprim_segments segments(const bench_job *job)
 #define CALL_BINARY job->in[0], job->in[1], job->out[0]
 #define CALL_WITH_OP CALL_UNARY, job->row->op
 #define CALL_ARG CALL_UNARY, job->out[1]
+#define CALL_PAIRS CALL_BINARY, job->out[1]
+#define CALL_ARGSORT CALL_UNARY, CPRIM_NO_OUT
+#define CALL_TOPK CALL_ARG, K_OF(job->row)
 #define CALL_MERGE left(job, 0), right(job, 0), job->out[0]
 #define CALL_MERGE_PAIRS left(job, 0), left(job, 1), right(job, 0), right(job, 1), job->out[0], job->out[1]
-#define CALL_SEGMENTED job->in[0], segments(job), job->out[0], job->row->op
-#define CALL_SEGMENTED_ARG job->in[0], segments(job), job->out[0], job->out[1]
+#define CALL_SEGMENTED_SORT job->in[0], segments(job), job->out[0]
+#define CALL_SEGMENTED CALL_SEGMENTED_SORT, job->row->op
+#define CALL_SEGMENTED_ARG CALL_SEGMENTED_SORT, job->out[1]
+#define CALL_SEGMENTED_PAIRS job->in[0], job->in[1], segments(job), job->out[0], job->out[1]
 #define CALL_TRANSFORM CALL_BINARY, job->row->op
 #define CALL_FILL CPRIM_IN_AS(&(uint64_t){FILL_PATTERN}, 1, job->row->type), job->out[0]
 #define CALL_IOTA job->out[0]

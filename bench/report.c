@@ -2,10 +2,62 @@
 #include "driver.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #define MOST_SPEEDUP 10.0 /* in a mean, so that one huge win cannot hide a loss */
 #define MOST_BEHIND 1.03  /* the fastest peer, for a row with a target */
 
+#define SORTS (BIT(P_sort) | BIT(P_sort_pairs) | BIT(P_argsort))
+#define SEGMENTED_SORTS (BIT(P_segmented_sort) | BIT(P_segmented_sort_pairs))
+
+/* Picks rows. NULL lists and a size of 0 match any. */
+typedef struct row_filter {
+    uint32_t primitives;
+    int size;
+    const char *types, *shapes;
+} row_filter;
+
+/* Geometric means and the worst of the timed rows; all zero without any. */
+typedef struct tally {
+    int timed, failed;
+    double speedup, percent;
+    const bench_result *worst;
+} tally;
+
+/* On the GPU: the least speed-up of some rows' mean, or of their worst. */
+static const struct speedup_target {
+    const char *name;
+    row_filter rows;
+    double least;
+    bool of_worst;
+} speedup_targets[] = {
+    {"sort u32, uniform, 2^28", {BIT(P_sort), 28, "u32", "uniform"}, 2.0, false},
+    {"sort u64, uniform, 2^28", {BIT(P_sort), 28, "u64", "uniform"}, 2.7, false},
+    {"sort_pairs u32, uniform, 2^28", {BIT(P_sort_pairs), 28, "u32:u32", "uniform"}, 1.6, false},
+    {"sort_pairs u64, uniform, 2^28", {BIT(P_sort_pairs), 28, "u64:u64", "uniform"}, 2.4, false},
+    {"sorts, mean", {.primitives = SORTS}, 2.0, false},
+    {"sorts, worst row", {.primitives = SORTS}, 0.97, true},
+    {"segmented sorts, mean", {.primitives = SEGMENTED_SORTS}, 4.0, false},
+    {"segmented sorts, worst row", {.primitives = SEGMENTED_SORTS}, 1.3, true},
+    {"topk, mean", {.primitives = BIT(P_topk)}, 1.7, false},
+    {"topk, mean at 2^28", {.primitives = BIT(P_topk), .size = 28}, 1.9, false},
+};
+
+bool is_listed(const char *text, const char *list)
+{
+    if (!list)
+        return true;
+    for (;; list++) {
+        size_t length = strcspn(list, ",");
+        if (length == strlen(text) && strncmp(text, list, length) == 0)
+            return true;
+        list += length;
+        if (!*list)
+            return false;
+    }
+}
+
+/* The job need not be laid out yet, though that may still lower its n. */
 void name_result(bench_result *result, const bench_job *job, bool back_to_back)
 {
     static const char *const types[] = {"",    "i8",  "u8",  "i16",  "u16", "i32", "u32",
@@ -16,15 +68,20 @@ void name_result(bench_result *result, const bench_job *job, bool back_to_back)
     static const char *const shapes[] = {BENCH_SHAPES(SHAPE_NAME)};
 
     const row_spec *row = job->row;
-    bool two_types = row->second_type != row->type || job->out[1].data;
+    const char *name = primitives[row->primitive].name;
+    bool two_types = row->second_type != row->type || strstr(name, "pairs") || strstr(name, "arg");
+    char k[16] = "";
+    if (K_OF(row))
+        snprintf(k, sizeof k, "/k=%" PRIu32, K_OF(row));
     result->primitive = row->primitive;
+    result->size = job->size;
     result->n = job->n;
     snprintf(result->types, sizeof result->types, "%s%s%s", types[row->type], two_types ? ":" : "",
              two_types ? types[row->second_type] : "");
-    snprintf(result->shape, sizeof result->shape, "%s%s%s%s", ops[row->op], shapes[job->shape],
+    snprintf(result->shape, sizeof result->shape, "%s%s%s%s%s", ops[row->op], shapes[job->shape], k,
              row->flags & IN_PLACE ? "/in-place" : "", back_to_back ? "/back-to-back" : "");
-    snprintf(result->label, sizeof result->label, "%s %s %s %" PRIu64, primitives[row->primitive].name,
-             result->types, result->shape, job->n);
+    snprintf(result->label, sizeof result->label, "%s %s %s %" PRIu64, name, result->types, result->shape,
+             job->n);
 }
 
 static double speedup(const bench_result *result)
@@ -42,7 +99,7 @@ void report_header(bool csv)
     if (csv)
         puts("backend,primitive,types,shape,n,cprim_us,peer,peer_us,limit_us");
     else
-        printf("%-19s %-7s %-29s %9s %9s %-17s %9s %9s %8s %6s\n", "primitive", "types", "shape", "n",
+        printf("%-20s %-7s %-29s %9s %9s %-17s %9s %9s %8s %6s\n", "primitive", "types", "shape", "n",
                "cprim_us", "peer", "peer_us", "limit_us", "speed-up", "limit");
 }
 
@@ -54,7 +111,7 @@ void report_row(const bench_result *result, bool csv)
     if (csv)
         printf("%s,", cprim_backend_name(machine->backend));
     printf(csv ? "%s,%s,%s,%" PRIu64 ",%s,%s,%.3f,%.3f"
-               : "%-19s %-7s %-29s %9" PRIu64 " %9s %-17s %9.2f %9.2f",
+               : "%-20s %-7s %-29s %9" PRIu64 " %9s %-17s %9.2f %9.2f",
            primitives[result->primitive].name, result->types, result->shape, result->n, time, result->peer,
            result->peer_us, result->limit_us);
     if (!csv && !result->failed)
@@ -63,27 +120,60 @@ void report_row(const bench_result *result, bool csv)
     fflush(stdout);
 }
 
+static tally tally_rows(row_filter filter, const bench_result *results, size_t count)
+{
+    tally sum = {0};
+    for (const bench_result *result = results; result < results + count; result++) {
+        if (!(filter.primitives & BIT(result->primitive)) || !is_listed(result->types, filter.types) ||
+            !is_listed(result->shape, filter.shapes) || (filter.size && result->size != filter.size))
+            continue;
+        sum.failed += result->failed;
+        if (result->failed)
+            continue;
+        sum.timed++;
+        sum.speedup += log(fmin(speedup(result), MOST_SPEEDUP));
+        sum.percent += log(percent_of_limit(result));
+        if (!sum.worst || speedup(result) < speedup(sum.worst))
+            sum.worst = result;
+    }
+    if (sum.timed) {
+        sum.speedup = exp(sum.speedup / sum.timed);
+        sum.percent = exp(sum.percent / sum.timed);
+    }
+    return sum;
+}
+
 /* Returns the primitive's mean speed-up, or 0 if it has no timed row. */
 static double summarize(FILE *to, primitive_id primitive, const bench_result *results, size_t count)
 {
-    const bench_result *worst = NULL;
-    double log_speedup = 0, log_percent = 0;
-    int rows = 0;
-    for (const bench_result *result = results; result < results + count; result++) {
-        if (result->primitive != primitive || result->failed)
+    tally sum = tally_rows((row_filter){.primitives = BIT(primitive)}, results, count);
+    if (sum.timed)
+        fprintf(to, "%-20s %4d %7.2fx %5.0f%% %7.2fx  %s %s %" PRIu64 "\n", primitives[primitive].name,
+                sum.timed, sum.speedup, sum.percent, speedup(sum.worst), sum.worst->types, sum.worst->shape,
+                sum.worst->n);
+    return sum.speedup;
+}
+
+static void report_speedup_targets(FILE *to, const bench_result *results, size_t count)
+{
+    int targets = 0;
+    for (size_t i = 0; i < sizeof speedup_targets / sizeof *speedup_targets; i++) {
+        const struct speedup_target *target = &speedup_targets[i];
+        tally sum = tally_rows(target->rows, results, count);
+        if (!sum.timed && !sum.failed)
             continue;
-        rows++;
-        log_speedup += log(fmin(speedup(result), MOST_SPEEDUP));
-        log_percent += log(percent_of_limit(result));
-        if (!worst || speedup(result) < speedup(worst))
-            worst = result;
+        if (targets++ == 0)
+            fputs("\nTargets: speed-ups over the peer, among the rows that ran\n", to);
+        double reached = sum.timed && target->of_worst ? speedup(sum.worst) : sum.speedup;
+        fprintf(to, "%-6s %-34s %5.2fx (needs %.2fx) %4d timed",
+                !sum.failed && reached >= target->least ? "met" : "missed", target->name, reached,
+                target->least, sum.timed);
+        if (sum.failed)
+            fprintf(to, ", %d FAILED", sum.failed);
+        if (sum.timed && target->of_worst)
+            fprintf(to, ": %s", sum.worst->label);
+        fputc('\n', to);
     }
-    if (!worst)
-        return 0;
-    fprintf(to, "%-19s %4d %7.2fx %5.0f%% %7.2fx  %s %s %" PRIu64 "\n", primitives[primitive].name, rows,
-            exp(log_speedup / rows), exp(log_percent / rows), speedup(worst), worst->types, worst->shape,
-            worst->n);
-    return exp(log_speedup / rows);
 }
 
 static void report_targets(FILE *to, const bench_result *results, size_t count)
@@ -111,7 +201,7 @@ static void report_targets(FILE *to, const bench_result *results, size_t count)
 
 void report_summary(FILE *to, const bench_result *results, size_t count)
 {
-    fprintf(to, "\nGeometric means, with a row counting for at most %.0fx\n%-19s %4s %8s %6s %8s\n",
+    fprintf(to, "\nGeometric means, with a row counting for at most %.0fx\n%-20s %4s %8s %6s %8s\n",
             MOST_SPEEDUP, "primitive", "rows", "speed-up", "limit", "worst");
     double log_sum = 0;
     int timed = 0;
@@ -123,8 +213,10 @@ void report_summary(FILE *to, const bench_result *results, size_t count)
         }
     }
     if (timed)
-        fprintf(to, "%-24s %7.2fx\n", "over primitives", exp(log_sum / timed));
+        fprintf(to, "%-25s %7.2fx\n", "over primitives", exp(log_sum / timed));
     report_targets(to, results, count);
+    if (machine->backend != CPRIM_BACKEND_CPU)
+        report_speedup_targets(to, results, count);
     for (size_t i = 0; i < count; i++)
         if (results[i].failed)
             fprintf(to, "FAILED %s\n", results[i].label);

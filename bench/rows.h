@@ -3,7 +3,8 @@
  *   ROW(primitive, item type, output or value type, operator, shapes, sizes, flags, target)
  *
  * A line runs each of its shapes at each of its sizes. A target is the percentage of the limit that the
- * line must reach on the GPU at its largest size, while keeping up with the fastest peer. */
+ * line must reach on the GPU at its largest size, while keeping up with the fastest peer. Targets for
+ * speed-ups are in report.c. */
 // clang-format off
 ROW(reduce, U8,  U8,  SUM, BIT(UNIFORM), EVERY_SIZE, 0, 0)
 ROW(reduce, U16, U16, SUM, BIT(UNIFORM), EVERY_SIZE, 0, 0)
@@ -38,6 +39,32 @@ ROW(adjacent_difference, U32, U32, SUBTRACT, BIT(UNIFORM), EVERY_SIZE, BACK_TO_B
 ROW(adjacent_difference, U64, U64, SUBTRACT, BIT(UNIFORM), EVERY_SIZE, 0, 0)
 ROW(adjacent_difference, F32, F32, SUBTRACT, BIT(NORMAL),  EVERY_SIZE, 0, 97)
 ROW(adjacent_difference, U32, U32, SUBTRACT, BIT(UNIFORM), EVERY_SIZE, IN_PLACE, 0)
+
+ROW(sort, U8,  U8,  DEFAULT_OP, BIT(UNIFORM) | BIT(LOW_ENTROPY), EVERY_SIZE, 0, 0)
+ROW(sort, U16, U16, DEFAULT_OP, BIT(UNIFORM) | BIT(LOW_ENTROPY), EVERY_SIZE, 0, 0)
+ROW(sort, U32, U32, DEFAULT_OP, KEY_SHAPES,  EVERY_SIZE, 0, 0)
+ROW(sort, U64, U64, DEFAULT_OP, KEY_SHAPES,  EVERY_SIZE, 0, 0)
+ROW(sort, F32, F32, DEFAULT_OP, BIT(NORMAL), EVERY_SIZE, 0, 0)
+ROW(sort, F64, F64, DEFAULT_OP, BIT(NORMAL), EVERY_SIZE, 0, 0)
+
+ROW(sort_pairs, U16, U32, DEFAULT_OP, BIT(UNIFORM), EVERY_SIZE, 0, 0)
+ROW(sort_pairs, U32, U32, DEFAULT_OP, KEY_SHAPES,   EVERY_SIZE, 0, 0)
+ROW(sort_pairs, U64, U64, DEFAULT_OP, KEY_SHAPES,   EVERY_SIZE, 0, 0)
+ROW(sort_pairs, F32, U32, DEFAULT_OP, BIT(NORMAL),  EVERY_SIZE, 0, 0)
+
+ROW(argsort, U32, I32, DEFAULT_OP, BIT(UNIFORM), EVERY_SIZE, 0, 0)
+ROW(argsort, F32, I32, DEFAULT_OP, BIT(NORMAL),  EVERY_SIZE, 0, 0)
+
+ROW(segmented_sort, U32, U32, DEFAULT_OP, RAGGED_SHAPES | ROW_SHAPES, BIT(20) | BIT(25), 0, 0)
+ROW(segmented_sort, U32, U32, DEFAULT_OP, BIT(EIGHT_ROWS), BIT(21), 0, 0)
+ROW(segmented_sort_pairs, F32, U32, DEFAULT_OP, BIT(MEAN_32) | BIT(MEAN_500) | BIT(POWER_LAW) | BIT(ROWS_2048),
+    BIT(20) | BIT(25), 0, 0)
+ROW(segmented_sort_pairs, F32, U32, DEFAULT_OP, BIT(EIGHT_ROWS), BIT(21), 0, 0)
+
+ROW(topk, F32, I32, DEFAULT_OP, BIT(NORMAL),  EVERY_SIZE, TOP(1),    0)
+ROW(topk, F32, I32, DEFAULT_OP, BIT(NORMAL),  EVERY_SIZE, TOP(100),  0)
+ROW(topk, F32, I32, DEFAULT_OP, BIT(NORMAL),  EVERY_SIZE, TOP(2048), 0)
+ROW(topk, U32, I32, DEFAULT_OP, BIT(UNIFORM), EVERY_SIZE, TOP(100),  0)
 
 ROW(merge, U8,  U8,  DEFAULT_OP, BIT(UNIFORM) | BIT(LOW_ENTROPY), EVERY_SIZE, 0, 0)
 ROW(merge, U16, U16, DEFAULT_OP, BIT(UNIFORM) | BIT(LOW_ENTROPY), EVERY_SIZE, 0, 0)

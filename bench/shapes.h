@@ -11,10 +11,16 @@
 #define ANYWHERE static inline
 #endif
 
-/* Shapes of items, then from MEAN_4 on of segments, whose items are uniform. */
+/* Shapes of items, then from MEAN_4 on of segments, whose items are uniform. RISING spans its type, and
+ * SORTED counts from 0. */
 #define BENCH_SHAPES(X)                                                                                      \
     X(UNIFORM, "uniform")                                                                                    \
     X(LOW_ENTROPY, "entropy-0.2")                                                                            \
+    X(SIXTEEN_VALUES, "16-values")                                                                           \
+    X(ZIPF, "zipf")                                                                                          \
+    X(SMALL_INTEGERS, "small-integers")                                                                      \
+    X(RISING, "sorted")                                                                                      \
+    X(FALLING, "reversed")                                                                                   \
     X(NORMAL, "normal")                                                                                      \
     X(ALL_EQUAL, "all-equal")                                                                                \
     X(SORTED, "sorted")                                                                                      \
@@ -27,7 +33,8 @@
     X(FOUR_HUGE, "four-huge")                                                                                \
     X(MOSTLY_EMPTY, "mostly-empty")                                                                          \
     X(ROWS_32, "rows-32")                                                                                    \
-    X(ROWS_2048, "rows-2048")
+    X(ROWS_2048, "rows-2048")                                                                                \
+    X(EIGHT_ROWS, "8-rows")
 
 #define SHAPE_ID(id, name) id,
 typedef enum bench_shape { BENCH_SHAPES(SHAPE_ID) SHAPE_COUNT } bench_shape;
@@ -76,6 +83,19 @@ ANYWHERE uint64_t shuffled_index(uint64_t i, uint64_t count, uint64_t seed)
     return i;
 }
 
+/* A random point in the i-th of count equal parts of an unsigned type, which has over count values. */
+ANYWHERE uint64_t rising_item(item_recipe recipe, uint64_t i)
+{
+    uint64_t step = (~(uint64_t)0 >> (64 - 8 * width_of(recipe.type))) / recipe.count;
+    return i * step + random_word(recipe.seed, i) % step;
+}
+
+/* One of count ranks, with a chance of about 1 / rank. */
+ANYWHERE uint64_t zipf_rank(item_recipe recipe, uint64_t i)
+{
+    return (uint64_t)pow((double)recipe.count, unit_interval((uint32_t)random_word(recipe.seed, i)));
+}
+
 ANYWHERE uint64_t integer_item(item_recipe recipe, uint64_t i)
 {
     uint64_t word = ~(uint64_t)0;
@@ -84,6 +104,11 @@ ANYWHERE uint64_t integer_item(item_recipe recipe, uint64_t i)
         for (int k = 0; k < 5; k++)
             word &= random_word(recipe.seed, 5 * i + k);
         return word;
+    case SIXTEEN_VALUES: return random_word(~recipe.seed, random_word(recipe.seed, i) % 16);
+    case ZIPF: return random_word(~recipe.seed, zipf_rank(recipe, i));
+    case SMALL_INTEGERS: return random_word(recipe.seed, i) % 1000000;
+    case RISING: return rising_item(recipe, i);
+    case FALLING: return rising_item(recipe, recipe.count - 1 - i);
     case ALL_EQUAL: return recipe.seed;
     case SORTED: return i;
     case SHUFFLED: return shuffled_index(i, recipe.count, recipe.seed);
@@ -129,6 +154,7 @@ static inline uint64_t segment_length(bench_shape shape, uint64_t n, uint64_t wo
     case MOSTLY_EMPTY: return word % 16 ? 0 : 1 + (word >> 4) % 127;
     case ROWS_32: return 32;
     case ROWS_2048: return 2048;
+    case EIGHT_ROWS: return n / 8;
     default: return word % (2 * means[shape - MEAN_4] + 1);
     }
 }
