@@ -30,6 +30,7 @@ device_HEADERS = \
 	include/cprim/device/load_store.cuh \
 	include/cprim/device/look_back.cuh \
 	include/cprim/device/merge_path.cuh \
+	include/cprim/device/merge_sort.cuh \
 	include/cprim/device/packet.cuh \
 	include/cprim/device/platform.cuh \
 	include/cprim/device/sort.cuh \

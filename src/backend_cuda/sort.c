@@ -105,25 +105,20 @@ typedef struct sort_plan {
     cprim_sort_args args;
     unsigned variant; /* in CPRIM_SORTINGS */
     bool is_stable, has_launched;
-    size_t widest_bytes; /* of a key and a value's unit */
+    size_t key_bytes, widest_bytes; /* the latter of a key and a value's unit */
 } sort_plan;
 
-static void size_room(sort_plan *plan, uint32_t items)
-{
-    plan->args.room_bytes = items * (uint32_t)plan->widest_bytes + 128;
-    plan->args.counter_bytes = (uint32_t)cprim_greater(2 * (uint64_t)items + 32, CPRIM_SORT_RANK_BYTES);
-}
-
 /* Each of these two also sets the shared layout for its kernels. */
-static size_t on_chip_bytes(sort_plan *plan)
+static size_t on_chip_bytes(sort_plan *plan, bool is_divided)
 {
-    size_room(plan, plan->args.block_items);
-    return plan->args.room_bytes + plan->args.counter_bytes + plan->args.block_items * sizeof(uint16_t) * (plan->is_stable ? 2 : 1);
+    size_t word_bytes = CPRIM_SORT_WORD_BYTES(plan->key_bytes, plan->is_stable, is_divided);
+    plan->args.room_bytes = plan->args.block_items * (uint32_t)cprim_greater(plan->widest_bytes, word_bytes) + 256;
+    return plan->args.room_bytes + plan->args.block_items * sizeof(uint16_t);
 }
 
 static size_t scatter_bytes(sort_plan *plan)
 {
-    size_room(plan, plan->args.tile_items);
+    plan->args.room_bytes = plan->args.tile_items * (uint32_t)plan->widest_bytes + 128;
     return plan->args.room_bytes + CPRIM_SORT_RANK_BYTES + plan->args.tile_items * (plan->is_stable ? sizeof(uint32_t) : 0);
 }
 
@@ -154,6 +149,7 @@ static void describe(sort_plan *plan, const cprim_call *call)
     args->in_place = args->keys[0] == args->keys[1] || (args->values[0] && args->values[0] == args->values[1]);
     plan->is_stable = args->value.units > 0 || bits < 8 * key_bytes;
     args->keys_are_whole = bits == 8 * key_bytes && !(plan->is_stable && args->order.infinity);
+    plan->key_bytes = key_bytes;
     plan->variant = cprim_by_width(key_bytes) + (plan->is_stable ? 4 : 0);
     plan->widest_bytes = cprim_greater(key_bytes, args->value.units == 1 ? args->value.unit_bytes : 0);
 }
@@ -163,8 +159,9 @@ static void choose_sizes(sort_plan *plan)
     const cprim_sort_tuning *tuning = &cprim_cuda_tuning.sort;
     cprim_sort_args *args = &plan->args;
     size_t shared_bytes = (size_t)cprim_cuda_of(plan->ctx)->shared_bytes - KERNEL_OWN_SHARED_BYTES;
-    args->block_items = args->tile_items = CPRIM_SORT_TILE;
-    if (cprim_greater(on_chip_bytes(plan), scatter_bytes(plan)) > shared_bytes)
+    args->block_items = CPRIM_SORT_BLOCK_ITEMS;
+    args->tile_items = CPRIM_SORT_TILE;
+    if (cprim_greater(on_chip_bytes(plan, args->is_segmented), scatter_bytes(plan)) > shared_bytes)
         args->block_items = HALF_TILE;
     args->tile_items = (uint32_t)cprim_lesser(cprim_tile_size(&tuning->tile, args->count), args->block_items);
     args->chunk_tiles = (uint32_t)cprim_lesser(cprim_divide_up(args->count, tuning->tile.tiles * args->tile_items), CPRIM_SORT_CHUNK_TILES);
@@ -189,9 +186,12 @@ static void launch_level(sort_plan *plan, uint64_t resident_blocks)
     launch(plan, CPRIM_KERNEL_sort_plan_alone_8 + plan->variant, cprim_lesser(buckets, resident_blocks), CPRIM_SORT_PLAN_BYTES);
     launch(plan, CPRIM_KERNEL_sort_count_alone_8 + plan->variant, cprim_lesser(chunks, 8 * resident_blocks), 0);
     launch(plan, CPRIM_KERNEL_sort_place_alone + plan->is_stable, cprim_lesser(chunks, resident_blocks - 1), 0);
-    /* An odd number of blocks, so that each gets first and last tiles of chunks alike. */
-    launch(plan, CPRIM_KERNEL_sort_scatter_alone_8 + plan->variant, cprim_lesser(chunks * args->chunk_tiles, resident_blocks - 1),
-           scatter_bytes(plan));
+    /* With a block for each tile, neighbours run together and complete each other's cache lines. A level that
+     * may well be idle gets few blocks: an odd number, so that each has first and last tiles of chunks alike. */
+    bool is_likely_busy = args->count >> 8 * args->level > args->block_items && !(args->is_segmented && args->level > 0);
+    args->tiles_ahead = (uint32_t)cprim_cuda_tuning.sort.tiles_ahead;
+    launch(plan, CPRIM_KERNEL_sort_scatter_alone_8 + plan->variant,
+           cprim_lesser(chunks * args->chunk_tiles, is_likely_busy ? INT32_MAX : resident_blocks - 1), scatter_bytes(plan));
 }
 
 void cprim_cuda_sort(cprim_context *ctx, const cprim_call *call)
@@ -210,12 +210,12 @@ void cprim_cuda_sort(cprim_context *ctx, const cprim_call *call)
         if (has_lists && cprim_is_ok(ctx))
             CPRIM_CU(ctx, MemsetD8Async, (CUdeviceptr)args->tallies, 0, sizeof *args->tallies, ctx->gpu.stream);
         launch(&plan, CPRIM_KERNEL_sort_segments_alone_8 + plan.variant, cprim_greater(cprim_divide_up(args->count, args->window_items), 1),
-               on_chip_bytes(&plan));
+               on_chip_bytes(&plan, true));
     }
     uint64_t resident_blocks = 2 * (uint64_t)cprim_cuda_of(ctx)->processors;
     for (; args->level < args->levels; args->level++)
         launch_level(&plan, resident_blocks);
     if (has_lists || !call->segmented)
         launch(&plan, CPRIM_KERNEL_sort_finish_alone_8 + plan.variant,
-               has_lists ? cprim_lesser(cprim_divide_up(args->count, args->bin_items), resident_blocks) : 1, on_chip_bytes(&plan));
+               has_lists ? cprim_lesser(cprim_divide_up(args->count, args->bin_items), resident_blocks) : 1, on_chip_bytes(&plan, false));
 }

@@ -2,6 +2,8 @@
 #ifndef CPRIM_STANDIN_PLATFORM_HH
 #define CPRIM_STANDIN_PLATFORM_HH
 
+#include <algorithm>
+#include <numeric>
 #include <type_traits>
 #include <utility>
 
@@ -51,6 +53,17 @@ inline void cprim_sync_block()
     standin::sync_block();
 }
 
+inline bool cprim_sync_block_any(bool vote)
+{
+    CPRIM_SHARED(any, bool);
+    standin::sync_block();
+    any = false;
+    standin::sync_block();
+    any |= vote;
+    standin::sync_block();
+    return any;
+}
+
 inline void cprim_sync_warp()
 {
     standin::exchange(0);
@@ -63,6 +76,23 @@ inline cprim_lanes cprim_ballot(bool vote)
     for (unsigned lane = 0; lane < CPRIM_WARP; lane++)
         lanes |= (cprim_lanes)votes[lane] << lane;
     return lanes;
+}
+
+inline cprim_lanes cprim_lanes_agreeing(uint32_t word, uint32_t bit)
+{
+    return cprim_ballot(word & bit) ^ (word & bit ? 0 : ~(cprim_lanes)0);
+}
+
+inline uint32_t cprim_warp_max(uint32_t word)
+{
+    const uint32_t *words = standin::exchange(word);
+    return *std::max_element(words, words + CPRIM_WARP);
+}
+
+inline uint32_t cprim_warp_sum(uint32_t word)
+{
+    const uint32_t *words = standin::exchange(word);
+    return std::accumulate(words, words + CPRIM_WARP, 0U);
 }
 
 inline uint32_t cprim_shuffle_word(uint32_t word, unsigned lane)
@@ -100,6 +130,11 @@ inline unsigned cprim_count_lanes(cprim_lanes lanes)
 inline unsigned cprim_bit_width(uint64_t number)
 {
     return number ? 64 - __builtin_clzll(number) : 0;
+}
+
+inline uint32_t cprim_multiply_high(uint32_t a, uint32_t b)
+{
+    return (uint32_t)((uint64_t)a * b >> 32);
 }
 
 inline uint32_t cprim_funnel_shift(uint32_t low, uint32_t high, unsigned bits)
@@ -151,6 +186,12 @@ inline T cprim_atomic_add(T *to, std::common_type_t<T> amount)
 {
     standin::yield(false);
     return (*to += amount) - amount;
+}
+
+inline uint32_t cprim_atomic_max(uint32_t *to, uint32_t word)
+{
+    standin::yield(false);
+    return std::exchange(*to, std::max(*to, word));
 }
 
 inline uint32_t cprim_atomic_or(uint32_t *to, uint32_t bits)

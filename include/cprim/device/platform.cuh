@@ -63,6 +63,12 @@ CPRIM_DEVICE void cprim_sync_block()
     __syncthreads();
 }
 
+/** The same, and says whether any thread's vote is set. */
+CPRIM_DEVICE bool cprim_sync_block_any(bool vote)
+{
+    return __syncthreads_or(vote);
+}
+
 CPRIM_DEVICE void cprim_sync_warp()
 {
     __syncwarp();
@@ -71,6 +77,41 @@ CPRIM_DEVICE void cprim_sync_warp()
 CPRIM_DEVICE cprim_lanes cprim_ballot(bool vote)
 {
     return __ballot_sync(~0U, vote);
+}
+
+/** The lanes whose word has the same value as this lane's in one bit. From C, nvcc tests the bit twice. */
+CPRIM_DEVICE cprim_lanes cprim_lanes_agreeing(uint32_t word, uint32_t bit)
+{
+    cprim_lanes lanes;
+    asm volatile("{ .reg .pred set; .reg .b32 masked;\n"
+                 "and.b32 masked, %1, %2; setp.ne.u32 set, masked, 0;\n"
+                 "vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
+                 : "=r"(lanes)
+                 : "r"(word), "r"(bit));
+    return lanes;
+}
+
+/** The greatest of the warp's words, in every lane. */
+CPRIM_DEVICE uint32_t cprim_warp_max(uint32_t word)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(~0U, word);
+#else
+    for (int distance = 1; distance < CPRIM_WARP; distance *= 2)
+        word = max(word, __shfl_xor_sync(~0U, word, distance));
+    return word;
+#endif
+}
+
+CPRIM_DEVICE uint32_t cprim_warp_sum(uint32_t word)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(~0U, word);
+#else
+    for (int distance = 1; distance < CPRIM_WARP; distance *= 2)
+        word += __shfl_xor_sync(~0U, word, distance);
+    return word;
+#endif
 }
 
 CPRIM_DEVICE uint32_t cprim_shuffle_word(uint32_t word, unsigned lane)
@@ -117,6 +158,11 @@ CPRIM_DEVICE unsigned cprim_bit_width(uint32_t number)
 CPRIM_DEVICE unsigned cprim_bit_width(uint64_t number)
 {
     return 64 - __clzll(number);
+}
+
+CPRIM_DEVICE uint32_t cprim_multiply_high(uint32_t a, uint32_t b)
+{
+    return __umulhi(a, b);
 }
 
 /** The low word of high:low >> bits, for bits under 32. */
@@ -241,6 +287,11 @@ CPRIM_DEVICE uint32_t cprim_atomic_add(uint32_t *to, uint32_t amount)
 CPRIM_DEVICE uint64_t cprim_atomic_add(uint64_t *to, uint64_t amount)
 {
     return atomicAdd((unsigned long long *)to, amount);
+}
+
+CPRIM_DEVICE uint32_t cprim_atomic_max(uint32_t *to, uint32_t word)
+{
+    return atomicMax(to, word);
 }
 
 CPRIM_DEVICE uint32_t cprim_atomic_or(uint32_t *to, uint32_t bits)

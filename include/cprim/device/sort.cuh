@@ -28,12 +28,28 @@ struct cprim_warp_runs {
     /** The place in the tile of this thread's item of a round. */
     CPRIM_DEVICE unsigned place(unsigned round) const { return first + round * CPRIM_WARP; }
     CPRIM_DEVICE bool has(unsigned round) const { return round < rounds && place(round) < count; }
+
+    /** Calls use(round) for each item that this thread has, with no guards if it has all N. */
+    template <int N, typename Use>
+    CPRIM_DEVICE void each(const Use &use) const
+    {
+        if (CPRIM_LIKELY(count == N * THREADS)) {
+            CPRIM_UNROLL
+            for (int round = 0; round < N; round++)
+                use(round);
+        } else {
+            CPRIM_UNROLL
+            for (int round = 0; round < N; round++)
+                if (has(round))
+                    use(round);
+        }
+    }
 };
 
 template <int THREADS>
 struct cprim_block_rank_storage {
-    uint16_t counts[THREADS / CPRIM_WARP][CPRIM_DIGITS];
-    uint16_t starts[CPRIM_DIGITS + 1]; /**< after ranking: the first rank of each digit */
+    uint32_t counts[THREADS / CPRIM_WARP / 2][CPRIM_DIGITS]; /* two warps have half a word each */
+    uint16_t starts[CPRIM_DIGITS]; /**< after ranking: the first rank of each digit */
     cprim_block_scan_storage<uint32_t, THREADS> scan;
 };
 
@@ -42,65 +58,72 @@ CPRIM_DEVICE cprim_lanes cprim_lanes_alike(unsigned digit)
 {
     cprim_lanes lanes = ~(cprim_lanes)0;
     CPRIM_UNROLL
-    for (int bit = 0; bit < CPRIM_DIGIT_BITS; bit++) {
-        const bool is_set = digit >> bit & 1;
-        lanes &= cprim_ballot(is_set) ^ (is_set ? 0 : ~(cprim_lanes)0);
-    }
+    for (int bit = 0; bit < CPRIM_DIGIT_BITS; bit++)
+        lanes &= cprim_lanes_agreeing(digit, 1U << bit);
     return lanes;
 }
 
-/** Ranks up to THREADS * N items, fewer than 65536, by one digit, keeping ties in order. A thread's items
- *  are those of `runs`. Each comes in as its digit, and goes out as rank << CPRIM_DIGIT_BITS | digit.
- *  THREADS is at least CPRIM_DIGITS. Synchronise the block before using the storage again. */
+/** CPRIM_RANK_HOPEFULLY counts with atomics, which is much faster if digits are spread out. It keeps ties in
+ *  order only if the GPU serves a warp's atomics in lane order. An H100 does, but nothing promises it: check. */
+enum cprim_rank_method { CPRIM_RANK_STABLY, CPRIM_RANK_HOPEFULLY };
+
+/** Ranks up to THREADS * N items, fewer than 65536, by one digit, keeping ties in order. A thread's items are
+ *  those of `runs`. Each comes in as its digit, and goes out as rank << CPRIM_DIGIT_BITS | digit. THREADS is at
+ *  least CPRIM_DIGITS. Synchronise the block before using the storage again. */
 template <int THREADS, int N>
-CPRIM_DEVICE void cprim_block_rank(cprim_block_rank_storage<THREADS> &storage,
-                                   const cprim_warp_runs<THREADS> &runs, uint32_t (&items)[N])
+CPRIM_DEVICE void cprim_block_rank(cprim_block_rank_storage<THREADS> &storage, const cprim_warp_runs<THREADS> &runs,
+                                   uint32_t (&items)[N], cprim_rank_method method = CPRIM_RANK_STABLY)
 {
-    uint16_t *own_counts = storage.counts[cprim_warp()];
+    uint32_t *own_words = storage.counts[cprim_warp() / 2];
+    uint16_t *own_halves = (uint16_t *)own_words + cprim_warp() % 2;
+    const unsigned shift = cprim_warp() % 2 * 16;
     CPRIM_UNROLL
     for (unsigned digit = 0; digit < CPRIM_DIGITS; digit += CPRIM_WARP)
-        own_counts[digit + cprim_lane()] = 0;
-    const cprim_lanes below = ((cprim_lanes)1 << cprim_lane()) - 1;
-    CPRIM_UNROLL
-    for (unsigned i = 0; i < N; i++) {
-        if (i >= runs.rounds)
-            break;
-        /* Lanes past the end come after all others, so they change no rank that is used. */
-        const unsigned digit = runs.place(i) < runs.count ? items[i] % CPRIM_DIGITS : CPRIM_DIGITS - 1;
-        const cprim_lanes alike = cprim_lanes_alike(digit);
-        cprim_sync_warp();
-        const unsigned rank = own_counts[digit] + cprim_count_lanes(alike & below);
-        cprim_sync_warp();
-        if (alike >> cprim_lane() == 1)
-            own_counts[digit] = (uint16_t)(rank + 1);
-        items[i] += rank << CPRIM_DIGIT_BITS;
-    }
-    cprim_sync_block();
-
-    const unsigned digit = cprim_thread();
-    uint32_t total = 0;
-    if (digit < CPRIM_DIGITS) {
+        own_halves[2 * (digit + cprim_lane())] = 0;
+    cprim_sync_warp();
+    if (method == CPRIM_RANK_HOPEFULLY) {
+        runs.template each<N>([&](int i) {
+            items[i] += (cprim_atomic_add(&own_words[items[i]], 1U << shift) >> shift & 0xFFFF) << CPRIM_DIGIT_BITS;
+        });
+    } else {
+        const cprim_lanes below = ((cprim_lanes)1 << cprim_lane()) - 1;
         CPRIM_UNROLL
-        for (int warp = 0; warp < THREADS / CPRIM_WARP; warp++)
-            total += storage.counts[warp][digit];
-    }
-    uint32_t start =
-        cprim_block_exclusive_scan(storage.scan, total, cprim_add(), [](uint32_t) { return 0U; });
-    if (digit < CPRIM_DIGITS) {
-        storage.starts[digit] = (uint16_t)start;
-        storage.starts[CPRIM_DIGITS] = (uint16_t)runs.count;
-        CPRIM_UNROLL
-        for (int warp = 0; warp < THREADS / CPRIM_WARP; warp++) {
-            const uint32_t in_warp = storage.counts[warp][digit];
-            storage.counts[warp][digit] = (uint16_t)start;
-            start += in_warp;
+        for (unsigned i = 0; i < N; i++) {
+            if (i >= runs.rounds)
+                break;
+            /* Lanes past the end come after all others, so they change no rank that is used. */
+            const unsigned digit = runs.place(i) < runs.count ? items[i] : CPRIM_DIGITS - 1;
+            const cprim_lanes alike = cprim_lanes_alike(digit);
+            const unsigned rank = own_halves[2 * digit] + cprim_count_lanes(alike & below);
+            cprim_sync_warp();
+            if (alike >> cprim_lane() == 1)
+                own_halves[2 * digit] = (uint16_t)(rank + 1);
+            cprim_sync_warp();
+            items[i] += rank << CPRIM_DIGIT_BITS;
         }
     }
     cprim_sync_block();
-    CPRIM_UNROLL
-    for (unsigned i = 0; i < N; i++)
-        if (runs.has(i))
-            items[i] += (uint32_t)own_counts[items[i] % CPRIM_DIGITS] << CPRIM_DIGIT_BITS;
+
+    constexpr int PAIRS = THREADS / CPRIM_WARP / 2;
+    const unsigned digit = cprim_thread();
+    uint32_t both = 0;
+    if (digit < CPRIM_DIGITS) {
+        CPRIM_UNROLL
+        for (int pair = 0; pair < PAIRS; pair++)
+            both += storage.counts[pair][digit];
+    }
+    uint32_t start = cprim_block_exclusive_scan(storage.scan, (both & 0xFFFF) + (both >> 16), cprim_add(), [](uint32_t) { return 0U; });
+    if (digit < CPRIM_DIGITS) {
+        storage.starts[digit] = (uint16_t)start;
+        CPRIM_UNROLL
+        for (int pair = 0; pair < PAIRS; pair++) {
+            both = storage.counts[pair][digit];
+            storage.counts[pair][digit] = start * 0x10001 + (both << 16);
+            start += (both & 0xFFFF) + (both >> 16);
+        }
+    }
+    cprim_sync_block();
+    runs.template each<N>([&](int i) { items[i] += (uint32_t)own_halves[2 * (items[i] % CPRIM_DIGITS)] << CPRIM_DIGIT_BITS; });
 }
 
 /** Sorts a list of up to THREADS * N item numbers in shared memory, stably, by key_of(number), which is an

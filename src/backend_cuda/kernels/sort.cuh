@@ -2,6 +2,7 @@
 #ifndef CPRIM_KERNELS_SORT_CUH
 #define CPRIM_KERNELS_SORT_CUH
 
+#include <cprim/device/merge_sort.cuh>
 #include <cprim/device/sort.cuh>
 
 #include "backend_cuda/kernels/kernel.cuh"
@@ -62,35 +63,85 @@ CPRIM_DEVICE char *buffer_of(char *const (&buffers)[3], unsigned which)
     return which == CPRIM_SORT_INPUT ? buffers[0] : which == CPRIM_SORT_OUTPUT ? buffers[1] : buffers[2];
 }
 
-/* Calls use(i, place) for this thread's items of a striped tile. */
-template <typename Use>
+template <int BYTES>
+CPRIM_DEVICE auto unsigned_of_bytes()
+{
+    if constexpr (BYTES == 8)
+        return uint64_t();
+    else
+        return uint32_t();
+}
+
+/* Calls use(i, place) for this thread's items of a striped tile. Whole groups of rows need no guards. */
+template <int N, typename Use>
 CPRIM_DEVICE void for_own_items(unsigned count, const Use &use)
 {
+    constexpr int GROUP = 4;
     CPRIM_UNROLL
-    for (int i = 0; i < ITEMS; i++) {
-        if (i % 4 == 0 && i * SORT_THREADS >= (int)count)
-            break;
-        if (i * SORT_THREADS + cprim_thread() < count)
-            use(i, i * SORT_THREADS + cprim_thread());
+    for (int first = 0; first < N; first += GROUP) {
+        if (first + GROUP <= N && CPRIM_LIKELY((first + GROUP) * SORT_THREADS <= (int)count)) {
+            CPRIM_UNROLL
+            for (int i = first; i < first + GROUP; i++)
+                use(i, i * SORT_THREADS + cprim_thread());
+        } else if (first * SORT_THREADS < (int)count) {
+            CPRIM_UNROLL
+            for (int i = first; i < first + GROUP; i++)
+                if (i < N && i * SORT_THREADS + cprim_thread() < count)
+                    use(i, i * SORT_THREADS + cprim_thread());
+        }
     }
 }
 
 /* A striped tile as keys. Places past count get some key too. */
-template <typename Sorting>
+template <typename Sorting, int N>
 CPRIM_DEVICE void load_keys(const cprim_sort_args &args, unsigned source, uint64_t first, unsigned count,
-                            typename Sorting::Key (&keys)[ITEMS])
+                            typename Sorting::Key (&keys)[N])
 {
     typedef typename Sorting::Bits Bits;
     const Bits *own = (const Bits *)buffer_of(args.keys, source) + first + cprim_thread();
+    const int left = (int)count - (int)cprim_thread();
     CPRIM_UNROLL
-    for (int i = 0; i < ITEMS; i++)
-        keys[i] = i * SORT_THREADS + cprim_thread() < count ? own[i * SORT_THREADS] : 0;
+    for (int i = 0; i < N; i++)
+        keys[i] = i * SORT_THREADS < left ? cprim_load_aligned_packet<1, CPRIM_STREAMING>(own + i * SORT_THREADS).get(0) : 0;
     Sorting::with_keys(args, [&](auto key_of, auto) {
         CPRIM_UNROLL
         for (auto &key : keys)
             key = key_of((Bits)key);
     });
 }
+
+enum { SORT_WARPS = SORT_THREADS / CPRIM_WARP };
+
+CPRIM_DEVICE uint32_t warp_max(uint32_t key)
+{
+    return cprim_warp_max(key);
+}
+
+CPRIM_DEVICE uint64_t warp_max(uint64_t key)
+{
+    const uint32_t high = cprim_warp_max((uint32_t)(key >> 32));
+    return (uint64_t)high << 32 | cprim_warp_max(key >> 32 == high ? (uint32_t)key : 0);
+}
+
+/* A sum across the block with one barrier, because every warp adds up the warps' totals for itself. The block
+ * synchronises between one use and the next. */
+struct block_scanner {
+    uint32_t totals[SORT_WARPS], maxima[SORT_WARPS];
+
+    /* Also makes `largest` the greatest of all threads'. */
+    CPRIM_DEVICE uint32_t sum_before(uint32_t value, uint32_t &largest)
+    {
+        const uint32_t through = cprim_warp_inclusive_scan(value, cprim_add());
+        largest = cprim_warp_max(largest);
+        if (cprim_lane() == CPRIM_WARP - 1) {
+            totals[cprim_warp()] = through;
+            maxima[cprim_warp()] = largest;
+        }
+        cprim_sync_block();
+        largest = cprim_warp_max(maxima[cprim_lane() % SORT_WARPS]);
+        return through - value + cprim_warp_sum(cprim_lane() < cprim_warp() ? totals[cprim_lane()] : 0);
+    }
+};
 
 template <typename Key>
 struct key_range {
@@ -105,26 +156,17 @@ struct key_range {
     /* Of all the block's threads, in each. Synchronises the block. */
     CPRIM_DEVICE key_range of_block() const
     {
-        constexpr int SORT_WARPS = SORT_THREADS / CPRIM_WARP;
         typedef key_range warp_ranges[SORT_WARPS];
         CPRIM_SHARED(ranges, warp_ranges);
-        auto join = [](key_range a, key_range b) {
-            return key_range{b.lowest < a.lowest ? b.lowest : a.lowest, b.highest > a.highest ? b.highest : a.highest};
-        };
-        const key_range of_warp = cprim_warp_reduce(*this, join);
+        const key_range own = of_warp();
         if (cprim_lane() == 0)
-            ranges[cprim_warp()] = of_warp;
+            ranges[cprim_warp()] = own;
         cprim_sync_block();
-        return cprim_warp_reduce(ranges[cprim_lane() % SORT_WARPS], join, SORT_WARPS);
+        return ranges[cprim_lane() % SORT_WARPS].of_warp();
     }
-};
 
-/* All the bits that numbers up to this one can have. */
-template <typename Key>
-CPRIM_DEVICE Key bits_up_to(Key number)
-{
-    return number ? (Key)-1 >> (8 * sizeof(Key) - cprim_bit_width(number)) : 0;
-}
+    CPRIM_DEVICE key_range of_warp() const { return {~warp_max((Key)~lowest), warp_max(highest)}; }
+};
 
 template <typename Key>
 CPRIM_DEVICE unsigned linear_bin(const cprim_sort_map &map, Key key)
@@ -161,7 +203,7 @@ CPRIM_DEVICE void add_range(const cprim_sort_args &args, unsigned level, const c
 
 CPRIM_DEVICE cprim_sort_bucket bucket_of(uint64_t begin, uint64_t count, uint64_t lowest, uint64_t highest, unsigned source)
 {
-    return {begin, count, lowest, highest, (uint8_t)source, 0, false, 0, 0, 0};
+    return {begin, count, lowest, highest, (uint8_t)source, 0, 0, 0, 0};
 }
 
 /* ---- Moving keys or values once their places are known ---- */
@@ -169,7 +211,7 @@ CPRIM_DEVICE cprim_sort_bucket bucket_of(uint64_t begin, uint64_t count, uint64_
 /* A tile of an array that moves. */
 struct column {
     const char *from; /* the tile's first item, or NULL for indices that are still to be made */
-    char *to;         /* the whole array */
+    char *to;         /* where routes' targets count from */
     cprim_item_shape shape;
 
     CPRIM_DEVICE uint64_t item_bytes() const { return shape.units * shape.unit_bytes; }

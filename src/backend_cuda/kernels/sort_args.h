@@ -12,13 +12,18 @@ enum {
     CPRIM_SORT_THREADS = 512,
     CPRIM_SORT_THREAD_ITEMS = 16,
     CPRIM_SORT_TILE = CPRIM_SORT_THREADS * CPRIM_SORT_THREAD_ITEMS, /* at most */
+    CPRIM_SORT_BLOCK_ITEMS = CPRIM_SORT_THREADS * 17, /* the most that a block sorts on chip */
     CPRIM_SORT_BINS = 256,
     CPRIM_SORT_CHUNK_TILES = 8, /* at most, so that counts inside a chunk fit 16 bits */
     CPRIM_SORT_MOST_LEVELS = 5,
     CPRIM_SORT_RANK_BYTES = 9728, /* room for cprim_block_rank_storage */
-    CPRIM_SORT_PLAN_BYTES = 50 * 1024, /* room for a sample being sorted */
+    CPRIM_SORT_PLAN_BYTES = 34 * 1024, /* room for a sample being sorted */
     CPRIM_SORT_LEAST_FILL = 2560      /* the mean bin size from which filling bins beats scattering */
 };
+
+/* The word that stands for an item on chip. One-byte keys keep to 32 bits, so that their tiles fit any GPU. */
+#define CPRIM_SORT_WORD_HAS_SOURCE(key_bytes, stable, divided) ((stable) || ((divided) && (key_bytes) == 8))
+#define CPRIM_SORT_WORD_BYTES(key_bytes, stable, divided) ((key_bytes) > 1 && (key_bytes) + 2 * (stable) + 2 * (divided) > 4 ? 8 : 4)
 
 /* Where items can lie. Each keeps the same range of places in all three. In place, the first two are one. */
 typedef enum cprim_sort_buffer { CPRIM_SORT_INPUT, CPRIM_SORT_OUTPUT, CPRIM_SORT_SPARE } cprim_sort_buffer;
@@ -38,7 +43,6 @@ typedef struct cprim_sort_bucket {
     uint8_t source;
     /* The rest is filled in as its level goes. */
     uint8_t target;
-    bool is_skipped; /* its bins are filled instead */
     uint32_t first_chunk, chunks, placed_slices;
 } cprim_sort_bucket;
 
@@ -103,11 +107,11 @@ typedef struct cprim_sort_args {
     uint32_t optional_buckets, most_buckets, most_jobs;
 
     uint32_t level, levels;
+    uint32_t tiles_ahead; /* how far scatter prefetches */
     uint32_t tile_items, chunk_tiles;
     uint32_t block_items;          /* the most that a block sorts on chip */
     uint32_t job_items, bin_items; /* what jobs and bins aim at */
     uint32_t room_bytes;           /* shared memory for a tile of keys, and later of values */
-    uint32_t counter_bytes;        /* after that, in a block that sorts on chip */
 
     uint32_t window_items;
     cprim_segment_view segments;

@@ -28,12 +28,8 @@ CPRIM_DEVICE uint64_t sample_place(uint64_t stretch, unsigned i)
 
 template <typename Key>
 struct plan_storage {
-    Key samples[MOST_SAMPLES];
-    uint16_t order[MOST_SAMPLES];
-    union {
-        rank_storage rank;
-        uint32_t counts[BINS];
-    };
+    Key samples[MOST_SAMPLES + CPRIM_RUN_WORDS];
+    uint32_t counts[BINS];
     uint32_t is_uneven, repeated_splitters, first_chunk;
 };
 
@@ -68,8 +64,7 @@ CPRIM_DEVICE cprim_sort_map map_from_sample(const cprim_sort_args &args, const c
     CPRIM_UNROLL
     for (unsigned i = 0; i < THREAD_SAMPLES; i++)
         if (unsigned at = i * SORT_THREADS + cprim_thread(); at < count) {
-            storage.samples[at] = keys[i] - seen.lowest;
-            storage.order[at] = (uint16_t)at;
+            storage.samples[at] = keys[i];
             if (cprim_atomic_add(&storage.counts[linear_bin(map, keys[i])], 1U) == SAMPLES_PER_BIN * 5 / 2)
                 storage.is_uneven = true;
         }
@@ -77,10 +72,9 @@ CPRIM_DEVICE cprim_sort_map map_from_sample(const cprim_sort_args &args, const c
     if (!storage.is_uneven)
         return map;
 
-    cprim_block_sort<THREAD_SAMPLES>(storage.rank, storage.order, count, bits_up_to<Key>(seen.highest - seen.lowest),
-                                     [&](unsigned i) { return storage.samples[i]; });
+    cprim_block_merge_sort(storage.samples, count);
     if (bin > 0 && bin < wanted) {
-        auto quantile = [&](unsigned i) { return seen.lowest + storage.samples[storage.order[i * SAMPLES_PER_BIN]]; };
+        auto quantile = [&](unsigned i) { return storage.samples[i * SAMPLES_PER_BIN]; };
         const bool repeats = bin > 1 && quantile(bin) == quantile(bin - 1);
         least = quantile(bin) + (repeats && quantile(bin) < bucket.highest);
         if (repeats)
@@ -149,7 +143,7 @@ CPRIM_DEVICE void scan_slice(const cprim_sort_args &args, const cprim_sort_bucke
 {
     typedef uint64_t part_list[SORT_THREADS];
     CPRIM_SHARED(parts, part_list);
-    constexpr int DEPTH = 8;
+    constexpr int DEPTH = 16;
     const unsigned column = cprim_thread() & (width - 1), bin = first_bin + column;
     const unsigned rows = (bucket.chunks * width + SORT_THREADS - 1) / SORT_THREADS;
     const unsigned begin = lesser(cprim_thread() / width * rows, bucket.chunks), end = lesser(begin + rows, bucket.chunks);
@@ -179,13 +173,13 @@ CPRIM_DEVICE void scan_slice(const cprim_sort_args &args, const cprim_sort_bucke
 }
 
 /* A bin of one key only has to reach the output, and many blocks can share that. */
-CPRIM_DEVICE void add_plain_jobs(const cprim_sort_args &args, cprim_sort_job whole)
+template <typename Emit>
+CPRIM_DEVICE void emit_in_pieces(const cprim_sort_args &args, cprim_sort_job whole, const Emit &emit)
 {
     const uint64_t most_pieces = 1024;
-    const uint64_t piece = cprim_greater(2 * args.job_items, cprim_divide_up(whole.count, most_pieces));
-    cprim_sort_job *job = args.jobs + cprim_atomic_add(&args.tallies->jobs, (uint32_t)cprim_divide_up(whole.count, piece));
+    const uint64_t piece = cprim_greater(2 * args.job_items, cprim_round_up(whole.count / most_pieces, CPRIM_LINE_BYTES));
     for (uint64_t first = 0; first < whole.count; first += piece)
-        *job++ = {whole.begin + first, whole.source, whole.kind, cprim_lesser(piece, whole.count - first), whole.key};
+        emit(cprim_sort_job{whole.begin + first, whole.source, whole.kind, cprim_lesser(piece, whole.count - first), whole.key});
 }
 
 struct bin_sums {
@@ -195,13 +189,14 @@ struct bin_sums {
 
 /* Thread i takes bin i. Neighbouring small bins become one job. */
 template <bool STABLE>
-CPRIM_DEVICE void hand_on_bins(const cprim_sort_args &args, cprim_sort_bucket &entry, const cprim_sort_bucket &bucket,
+CPRIM_DEVICE void hand_on_bins(const cprim_sort_args &args, const cprim_sort_bucket &bucket,
                                cprim_sort_bins &bins, unsigned bin_count)
 {
     struct block_storage {
         cprim_block_scan_storage<bin_sums, SORT_THREADS> scan;
         uint32_t sizes[BINS + 1]; /* capped, so that two add up safely */
         uint32_t unsorted_bins;
+        cprim_block_scan_storage<uint32_t, SORT_THREADS> job_scan;
     };
     CPRIM_SHARED(storage, block_storage);
     const unsigned bin = cprim_thread();
@@ -216,62 +211,73 @@ CPRIM_DEVICE void hand_on_bins(const cprim_sort_args &args, cprim_sort_bucket &e
                                storage.unsorted_bins = total.unsorted_bins;
                                return bin_sums{bucket.begin, 0};
                            }).items;
-    if (!exists)
-        return;
-    bins.begin[bin] = begin;
+    if (exists)
+        bins.begin[bin] = begin;
 
     const bool all_sorted = storage.unsorted_bins == 0, is_root = args.level == 0 && !args.is_segmented;
-    if (!STABLE && all_sorted && (is_root || bucket.count >= (uint64_t)bin_count * CPRIM_SORT_LEAST_FILL)) {
-        entry.is_skipped = true;
-        return add_plain_jobs(args, {begin, bucket.target, CPRIM_SORT_JOB_FILL, count, lowest});
-    }
-    if (bucket.target == CPRIM_SORT_OUTPUT && (all_sorted || (is_sorted && count > args.job_items)))
-        return;
-    if (count > args.job_items && is_sorted)
-        return add_plain_jobs(args, {begin, bucket.target, STABLE ? CPRIM_SORT_JOB_COPY : CPRIM_SORT_JOB_FILL, count, lowest});
-    if (count > args.job_items)
-        return add_range(args, args.level + 1, bucket_of(begin, count, lowest, highest, bucket.target));
+    const bool fills = !STABLE && all_sorted && (is_root || bucket.count >= (uint64_t)bin_count * CPRIM_SORT_LEAST_FILL);
+    for (unsigned i = cprim_thread(); fills && i < bucket.chunks; i += SORT_THREADS)
+        args.chunks[bucket.first_chunk + i].count = 0; /* nothing is left to scatter */
+    const bool is_large = count > args.job_items;
+    if (is_large && !is_sorted)
+        add_range(args, args.level + 1, bucket_of(begin, count, lowest, highest, bucket.target));
 
-    /* A job certainly starts at a bin that cannot join the one before. Its thread packs up to the next such. */
-    auto starts_job = [&](unsigned i) { return i == 0 || storage.sizes[i - 1] + storage.sizes[i] > args.job_items; };
-    if (!starts_job(bin))
-        return;
-    uint64_t first = begin;
-    for (unsigned i = bin, size = 0;; i++) {
-        size += storage.sizes[i];
-        if (size > 0 && size + storage.sizes[i + 1] > args.job_items) {
-            add_sort_job(args, first, size, bucket.target);
-            first += size;
-            size = 0;
-        }
-        if (starts_job(i + 1))
+    auto each_job = [&](auto emit) {
+        if (!exists || (!fills && bucket.target == CPRIM_SORT_OUTPUT && (all_sorted || is_large)))
             return;
-    }
+        if (fills || (is_large && is_sorted))
+            return emit_in_pieces(args, {begin, bucket.target, STABLE ? CPRIM_SORT_JOB_COPY : CPRIM_SORT_JOB_FILL, count, lowest}, emit);
+        /* A job certainly starts at a bin that cannot join the one before. Its thread packs up to the next such. */
+        auto starts_job = [&](unsigned i) { return i == 0 || storage.sizes[i - 1] + storage.sizes[i] > args.job_items; };
+        if (is_large || !starts_job(bin))
+            return;
+        uint64_t first = begin;
+        unsigned i = bin, size = 0;
+        do {
+            size += storage.sizes[i++];
+            if (size > 0 && size + storage.sizes[i] > args.job_items) {
+                emit(cprim_sort_job{first, bucket.target, CPRIM_SORT_JOB_SORT, size, 0});
+                first += size;
+                size = 0;
+            }
+        } while (!starts_job(i));
+    };
+    /* One atomic makes room for all the bucket's jobs. */
+    uint32_t own_jobs = 0;
+    each_job([&](cprim_sort_job) { own_jobs++; });
+    cprim_sync_warp();
+    cprim_sort_job *job = args.jobs + cprim_block_exclusive_scan(storage.job_scan, own_jobs, cprim_add(), [&](uint32_t total) {
+                              return cprim_shuffle(cprim_lane() == 0 ? cprim_atomic_add(&args.tallies->jobs, total) : 0, 0);
+                          });
+    each_job([&](cprim_sort_job made) { *job++ = made; });
+}
+
+CPRIM_DEVICE bool is_last_slice(cprim_sort_bucket &bucket, unsigned slices)
+{
+    const bool is_last = cprim_atomic_add(&bucket.placed_slices, 1U) == slices - 1;
+    cprim_fence();
+    return is_last;
 }
 
 /* A bucket of many chunks is cut into slices of its bins, and the last block to finish one hands them all on. */
 template <bool STABLE>
 CPRIM_DEVICE void sort_place(const cprim_sort_args &args)
 {
-    CPRIM_SHARED(is_last, bool);
     const unsigned chunks = args.tallies->levels[args.level].chunks;
     for (unsigned number = cprim_tile(); number < chunks; number += cprim_tile_count()) {
         const cprim_sort_chunk &chunk = args.chunks[number];
         cprim_sort_bucket &entry = buckets_of(args, args.level)[chunk.bucket];
         const cprim_sort_bucket bucket = entry;
-        const unsigned slices = lesser(1U << cprim_bit_width((bucket.chunks - 1) / 16), 64), slice = number - bucket.first_chunk;
+        const unsigned slices = lesser(1U << cprim_bit_width((bucket.chunks - 1) / 32), 64), slice = number - bucket.first_chunk;
         if (slice >= slices)
             continue;
         scan_slice(args, bucket, args.bins[chunk.bucket].begin, slice * (BINS / slices), BINS / slices);
-        cprim_fence();
-        cprim_sync_block();
-        if (cprim_thread() == 0) {
-            is_last = slices == 1 || cprim_atomic_add(&entry.placed_slices, 1U) == slices - 1;
+        if (slices > 1)
             cprim_fence();
-        }
         cprim_sync_block();
+        const bool is_last = slices == 1 || cprim_sync_block_any(cprim_thread() == 0 && is_last_slice(entry, slices));
         if (is_last)
-            hand_on_bins<STABLE>(args, entry, bucket, args.bins[chunk.bucket], chunk.map.bins);
+            hand_on_bins<STABLE>(args, bucket, args.bins[chunk.bucket], chunk.map.bins);
         cprim_sync_block();
     }
 }

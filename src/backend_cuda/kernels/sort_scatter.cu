@@ -58,7 +58,7 @@ CPRIM_DEVICE void sort_count(const cprim_sort_args &args)
             load_keys<Sorting>(args, chunk.source, chunk.begin + first, count, keys);
             cprim_sync_block(); /* the last tile's counts have been read */
             tree.with_bins(chunk.map, [&](auto bin_of) {
-                for_own_items(count, [&](int i, unsigned) { cprim_atomic_add(&counts[bin_of(keys[i])], 1U); });
+                for_own_items<ITEMS>(count, [&](int i, unsigned) { cprim_atomic_add(&counts[bin_of(keys[i])], 1U); });
             });
             cprim_sync_block();
             if (bin < BINS) {
@@ -84,8 +84,13 @@ struct scatter_storage {
 /* A tile of a chunk. Threads that stand for bins also hold where their bin's run goes. */
 struct scatter_tile {
     cprim_sort_chunk chunk;
-    uint64_t first, run_begin;
+    uint64_t first;
     unsigned count, spread;
+    /* Added up only when they are needed, so that the keys' loads do not wait for theirs. */
+    uint64_t bin_begin, before_chunk;
+    unsigned before_tile;
+
+    CPRIM_DEVICE uint64_t run_begin() const { return bin_begin + before_chunk + before_tile; }
 };
 
 template <typename Sorting>
@@ -96,7 +101,7 @@ CPRIM_DEVICE void scatter_keys_alone(const cprim_sort_args &args, const scatter_
     typedef typename Sorting::Bits Bits;
     struct counters {
         uint32_t of_bin[BINS];
-        cprim_block_scan_storage<uint32_t, SORT_THREADS> scan;
+        block_scanner scan;
     };
     Bits *ordered = (Bits *)cprim_dynamic_shared();
     counters &counts = *(counters *)(cprim_dynamic_shared() + args.room_bytes);
@@ -111,9 +116,9 @@ CPRIM_DEVICE void scatter_keys_alone(const cprim_sort_args &args, const scatter_
     cprim_sync_block();
 
     uint32_t slots[ITEMS] = {}; /* place in the bin << 8 | bin */
-    storage.tree.with_bins(map, [&](auto bin_of) { for_own_items(count, [&](int i, unsigned) { slots[i] = bin_of(keys[i]); }); });
+    storage.tree.with_bins(map, [&](auto bin_of) { for_own_items<ITEMS>(count, [&](int i, unsigned) { slots[i] = bin_of(keys[i]); }); });
     if (tile.spread == CPRIM_SORT_SPREAD) {
-        for_own_items(count, [&](int i, unsigned) { slots[i] |= cprim_atomic_add(&counts.of_bin[slots[i]], 1U) << 8; });
+        for_own_items<ITEMS>(count, [&](int i, unsigned) { slots[i] |= cprim_atomic_add(&counts.of_bin[slots[i]], 1U) << 8; });
     } else { /* atomics on one counter take turns, so one lane adds for all that are alike */
         CPRIM_UNROLL
         for (int i = 0; i < ITEMS; i++) {
@@ -128,19 +133,24 @@ CPRIM_DEVICE void scatter_keys_alone(const cprim_sort_args &args, const scatter_
     }
     cprim_sync_block();
 
-    const uint32_t start = cprim_block_exclusive_scan(counts.scan, own_bin < BINS ? counts.of_bin[own_bin] : 0, cprim_add(),
-                                                      [](uint32_t) { return 0U; });
+    uint32_t unused = 0;
+    const uint32_t start = counts.scan.sum_before(own_bin < BINS ? counts.of_bin[own_bin] : 0, unused);
     if (own_bin < BINS) {
         counts.of_bin[own_bin] = start;
-        storage.shifts[own_bin] = tile.run_begin - start;
+        storage.shifts[own_bin] = tile.run_begin() - start;
     }
     cprim_sync_block();
-    for_own_items(count, [&](int i, unsigned) {
-        const unsigned place = counts.of_bin[slots[i] % BINS] + (slots[i] >> 8);
-        ordered[place] = (Bits)keys[i];
-        if (map.by_splitters)
-            ordered_bins[place] = (uint8_t)slots[i];
-    });
+    auto order_keys = [&](auto note_bin) {
+        for_own_items<ITEMS>(count, [&](int i, unsigned) {
+            const unsigned place = counts.of_bin[slots[i] % BINS] + (slots[i] >> 8);
+            ordered[place] = (Bits)keys[i];
+            note_bin(place, slots[i]);
+        });
+    };
+    if (map.by_splitters)
+        order_keys([&](unsigned place, unsigned bin) { ordered_bins[place] = (uint8_t)bin; });
+    else
+        order_keys([](unsigned, unsigned) {});
     cprim_sync_block();
 
     Bits *out = (Bits *)buffer_of(args.keys, tile.chunk.target);
@@ -163,7 +173,7 @@ CPRIM_DEVICE void scatter_stably(const cprim_sort_args &args, const scatter_tile
     typedef typename Sorting::Bits Bits;
     char *room = cprim_dynamic_shared();
     rank_storage &ranking = *(rank_storage *)(room + args.room_bytes);
-    uint32_t *ordered = (uint32_t *)(room + args.room_bytes + CPRIM_SORT_RANK_BYTES); /* source << 8 | bin */
+    uint32_t *ordered = (uint32_t *)(room + args.room_bytes + CPRIM_SORT_RANK_BYTES); /* bin << 16 | source */
     const cprim_sort_chunk &chunk = tile.chunk;
     const column values = column_of(args.values, args.value, tile.first, chunk.source, chunk.target);
     const Bits *items = (const Bits *)cprim_block_load_async<SORT_THREADS>(
@@ -172,33 +182,47 @@ CPRIM_DEVICE void scatter_stably(const cprim_sort_args &args, const scatter_tile
     cprim_block_wait_for_loads();
 
     const cprim_warp_runs<SORT_THREADS> runs(tile.count);
-    uint32_t ranks[ITEMS] = {};
-    Sorting::with_keys(args, [&](auto key_of, auto) {
-        storage.tree.with_bins(chunk.map, [&](auto bin_of) {
-            CPRIM_UNROLL
-            for (int i = 0; i < ITEMS; i++)
-                if (runs.has(i))
-                    ranks[i] = bin_of(key_of(items[runs.place(i)]));
-        });
-    });
-    cprim_block_rank(ranking, runs, ranks);
-    CPRIM_UNROLL
-    for (int i = 0; i < ITEMS; i++)
-        if (runs.has(i))
-            ordered[ranks[i] >> 8] = runs.place(i) << 8 | ranks[i] % BINS;
-    if (cprim_thread() < BINS)
-        storage.shifts[cprim_thread()] = tile.run_begin - ranking.starts[cprim_thread()];
-    cprim_sync_block();
-
-    auto route_of = [&](unsigned place) { return route{ordered[place] >> 8, storage.shifts[ordered[place] % BINS] + place}; };
+    auto route_of = [&](unsigned place) { return route{ordered[place] & 0xFFFF, storage.shifts[ordered[place] >> 16] + place}; };
     Bits *out = (Bits *)buffer_of(args.keys, chunk.target);
-    CPRIM_UNROLL_FOUR_TIMES
-    for (unsigned place = cprim_thread(); place < tile.count; place += SORT_THREADS) {
-        const route way = route_of(place);
-        out[way.target] = items[way.source];
+    /* If ties turn out to have been ranked out of order, the same places are written again. */
+    CPRIM_NO_UNROLL
+    for (auto method = tile.spread == CPRIM_SORT_SPREAD ? CPRIM_RANK_HOPEFULLY : CPRIM_RANK_STABLY;; method = CPRIM_RANK_STABLY) {
+        uint32_t ranks[ITEMS] = {};
+        Sorting::with_keys(args, [&](auto key_of, auto) {
+            storage.tree.with_bins(chunk.map, [&](auto bin_of) {
+                runs.each<ITEMS>([&](int i) { ranks[i] = bin_of(key_of(items[runs.place(i)])); });
+            });
+        });
+        cprim_block_rank(ranking, runs, ranks, method);
+        runs.each<ITEMS>([&](int i) { ordered[ranks[i] >> 8] = ranks[i] % BINS << 16 | runs.place(i); });
+        if (cprim_thread() < BINS)
+            storage.shifts[cprim_thread()] = tile.run_begin() - ranking.starts[cprim_thread()];
+        cprim_sync_block();
+
+        bool is_disordered = false;
+        CPRIM_UNROLL_FOUR_TIMES
+        for (unsigned place = cprim_thread(); place < tile.count; place += SORT_THREADS) {
+            const route way = route_of(place);
+            is_disordered |= place > 0 && ordered[place] < ordered[place - 1];
+            out[way.target] = items[way.source];
+        }
+        if (CPRIM_LIKELY(!cprim_sync_block_any(is_disordered)))
+            break;
     }
     if (args.value.units)
         move_column(values, tile.count, room, route_of, [&](unsigned source) { return tile.first - chunk.index_origin + source; });
+}
+
+/* Brings the keys of a tile that will soon start into L2, and with them its chunk's description. */
+template <typename Sorting>
+CPRIM_DEVICE void prefetch_later_tile(const cprim_sort_args &args, unsigned number, unsigned tiles)
+{
+    if (cprim_warp() != SORT_WARPS - 1 || number >= tiles || !args.tiles_ahead)
+        return;
+    const cprim_sort_chunk &chunk = args.chunks[number / args.chunk_tiles];
+    const unsigned offset = number % args.chunk_tiles * args.tile_items, size = sizeof(typename Sorting::Bits);
+    if (offset < chunk.count)
+        prefetch_tile(buffer_of(args.keys, chunk.source) + (chunk.begin + offset) * size, lesser(chunk.count - offset, args.tile_items), size);
 }
 
 template <typename Sorting>
@@ -209,20 +233,24 @@ CPRIM_DEVICE void sort_scatter(const cprim_sort_args &args)
     /* Blocks take neighbouring tiles, whose runs then meet in the cache. */
     for (unsigned number = cprim_tile(); number < tiles; number += cprim_tile_count()) {
         const unsigned chunk = number / args.chunk_tiles, in_chunk = number % args.chunk_tiles, offset = in_chunk * args.tile_items;
-        scatter_tile tile;
+        scatter_tile tile = {};
         tile.chunk = args.chunks[chunk];
         tile.spread = args.chunks[chunk].spread[in_chunk];
-        if (offset >= tile.chunk.count || (!Sorting::STABLE && buckets_of(args, args.level)[tile.chunk.bucket].is_skipped))
+        if (offset >= tile.chunk.count)
             continue;
         tile.first = tile.chunk.begin + offset;
         tile.count = lesser(tile.chunk.count - offset, args.tile_items);
         const unsigned run = tile.spread < BINS ? tile.spread : bin % BINS;
-        tile.run_begin = args.bins[tile.chunk.bucket].begin[run] + args.counts[chunk].chunk[run] +
-                         (in_chunk ? args.counts[chunk].before_tile[in_chunk - 1][run] : 0);
+        if (tile.spread < BINS || bin < BINS) {
+            tile.bin_begin = args.bins[tile.chunk.bucket].begin[run];
+            tile.before_chunk = args.counts[chunk].chunk[run];
+            tile.before_tile = in_chunk ? args.counts[chunk].before_tile[in_chunk - 1][run] : 0;
+        }
+        prefetch_later_tile<Sorting>(args, number + args.tiles_ahead, tiles);
 
         cprim_sync_block(); /* the last tile has left shared memory */
         if (tile.spread < BINS) {
-            copy_range<Sorting>(args, tile.first, tile.count, tile.chunk.source, tile.chunk.target, tile.run_begin, tile.chunk.index_origin);
+            copy_range<Sorting>(args, tile.first, tile.count, tile.chunk.source, tile.chunk.target, tile.run_begin(), tile.chunk.index_origin);
             continue;
         }
         storage.tree.load(args, tile.chunk);

@@ -7,7 +7,8 @@
 /* Where a tile's segments lie. A place in none is a segment of its own, which is how gaps get copied. */
 struct tile_segments {
     static constexpr bool IS_DIVIDED = true;
-    static constexpr unsigned WORDS = CPRIM_SORT_TILE / 32 + 1;
+    static constexpr unsigned WORDS = CPRIM_SORT_BLOCK_ITEMS / 32 + 1;
+    uint32_t longest;
     uint32_t joined[WORDS];   /* a bit for each place that is in the same segment as the one before */
     uint32_t entering[WORDS]; /* begin | end << 16 of the segment that a word's first bit joins */
 
@@ -51,7 +52,6 @@ CPRIM_DEVICE void sort_segments(const cprim_sort_args &args)
     typedef uint64_t number_pair[2];
     CPRIM_SHARED(found, number_pair);
     CPRIM_SHARED(segments, tile_segments);
-    CPRIM_SHARED(has_fault, bool);
     const cprim_segment_view &view = args.segments;
     const uint64_t window_begin = (uint64_t)cprim_tile() * args.window_items;
     const uint64_t window_end = cprim_lesser(window_begin + args.window_items, args.count);
@@ -60,7 +60,9 @@ CPRIM_DEVICE void sort_segments(const cprim_sort_args &args)
     if (cprim_thread() < segments.WORDS)
         segments.joined[cprim_thread()] = segments.entering[cprim_thread()] = 0;
     if (cprim_thread() == 0)
-        has_fault = false;
+        segments.longest = 1;
+    constexpr unsigned KEY_BYTES = sizeof(typename Sorting::Bits);
+    prefetch_tile(args.keys[CPRIM_SORT_INPUT] + window_begin * KEY_BYTES, (unsigned)(window_end - window_begin), KEY_BYTES);
     cprim_sync_block();
 
     /* The first and last of the window's segments may reach outside it. */
@@ -76,6 +78,8 @@ CPRIM_DEVICE void sort_segments(const cprim_sort_args &args)
         }
     }
 
+    bool has_fault = false;
+    unsigned longest = 0;
     for (uint64_t segment = first + cprim_thread(); segment <= last && segment < view.count; segment += SORT_THREADS) {
         const uint64_t from = cprim_segment_begin(&view, segment), to = cprim_segment_end(&view, segment);
         if (!cprim_segment_is_valid(&view, segment, from, to)) {
@@ -83,10 +87,13 @@ CPRIM_DEVICE void sort_segments(const cprim_sort_args &args)
             has_fault = true;
         } else if (from >= begin && to <= end && to - from > 1) {
             segments.add((unsigned)(from - begin), (unsigned)(to - begin));
+            longest = greater(longest, (unsigned)(to - from));
         }
     }
-    cprim_sync_block();
-    if (has_fault) {
+    longest = cprim_warp_max(longest);
+    if (cprim_lane() == 0)
+        cprim_atomic_max(&segments.longest, longest);
+    if (cprim_sync_block_any(has_fault)) {
         if (args.tallies)
             args.tallies->has_fault = true;
         return;

@@ -1,20 +1,24 @@
 /* One block sorts a tile on chip.
  *
- * It spreads the keys over about as many equal bins as there are keys, and each key then ranks itself among
- * the few in its bin. If keys crowd into bins instead, a radix sort takes over. */
+ * Each item becomes one word: its segment, its key and, for stability, its place. A counting sort puts the words
+ * into about as many equal bins as there are words. That leaves a merge sort little to do, unless keys crowd. */
 #ifndef CPRIM_KERNELS_SORT_TILE_CUH
 #define CPRIM_KERNELS_SORT_TILE_CUH
 
 #include "backend_cuda/kernels/sort.cuh"
+
+enum { TILE_ITEMS = CPRIM_RUN_WORDS, PLACE_BITS = 14, THREAD_BINS = 16 };
+static_assert(TILE_ITEMS * SORT_THREADS == CPRIM_SORT_BLOCK_ITEMS && CPRIM_SORT_BLOCK_ITEMS < 1 << PLACE_BITS);
 
 /* The places of the segment that holds some place of the tile. */
 struct stretch {
     unsigned begin, end;
 };
 
-/* A tile that is all one range. A tile of several segments offers the same two members. */
+/* A tile that is all one range. A tile of several segments offers the same members. */
 struct one_range {
     static constexpr bool IS_DIVIDED = false;
+    static constexpr unsigned longest = ~0U;
 
     CPRIM_DEVICE stretch around(unsigned) const { return {0, 0}; }
 };
@@ -25,144 +29,124 @@ struct tile_job {
     uint64_t index_origin; /* where indices count from, if the tile is one range */
 };
 
-/* Bins in a tile of segments are the segments' own places, so that keys stay in their segments. */
-template <typename Key, typename Segments>
-struct tile_bins {
-    const Segments &segments;
-    Key lowest;
-    unsigned width, scale, count;
+/* From the top: the first place of a group that is to stay together, key bits, and the item's own place. */
+template <typename Sorting, bool IS_DIVIDED>
+struct word_layout {
+    static constexpr int KEY_BYTES = sizeof(typename Sorting::Bits);
+    static constexpr bool HAS_SOURCE = CPRIM_SORT_WORD_HAS_SOURCE(KEY_BYTES, Sorting::STABLE, IS_DIVIDED);
+    typedef decltype(unsigned_of_bytes<CPRIM_SORT_WORD_BYTES(KEY_BYTES, Sorting::STABLE, IS_DIVIDED)>()) Word;
+    static constexpr unsigned SOURCE_BITS = HAS_SOURCE ? PLACE_BITS : 0, GROUP_SHIFT = 8 * sizeof(Word) - PLACE_BITS;
+    static constexpr unsigned GROUPED_KEY_BITS = GROUP_SHIFT - SOURCE_BITS;
+    static constexpr unsigned KEY_BITS = IS_DIVIDED ? GROUPED_KEY_BITS : 8 * sizeof(Word) - SOURCE_BITS;
+    static constexpr bool MAY_DROP_BITS = 8 * KEY_BYTES > KEY_BITS;
 
-    CPRIM_DEVICE tile_bins(const Segments &of, key_range<Key> range, unsigned bins)
-        : segments(of), lowest(range.lowest), width(greater(cprim_bit_width((Key)(range.highest - range.lowest)), 1)), count(bins)
+    static CPRIM_DEVICE Word make(unsigned group, Word key, unsigned source)
     {
-        const float target = Segments::IS_DIVIDED ? 65536.0F : (float)bins;
-        scale = (unsigned)(target * 0x1p32F / (float)(fraction(range.highest) | 1U << 31)) - 1;
+        return (Word)group << GROUP_SHIFT | key << SOURCE_BITS | (HAS_SOURCE ? source : 0);
     }
 
-    CPRIM_DEVICE uint32_t fraction(Key key) const
+    static CPRIM_DEVICE unsigned source_of(Word word) { return (unsigned)word % (1 << PLACE_BITS); }
+    static CPRIM_DEVICE Word key_of(Word word) { return word >> SOURCE_BITS & (Word)-1 >> (8 * sizeof(Word) - KEY_BITS); }
+};
+
+/* Scales keys from 0 to `highest` down to below `limit`, evenly. */
+template <typename Key>
+struct key_scale {
+    unsigned shift, factor;
+
+    CPRIM_DEVICE key_scale(Key highest, unsigned limit) : shift(8 * sizeof(Key) - cprim_bit_width(highest))
     {
-        return (uint32_t)((Key)(key - lowest) << (8 * sizeof(Key) - width) >> (8 * sizeof(Key) - 32));
+        factor = (unsigned)((float)limit * 0x1p32F / (float)top_bits(highest)) - 1;
     }
 
-    CPRIM_DEVICE unsigned of(Key key, unsigned place) const
-    {
-        const unsigned scaled = (unsigned)((uint64_t)fraction(key) * scale >> 32);
-        const stretch own = segments.around(place);
-        return Segments::IS_DIVIDED ? own.begin + (scaled * (own.end - own.begin) >> 16) : scaled;
-    }
-
-    CPRIM_DEVICE bool hold_one_key_each() const { return !Segments::IS_DIVIDED && width < 32 && scale >> width; }
+    CPRIM_DEVICE uint32_t top_bits(Key key) const { return (uint32_t)(key << shift >> (8 * sizeof(Key) - 32)); }
+    CPRIM_DEVICE unsigned operator()(Key key) const { return cprim_multiply_high(top_bits(key), factor); }
 };
 
 /* A thread's 16-bit counters. Two share a word, because that is what an atomic adds to. */
 struct alignas(16) counter_run {
-    uint32_t pairs[ITEMS / 2];
+    uint32_t pairs[THREAD_BINS / 2];
 };
 
-struct bin_load {
-    uint32_t items, squares;
-};
-
-/* Turns counts into each bin's first place. Returns the sum of their squares, the cost of ranking in bins. */
+/* Turns counts into each bin's first place, and returns the largest. */
 CPRIM_DEVICE unsigned place_bins(counter_run *counters, unsigned bins)
 {
-    CPRIM_SHARED(storage, cprim_block_scan_storage<bin_load, SORT_THREADS>);
-    CPRIM_SHARED(squares, uint32_t);
-    const bool has_bins = cprim_thread() * ITEMS < bins;
+    CPRIM_SHARED(scan, block_scanner);
+    const bool has_bins = cprim_thread() * THREAD_BINS < bins;
     counter_run own = {};
     if (has_bins)
         own = counters[cprim_thread()];
-    bin_load load = {0, 0};
+    uint32_t total = 0, largest = 0;
     CPRIM_UNROLL
     for (uint32_t &pair : own.pairs) {
         const uint32_t low = pair & 0xFFFF, high = pair >> 16;
-        pair = load.items * 0x10001 + (low << 16);
-        load = {load.items + low + high, load.squares + low * low + high * high};
+        pair = total * 0x10001 + (low << 16);
+        total += low + high;
+        largest = greater(largest, greater(low, high));
     }
-    auto add = [](bin_load a, bin_load b) { return bin_load{a.items + b.items, a.squares + b.squares}; };
-    const uint32_t before = cprim_block_exclusive_scan(storage, load, add, [&](bin_load total) {
-                                squares = total.squares;
-                                counters[(bins + ITEMS - 1) / ITEMS].pairs[0] = total.items; /* the last bin's end */
-                                return bin_load{0, 0};
-                            }).items;
+    const uint32_t before = scan.sum_before(total, largest);
     CPRIM_UNROLL
     for (uint32_t &pair : own.pairs)
         pair += before * 0x10001;
     if (has_bins)
         counters[cprim_thread()] = own;
     cprim_sync_block();
-    return squares;
+    return largest;
 }
 
-template <typename Sorting>
-struct tile_room {
-    typename Sorting::Bits *keys;
-    counter_run *counters; /* or the radix sort's storage */
-    uint16_t *order;       /* the source of each sorted place */
-    uint16_t *sources;     /* of the keys in their bins; only a stable sort has this */
-
-    CPRIM_DEVICE explicit tile_room(const cprim_sort_args &args)
-        : keys((typename Sorting::Bits *)cprim_dynamic_shared()), counters((counter_run *)(cprim_dynamic_shared() + args.room_bytes)),
-          order((uint16_t *)((char *)counters + args.counter_bytes)), sources(order + args.block_items)
-    {
-    }
-};
-
-/* Keys lie in their bins. Calls emit(rank, key, source) for each. */
-template <typename Sorting, typename Bins, typename Emit>
-CPRIM_DEVICE void rank_in_bins(const tile_room<Sorting> &room, const Bins &bins, unsigned count, const Emit &emit)
+/* The words are sorted, but without their keys' lowest `dropped` bits. If some tie, remakes all of them so that
+ * ties form groups, keyed by the next of those bits, and returns true. */
+template <typename Layout, typename Word, typename KeyAt>
+CPRIM_DEVICE bool regroup_ties(Word *words, unsigned count, unsigned &dropped, unsigned &disorder, const KeyAt &key_at)
 {
-    typedef typename Sorting::Key Key;
-    const uint16_t *starts = (const uint16_t *)room.counters;
-    const bool is_ranked = !Sorting::STABLE && bins.hold_one_key_each();
+    CPRIM_SHARED(storage, cprim_block_scan_storage<uint32_t, SORT_THREADS>);
+    CPRIM_SHARED(longest, uint32_t);
+    const unsigned first = cprim_thread() * TILE_ITEMS, end = lesser(first + TILE_ITEMS, count);
+    uint32_t heads = 0; /* a bit for each of the thread's places that ties with none before it */
     CPRIM_NO_UNROLL
-    for (unsigned place = cprim_thread(); place < count; place += SORT_THREADS) {
-        const Key key = room.keys[place];
-        const unsigned source = Sorting::STABLE ? room.sources[place] : place;
-        unsigned rank = place;
-        if (!is_ranked) {
-            const unsigned bin = bins.of(key, place), end = starts[bin + 1];
-            unsigned other = rank = starts[bin];
-            CPRIM_NO_UNROLL
-            do {
-                const Key rival = room.keys[other];
-                rank += rival < key || (rival == key && (Sorting::STABLE ? room.sources[other] : other) < source);
-            } while (++other < end);
-        }
-        emit(rank, key, source);
+    for (unsigned place = first; place < end; place++)
+        heads |= (uint32_t)(place == 0 || (words[place] ^ words[place - 1]) >> PLACE_BITS) << (place - first);
+    if (cprim_thread() == 0)
+        longest = 0;
+    if (!cprim_sync_block_any(first < end && heads != (1U << (end - first)) - 1))
+        return false;
+
+    const unsigned taken = lesser(dropped, Layout::GROUPED_KEY_BITS);
+    dropped -= taken;
+    unsigned group = cprim_block_exclusive_scan(storage, heads ? first + cprim_bit_width(heads) - 1 : 0, [](uint32_t a, uint32_t b) { return greater(a, b); }, [](uint32_t) { return 0U; });
+    unsigned own_longest = 0;
+    CPRIM_UNROLL_FOUR_TIMES
+    for (unsigned place = first; place < end; place++) {
+        const unsigned source = Layout::source_of(words[place]);
+        group = heads >> (place - first) & 1 ? place : group;
+        own_longest = greater(own_longest, place - group + 1);
+        words[place] = Layout::make(group, (Word)(key_at(source) >> dropped) & (((Word)1 << taken) - 1), source);
     }
+    cprim_atomic_max(&longest, own_longest);
+    cprim_sync_block();
+    disorder = longest;
+    return true;
 }
 
-/* Fills room.order from keys that lie where they were. */
-template <typename Sorting, typename Segments, typename Key>
-CPRIM_DEVICE void order_by_radix(const tile_room<Sorting> &room, const Segments &segments, key_range<Key> range, unsigned count)
-{
-    rank_storage &storage = *(rank_storage *)room.counters;
-    const Key varying = bits_up_to<Key>(range.highest - range.lowest);
-    CPRIM_NO_UNROLL
-    for (int by_segment = 0; by_segment <= (Segments::IS_DIVIDED && varying); by_segment++)
-        cprim_block_sort<ITEMS>(storage, room.order, count, by_segment ? bits_up_to<Key>(count) : varying, [&](unsigned source) {
-            return by_segment ? (Key)segments.around(source).begin : (Key)(room.keys[source] - range.lowest);
-        });
-}
-
-/* Moves the keys, if they could not be made from their order keys, and the values. */
-template <typename Sorting, typename Segments>
-CPRIM_DEVICE void move_in_order(const cprim_sort_args &args, const tile_room<Sorting> &room, const Segments &segments, const tile_job &job)
+/* Moves the values, and first the keys if the words could not give them back. */
+template <typename Bits, typename Segments>
+CPRIM_DEVICE void move_in_order(const cprim_sort_args &args, const uint16_t *order, const Segments &segments, const tile_job &job,
+                                bool has_moved_keys)
 {
     auto index_of = [&](unsigned source) {
         return Segments::IS_DIVIDED && !args.absolute_indices ? source - segments.around(source).begin : job.first - job.index_origin + source;
     };
     CPRIM_NO_UNROLL
-    for (int moves_values = args.keys_are_whole; moves_values <= (args.value.units > 0); moves_values++) {
+    for (int moves_values = has_moved_keys; moves_values <= (args.value.units > 0); moves_values++) {
         column items = moves_values ? column_of(args.values, args.value, job.first, job.source, job.target)
-                                    : column_of(args.keys, {1, sizeof *room.keys}, job.first, job.source, job.target);
+                                    : column_of(args.keys, {1, sizeof(Bits)}, job.first, job.source, job.target);
         /* Wide items cannot move inside one array, so they go by way of the other. */
         const bool detours = items.shape.units > 1 && items.from == items.to + job.first * items.item_bytes();
         const unsigned other = job.target == CPRIM_SORT_SPARE ? CPRIM_SORT_OUTPUT : CPRIM_SORT_SPARE;
         if (detours)
             items.to = buffer_of(args.values, other);
-        move_column(items, job.count, (char *)room.keys, [&](unsigned i) { return route{room.order[i], job.first + i}; }, index_of);
+        items.to += job.first * items.item_bytes();
+        move_column(items, job.count, cprim_dynamic_shared(), [&](unsigned i) { return route{order[i], i}; }, index_of);
         if (detours) {
             cprim_sync_block();
             copy_values(args, job.first, job.count, other, job.target, job.first, 0);
@@ -176,61 +160,77 @@ CPRIM_DEVICE void sort_tile(const cprim_sort_args &args, const Segments &segment
 {
     typedef typename Sorting::Key Key;
     typedef typename Sorting::Bits Bits;
-    const tile_room<Sorting> room(args);
-    const unsigned count = job.count, bin_count = Segments::IS_DIVIDED ? count : lesser(2 * count, args.block_items);
+    typedef word_layout<Sorting, Segments::IS_DIVIDED> Layout;
+    typedef typename Layout::Word Word;
+    Word *words = (Word *)cprim_dynamic_shared();
+    counter_run *counters = (counter_run *)(cprim_dynamic_shared() + args.room_bytes);
+    const unsigned count = job.count, bins = lesser(2 * count, lesser(args.block_items, THREAD_BINS * SORT_THREADS));
 
-    Key keys[ITEMS];
+    Key keys[TILE_ITEMS];
     load_keys<Sorting>(args, job.source, job.first, count, keys);
     if (Sorting::STABLE)
         prefetch_tile(column_of(args.values, args.value, job.first, job.source, job.target).from, count,
                       args.value.units * args.value.unit_bytes);
-    if (cprim_thread() * ITEMS < bin_count)
-        room.counters[cprim_thread()] = {};
+    if (cprim_thread() * THREAD_BINS < bins)
+        counters[cprim_thread()] = {};
     key_range<Key> range = {(Key)-1, 0};
-    for_own_items(count, [&](int i, unsigned) { range.include(keys[i]); });
+    for_own_items<TILE_ITEMS>(count, [&](int i, unsigned) { range.include(keys[i]); });
     range = range.of_block();
 
-    const tile_bins<Key, Segments> bins(segments, range, bin_count);
-    uint32_t slots[ITEMS]; /* bin << 16 | place in the bin */
-    bool is_crowded = range.lowest == range.highest;
-    if (!is_crowded) {
-        for_own_items(count, [&](int i, unsigned place) {
-            const unsigned bin = bins.of(keys[i], place), shift = bin % 2 * 16;
-            slots[i] = bin << 16 | (cprim_atomic_add((uint32_t *)room.counters + bin / 2, 1U << shift) >> shift & 0xFFFF);
+    const Key spread = range.highest - range.lowest;
+    unsigned dropped = Layout::MAY_DROP_BITS ? greater(cprim_bit_width(spread), Layout::KEY_BITS) - Layout::KEY_BITS : 0;
+    const bool words_hold_keys = args.keys_are_whole && dropped == 0;
+    auto word_of = [&](int i, unsigned place) {
+        return Layout::make(segments.around(place).begin, (Word)((keys[i] - range.lowest) >> dropped), place);
+    };
+    unsigned disorder = spread ? segments.longest : 1;
+    if (disorder <= TILE_ITEMS + 1) {
+        for_own_items<TILE_ITEMS>(count, [&](int i, unsigned place) { words[place] = word_of(i, place); });
+    } else {
+        /* Bins follow the words' order. Each segment's lie about where its places do. */
+        const key_scale<Key> scale(spread >> dropped, Segments::IS_DIVIDED ? 1 << 16 : bins);
+        uint32_t slots[TILE_ITEMS]; /* place in the bin << 16 | bin */
+        for_own_items<TILE_ITEMS>(count, [&](int i, unsigned place) {
+            unsigned bin = scale((keys[i] - range.lowest) >> dropped);
+            if (Segments::IS_DIVIDED) {
+                const stretch own = segments.around(place);
+                bin = (own.begin + (bin * (own.end - own.begin) >> 16)) * 15 / 16;
+            }
+            const unsigned shift = bin % 2 * 16;
+            slots[i] = cprim_atomic_add((uint32_t *)counters + bin / 2, 1U << shift) >> shift << 16 | bin;
         });
         cprim_sync_block();
-        /* A radix pass costs about as much as this many comparisons a key. */
-        const unsigned pass_cost = 8, passes = (bins.width + 7) / 8 + 2 * Segments::IS_DIVIDED;
-        is_crowded = place_bins(room.counters, bin_count) > count * passes * pass_cost && (Sorting::STABLE || !bins.hold_one_key_each());
+        disorder = place_bins(counters, bins);
+        for_own_items<TILE_ITEMS>(count, [&](int i, unsigned place) {
+            words[((const uint16_t *)counters)[slots[i] & 0xFFFF] + (slots[i] >> 16)] = word_of(i, place);
+        });
     }
 
-    for_own_items(count, [&](int i, unsigned source) {
-        const unsigned place = is_crowded ? source : ((const uint16_t *)room.counters)[slots[i] >> 16] + (slots[i] & 0xFFFF);
-        room.keys[place] = (Bits)keys[i];
-        if (Sorting::STABLE && !is_crowded)
-            room.sources[place] = (uint16_t)source;
-    });
-    if (is_crowded)
-        for (unsigned place = cprim_thread(); place < count; place += SORT_THREADS)
-            room.order[place] = (uint16_t)place;
-    cprim_sync_block();
+    for (;;) {
+        cprim_block_merge_sort(words, count, disorder);
+        if constexpr (Layout::MAY_DROP_BITS) {
+            const Bits *items = (const Bits *)buffer_of(args.keys, job.source) + job.first;
+            auto key_at = [&](unsigned source) { return Sorting::any_key(args, items[source]) - range.lowest; };
+            if (dropped && regroup_ties<Layout>(words, count, dropped, disorder, key_at))
+                continue;
+        }
+        break;
+    }
 
     Bits *out = (Bits *)buffer_of(args.keys, job.target) + job.first;
-    const bool writes_keys = !Sorting::STABLE || args.keys_are_whole;
-    if (CPRIM_LIKELY(!is_crowded)) {
-        rank_in_bins(room, bins, count, [&](unsigned rank, Key key, unsigned source) {
-            if (writes_keys)
-                out[rank] = Sorting::bits_of(args, key);
-            if (Sorting::STABLE)
-                room.order[rank] = (uint16_t)source;
-        });
-    } else {
-        order_by_radix(room, segments, range, count);
-        for (unsigned place = cprim_thread(); writes_keys && place < count; place += SORT_THREADS)
-            out[place] = Sorting::bits_of(args, room.keys[room.order[place]]);
-    }
-    if constexpr (Sorting::STABLE)
-        move_in_order(args, room, segments, job);
+    uint16_t *order = (uint16_t *)counters;
+    Sorting::with_keys(args, [&](auto, auto bits_of) {
+        CPRIM_UNROLL_FOUR_TIMES
+        for (unsigned place = cprim_thread(); place < count; place += SORT_THREADS) {
+            const Word word = words[place];
+            if (!Layout::HAS_SOURCE || words_hold_keys)
+                out[place] = bits_of((Key)Layout::key_of(word) + range.lowest);
+            if (Layout::HAS_SOURCE)
+                order[place] = (uint16_t)Layout::source_of(word);
+        }
+    });
+    if constexpr (Layout::HAS_SOURCE)
+        move_in_order<Bits>(args, order, segments, job, words_hold_keys);
 }
 
 #endif
