@@ -86,6 +86,7 @@ static size_t take_scratch(cprim_context *ctx, const cprim_call *call, bool has_
     args->counts = take(ctx, &total, sizes.chunks * sizeof *args->counts);
     args->jobs = take(ctx, &total, sizes.jobs * sizeof *args->jobs);
     args->most_buckets = (uint32_t)sizes.buckets;
+    args->most_chunks = (uint32_t)sizes.chunks;
     args->most_jobs = (uint32_t)sizes.jobs;
     /* With room for every bucket there can be, none is optional. */
     bool may_fill = sizes.buckets <= count / args->block_items;
@@ -118,8 +119,15 @@ static size_t on_chip_bytes(sort_plan *plan, bool is_divided)
 
 static size_t scatter_bytes(sort_plan *plan)
 {
-    plan->args.room_bytes = plan->args.tile_items * (uint32_t)plan->widest_bytes + 128;
-    return plan->args.room_bytes + CPRIM_SORT_RANK_BYTES + plan->args.tile_items * (plan->is_stable ? sizeof(uint32_t) : 0);
+    cprim_sort_args *args = &plan->args;
+    size_t rest = CPRIM_SORT_RANK_BYTES + args->tile_items * (plan->is_stable ? sizeof(uint32_t) : 0);
+    size_t keys = args->tile_items * plan->key_bytes + 128, values = (size_t)args->tile_items * args->value.unit_bytes + 128;
+    /* Values load along with the keys if two blocks still fit a multiprocessor. */
+    size_t half = (size_t)cprim_cuda_of(plan->ctx)->shared_bytes / 2 - KERNEL_OWN_SHARED_BYTES;
+    bool together = args->value.units == 1 && keys + rest + values <= half;
+    args->room_bytes = (uint32_t)(together ? keys : args->tile_items * plan->widest_bytes + 128);
+    args->values_offset = together ? (uint32_t)(keys + rest) : 0;
+    return args->room_bytes + rest + (together ? values : 0);
 }
 
 static void launch(sort_plan *plan, cprim_kernel kernel, uint64_t blocks, size_t shared_bytes)
@@ -189,7 +197,6 @@ static void launch_level(sort_plan *plan, uint64_t resident_blocks)
     /* With a block for each tile, neighbours run together and complete each other's cache lines. A level that
      * may well be idle gets few blocks: an odd number, so that each has first and last tiles of chunks alike. */
     bool is_likely_busy = args->count >> 8 * args->level > args->block_items && !(args->is_segmented && args->level > 0);
-    args->tiles_ahead = (uint32_t)cprim_cuda_tuning.sort.tiles_ahead;
     launch(plan, CPRIM_KERNEL_sort_scatter_alone_8 + plan->variant,
            cprim_lesser(chunks * args->chunk_tiles, is_likely_busy ? INT32_MAX : resident_blocks - 1), scatter_bytes(plan));
 }

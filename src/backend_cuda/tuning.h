@@ -14,7 +14,6 @@ typedef struct cprim_tiling {
 typedef struct cprim_sort_tuning {
     cprim_tiling tile, job; /* in items. Past its largest, a tile's count grows only in whole chunks. */
     uint64_t free_buckets;  /* that a sort of any size has room for */
-    uint64_t tiles_ahead;   /* how far scatter prefetches */
 } cprim_sort_tuning;
 
 typedef struct cprim_tuning {

@@ -53,7 +53,7 @@ CPRIM_DEVICE void cprim_merge_runs(Word *words, unsigned padded, unsigned start,
     const unsigned half = team / 2 * CPRIM_RUN_WORDS, begin = own - skipped, middle = begin + half;
     const unsigned end = middle + half < padded ? middle + half : padded;
     const bool has_work = own < end && middle < end && words[middle] < words[middle - 1];
-    Word run[CPRIM_RUN_WORDS];
+    Word run[CPRIM_RUN_WORDS] = {}; /* left unset, it would hold registers all round a caller's loop */
     if (has_work) {
         unsigned a = begin + cprim_merge_path(half, end - middle, skipped, [&](unsigned i, unsigned j) { return words[middle + j] < words[begin + i]; });
         const unsigned sum = own + middle; /* of the two places, at the first output */

@@ -228,6 +228,36 @@ struct route {
     uint64_t target; /* in the array */
 };
 
+template <typename T>
+struct moved {
+    T item;
+    uint64_t target;
+};
+
+/* out[fetch(i).target] = fetch(i).item for each i. A few fetches go before their stores, so that they overlap. */
+template <typename T, typename Fetch>
+CPRIM_DEVICE void move_items(T *out, unsigned count, const Fetch &fetch)
+{
+    constexpr int DEPTH = 4;
+    unsigned i = cprim_thread();
+    CPRIM_NO_UNROLL
+    for (; i + (DEPTH - 1) * SORT_THREADS < count; i += DEPTH * SORT_THREADS) {
+        moved<T> held[DEPTH];
+        CPRIM_UNROLL
+        for (int row = 0; row < DEPTH; row++)
+            held[row] = fetch(i + row * SORT_THREADS);
+        CPRIM_UNROLL
+        for (int row = 0; row < DEPTH; row++)
+            out[held[row].target] = held[row].item;
+    }
+    CPRIM_NO_UNROLL
+    for (; i < count; i += SORT_THREADS) {
+        const moved<T> held = fetch(i);
+        out[held.target] = held.item;
+    }
+    cprim_sync_warp();
+}
+
 /* Items of several units, a unit for each thread in turn. It must not write what it reads. */
 template <typename Route>
 CPRIM_DEVICE void move_wide_items(column items, unsigned count, const Route &route_of)
@@ -241,26 +271,30 @@ CPRIM_DEVICE void move_wide_items(column items, unsigned count, const Route &rou
     });
 }
 
-/* Moves item route_of(i).source to route_of(i).target for each i. Items of one unit go by way of room, in
- * shared memory, and may move inside their own array. index_of(source) makes an index. */
+/* Moves item route_of(i).source to route_of(i).target for each i. Items of one unit go by way of shared memory,
+ * and may move inside their own array: from room + loaded, or if that is 0, by loading them there. index_of(source) makes an index. */
 template <typename Route, typename Index>
-CPRIM_DEVICE void move_column(column items, unsigned count, char *room, const Route &route_of, const Index &index_of)
+CPRIM_DEVICE void move_column(column items, unsigned count, char *room, unsigned loaded, const Route &route_of, const Index &index_of)
 {
-    cprim_sync_block(); /* the routes are known, and the room is free */
     if (items.shape.units > 1)
         return move_wide_items(items, count, route_of);
-    const char *copy = room;
-    if (items.from) {
+    const char *copy = room + loaded;
+    if (items.from && !loaded) {
         copy = cprim_block_load_async<SORT_THREADS>(room, items.from, count * items.shape.unit_bytes);
         cprim_block_wait_for_loads();
     }
     with_unit<8>(items.shape.unit_bytes, [&](auto unit) {
         typedef decltype(unit) Unit;
-        CPRIM_UNROLL_FOUR_TIMES
-        for (unsigned i = cprim_thread(); i < count; i += SORT_THREADS) {
-            const route way = route_of(i);
-            ((Unit *)items.to)[way.target] = sizeof(Unit) < 4 || items.from ? ((const Unit *)copy)[way.source] : (Unit)index_of(way.source);
-        }
+        auto move = [&](auto item_at) {
+            move_items((Unit *)items.to, count, [&](unsigned i) {
+                const route way = route_of(i);
+                return moved<Unit>{(Unit)item_at(way.source), way.target};
+            });
+        };
+        if (sizeof(Unit) < 4 || items.from)
+            move([&](unsigned source) { return ((const Unit *)copy)[source]; });
+        else
+            move(index_of);
     });
 }
 

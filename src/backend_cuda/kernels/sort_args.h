@@ -104,14 +104,14 @@ typedef struct cprim_sort_args {
     cprim_sort_job *jobs;
     /* A bucket under sure_bucket_items may find its list full, and is then left to one block. */
     uint64_t sure_bucket_items;
-    uint32_t optional_buckets, most_buckets, most_jobs;
+    uint32_t optional_buckets, most_buckets, most_chunks, most_jobs;
 
     uint32_t level, levels;
-    uint32_t tiles_ahead; /* how far scatter prefetches */
     uint32_t tile_items, chunk_tiles;
     uint32_t block_items;          /* the most that a block sorts on chip */
     uint32_t job_items, bin_items; /* what jobs and bins aim at */
     uint32_t room_bytes;           /* shared memory for a tile of keys, and later of values */
+    uint32_t values_offset;        /* of a room of their own in scatter, or 0 if there is none */
 
     uint32_t window_items;
     cprim_segment_view segments;

@@ -47,11 +47,9 @@ CPRIM_DEVICE void sort_job(const cprim_sort_args &args, const cprim_sort_job &jo
     for (uint64_t run = args.block_items; run < job.count; run *= 2)
         at ^= CPRIM_SORT_OUTPUT ^ CPRIM_SORT_SPARE;
     CPRIM_NO_UNROLL
-    for (uint64_t first = 0;;) {
-        sort_tile<Sorting>(args, one_range(),
-                           {job.begin + first, items_in_tile(job.count, first, args.block_items), (unsigned)job.source, at,
-                            args.absolute_indices ? 0 : (uint64_t)job.begin});
-        if (CPRIM_LIKELY((first += args.block_items) >= job.count))
+    for (unsigned tile = 0;;) {
+        sort_tile<Sorting>(args, one_range(), {args, job, tile, at});
+        if (CPRIM_LIKELY((uint64_t)++tile * args.block_items >= job.count))
             break;
         cprim_sync_block();
     }
@@ -85,16 +83,30 @@ template <typename Sorting>
 CPRIM_DEVICE void sort_finish(const cprim_sort_args &args)
 {
     typedef typename Sorting::Bits Bits;
-    const unsigned jobs = !args.tallies ? 1 : args.tallies->has_fault ? 0 : args.tallies->jobs;
-    auto job_at = [&](unsigned number) {
-        return args.tallies && number < jobs ? args.jobs[number] : cprim_sort_job{0, CPRIM_SORT_INPUT, CPRIM_SORT_JOB_SORT, args.count, 0};
+    /* The job in hand, the next, whose keys are being prefetched, and the one after, which is being fetched. */
+    typedef cprim_sort_job job_ring[4];
+    CPRIM_SHARED(ring, job_ring);
+    CPRIM_SHARED(jobs, unsigned);
+    auto number_at = [](unsigned turn) { return cprim_tile() + turn * cprim_tile_count(); };
+    auto fetch = [&](unsigned turn) {
+        if (cprim_thread() < sizeof *ring / 4 && number_at(turn) < args.most_jobs)
+            cprim_copy_async<4>((uint32_t *)&ring[turn % 4] + cprim_thread(), (const uint32_t *)&args.jobs[number_at(turn)] + cprim_thread());
     };
-    cprim_sort_job job = job_at(cprim_tile());
+    fetch(0);
+    fetch(1);
+    if (cprim_thread() == 0) {
+        jobs = !args.tallies ? 1 : args.tallies->has_fault ? 0 : args.tallies->jobs;
+        if (!args.tallies)
+            ring[0] = {0, CPRIM_SORT_INPUT, CPRIM_SORT_JOB_SORT, args.count, 0};
+    }
     CPRIM_NO_UNROLL
-    for (unsigned number = cprim_tile(); number < jobs;) {
-        number += cprim_tile_count();
-        const cprim_sort_job next = job_at(number);
-        if (number < jobs && next.kind == CPRIM_SORT_JOB_SORT)
+    for (unsigned turn = 0;; turn++) {
+        cprim_block_wait_for_loads();
+        if (number_at(turn) >= jobs)
+            return;
+        fetch(turn + 2);
+        const cprim_sort_job &job = ring[turn % 4], &next = ring[(turn + 1) % 4];
+        if (number_at(turn + 1) < jobs && next.kind == CPRIM_SORT_JOB_SORT)
             prefetch_tile(buffer_of(args.keys, next.source) + next.begin * sizeof(Bits), items_in_tile(next.count, 0, args.block_items), sizeof(Bits));
         if (CPRIM_LIKELY(job.kind == CPRIM_SORT_JOB_SORT))
             sort_job<Sorting>(args, job);
@@ -102,8 +114,6 @@ CPRIM_DEVICE void sort_finish(const cprim_sort_args &args)
             copy_range<Sorting>(args, job.begin, (unsigned)job.count, job.source, CPRIM_SORT_OUTPUT, job.begin, 0);
         else
             fill_job<Sorting>(args, job);
-        job = next;
-        cprim_sync_block();
     }
 }
 

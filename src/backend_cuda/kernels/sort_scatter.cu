@@ -81,16 +81,28 @@ struct scatter_storage {
     uint64_t shifts[BINS]; /* from a place in the ordered tile to its place in the array */
 };
 
-/* A tile of a chunk. Threads that stand for bins also hold where their bin's run goes. */
 struct scatter_tile {
     cprim_sort_chunk chunk;
     uint64_t first;
-    unsigned count, spread;
-    /* Added up only when they are needed, so that the keys' loads do not wait for theirs. */
-    uint64_t bin_begin, before_chunk;
-    unsigned before_tile;
+    unsigned chunk_number, in_chunk, count, spread;
+};
 
-    CPRIM_DEVICE uint64_t run_begin() const { return bin_begin + before_chunk + before_tile; }
+/* Where a tile's run of one bin goes. The parts are added up late, so that nothing waits for their loads. */
+struct run_place {
+    uint64_t bin_begin = 0, before_chunk = 0;
+    uint16_t before_tile = 0;
+
+    CPRIM_DEVICE run_place(const cprim_sort_args &args, const scatter_tile &tile, unsigned bin)
+    {
+        if (bin >= BINS)
+            return;
+        bin_begin = args.bins[tile.chunk.bucket].begin[bin];
+        before_chunk = args.counts[tile.chunk_number].chunk[bin];
+        if (tile.in_chunk > 0)
+            before_tile = args.counts[tile.chunk_number].before_tile[tile.in_chunk - 1][bin];
+    }
+
+    CPRIM_DEVICE uint64_t begin() const { return bin_begin + before_chunk + before_tile; }
 };
 
 template <typename Sorting>
@@ -111,6 +123,8 @@ CPRIM_DEVICE void scatter_keys_alone(const cprim_sort_args &args, const scatter_
 
     Key keys[ITEMS];
     load_keys<Sorting>(args, tile.chunk.source, tile.first, count, keys);
+    storage.tree.load(args, tile.chunk);
+    const run_place own_run(args, tile, own_bin);
     if (own_bin < BINS)
         counts.of_bin[own_bin] = 0;
     cprim_sync_block();
@@ -137,7 +151,7 @@ CPRIM_DEVICE void scatter_keys_alone(const cprim_sort_args &args, const scatter_
     const uint32_t start = counts.scan.sum_before(own_bin < BINS ? counts.of_bin[own_bin] : 0, unused);
     if (own_bin < BINS) {
         counts.of_bin[own_bin] = start;
-        storage.shifts[own_bin] = tile.run_begin() - start;
+        storage.shifts[own_bin] = own_run.begin() - start;
     }
     cprim_sync_block();
     auto order_keys = [&](auto note_bin) {
@@ -156,9 +170,9 @@ CPRIM_DEVICE void scatter_keys_alone(const cprim_sort_args &args, const scatter_
     Bits *out = (Bits *)buffer_of(args.keys, tile.chunk.target);
     Sorting::with_keys(args, [&](auto, auto bits_of) {
         auto store = [&](auto bin_at) {
-            CPRIM_UNROLL_FOUR_TIMES
-            for (unsigned place = cprim_thread(); place < count; place += SORT_THREADS)
-                out[storage.shifts[bin_at(place)] + place] = bits_of(ordered[place]);
+            move_items(out, count, [&](unsigned place) {
+                return moved<Bits>{bits_of(ordered[place]), storage.shifts[bin_at(place)] + place};
+            });
         };
         if (map.by_splitters)
             store([&](unsigned place) { return ordered_bins[place]; });
@@ -178,7 +192,11 @@ CPRIM_DEVICE void scatter_stably(const cprim_sort_args &args, const scatter_tile
     const column values = column_of(args.values, args.value, tile.first, chunk.source, chunk.target);
     const Bits *items = (const Bits *)cprim_block_load_async<SORT_THREADS>(
         room, (const Bits *)buffer_of(args.keys, chunk.source) + tile.first, tile.count * sizeof(Bits));
-    prefetch_tile(values.from, tile.count, values.item_bytes());
+    unsigned loaded_values = 0;
+    if (args.values_offset && values.from)
+        loaded_values = (unsigned)(cprim_block_load_async<SORT_THREADS>(room + args.values_offset, values.from, tile.count * values.shape.unit_bytes) - room);
+    storage.tree.load(args, chunk);
+    const run_place own_run(args, tile, cprim_thread());
     cprim_block_wait_for_loads();
 
     const cprim_warp_runs<SORT_THREADS> runs(tile.count);
@@ -196,68 +214,54 @@ CPRIM_DEVICE void scatter_stably(const cprim_sort_args &args, const scatter_tile
         cprim_block_rank(ranking, runs, ranks, method);
         runs.each<ITEMS>([&](int i) { ordered[ranks[i] >> 8] = ranks[i] % BINS << 16 | runs.place(i); });
         if (cprim_thread() < BINS)
-            storage.shifts[cprim_thread()] = tile.run_begin() - ranking.starts[cprim_thread()];
+            storage.shifts[cprim_thread()] = own_run.begin() - ranking.starts[cprim_thread()];
         cprim_sync_block();
 
+        if (!loaded_values)
+            prefetch_tile(values.from, tile.count, values.item_bytes());
         bool is_disordered = false;
-        CPRIM_UNROLL_FOUR_TIMES
-        for (unsigned place = cprim_thread(); place < tile.count; place += SORT_THREADS) {
+        move_items(out, tile.count, [&](unsigned place) {
             const route way = route_of(place);
-            is_disordered |= place > 0 && ordered[place] < ordered[place - 1];
-            out[way.target] = items[way.source];
-        }
+            is_disordered |= ordered[place] < ordered[place - (place > 0)];
+            return moved<Bits>{items[way.source], way.target};
+        });
         if (CPRIM_LIKELY(!cprim_sync_block_any(is_disordered)))
             break;
     }
     if (args.value.units)
-        move_column(values, tile.count, room, route_of, [&](unsigned source) { return tile.first - chunk.index_origin + source; });
-}
-
-/* Brings the keys of a tile that will soon start into L2, and with them its chunk's description. */
-template <typename Sorting>
-CPRIM_DEVICE void prefetch_later_tile(const cprim_sort_args &args, unsigned number, unsigned tiles)
-{
-    if (cprim_warp() != SORT_WARPS - 1 || number >= tiles || !args.tiles_ahead)
-        return;
-    const cprim_sort_chunk &chunk = args.chunks[number / args.chunk_tiles];
-    const unsigned offset = number % args.chunk_tiles * args.tile_items, size = sizeof(typename Sorting::Bits);
-    if (offset < chunk.count)
-        prefetch_tile(buffer_of(args.keys, chunk.source) + (chunk.begin + offset) * size, lesser(chunk.count - offset, args.tile_items), size);
+        move_column(values, tile.count, room, loaded_values, route_of, [&](unsigned source) { return tile.first - chunk.index_origin + source; });
 }
 
 template <typename Sorting>
 CPRIM_DEVICE void sort_scatter(const cprim_sort_args &args)
 {
     CPRIM_SHARED(storage, scatter_storage<typename Sorting::Key>);
-    const unsigned tiles = args.tallies->levels[args.level].chunks * args.chunk_tiles, bin = cprim_thread();
-    /* Blocks take neighbouring tiles, whose runs then meet in the cache. */
-    for (unsigned number = cprim_tile(); number < tiles; number += cprim_tile_count()) {
-        const unsigned chunk = number / args.chunk_tiles, in_chunk = number % args.chunk_tiles, offset = in_chunk * args.tile_items;
-        scatter_tile tile = {};
-        tile.chunk = args.chunks[chunk];
-        tile.spread = args.chunks[chunk].spread[in_chunk];
-        if (offset >= tile.chunk.count)
-            continue;
+    for (unsigned number = cprim_tile();; number += cprim_tile_count()) {
+        /* The chunk is fetched before it is known to exist, so that both cost one round trip. */
+        scatter_tile tile;
+        tile.chunk_number = number / args.chunk_tiles;
+        tile.in_chunk = number % args.chunk_tiles;
+        if (tile.chunk_number >= args.most_chunks)
+            return;
+        const cprim_sort_chunk &entry = args.chunks[tile.chunk_number];
+        tile.chunk = entry;
+        tile.spread = entry.spread[tile.in_chunk];
+        const unsigned chunks = args.tallies->levels[args.level].chunks, offset = tile.in_chunk * args.tile_items;
         tile.first = tile.chunk.begin + offset;
-        tile.count = lesser(tile.chunk.count - offset, args.tile_items);
-        const unsigned run = tile.spread < BINS ? tile.spread : bin % BINS;
-        if (tile.spread < BINS || bin < BINS) {
-            tile.bin_begin = args.bins[tile.chunk.bucket].begin[run];
-            tile.before_chunk = args.counts[chunk].chunk[run];
-            tile.before_tile = in_chunk ? args.counts[chunk].before_tile[in_chunk - 1][run] : 0;
-        }
-        prefetch_later_tile<Sorting>(args, number + args.tiles_ahead, tiles);
+        tile.count = tile.chunk_number < chunks && offset < tile.chunk.count ? lesser(tile.chunk.count - offset, args.tile_items) : 0;
 
-        cprim_sync_block(); /* the last tile has left shared memory */
-        if (tile.spread < BINS) {
-            copy_range<Sorting>(args, tile.first, tile.count, tile.chunk.source, tile.chunk.target, tile.run_begin(), tile.chunk.index_origin);
-            continue;
+        if (tile.count > 0 && tile.spread < BINS) {
+            copy_range<Sorting>(args, tile.first, tile.count, tile.chunk.source, tile.chunk.target, run_place(args, tile, tile.spread).begin(),
+                                tile.chunk.index_origin);
+        } else if (tile.count > 0) {
+            if constexpr (Sorting::STABLE)
+                scatter_stably<Sorting>(args, tile, storage);
+            else
+                scatter_keys_alone<Sorting>(args, tile, storage);
         }
-        storage.tree.load(args, tile.chunk);
-        if constexpr (Sorting::STABLE)
-            scatter_stably<Sorting>(args, tile, storage);
-        else
-            scatter_keys_alone<Sorting>(args, tile, storage);
+        if (number + cprim_tile_count() >= chunks * args.chunk_tiles)
+            return;
+        cprim_sync_block();
     }
 }
 

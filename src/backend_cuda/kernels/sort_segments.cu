@@ -100,8 +100,9 @@ CPRIM_DEVICE void sort_segments(const cprim_sort_args &args)
     }
     if (left_out && cprim_thread() == 0)
         add_range(args, 0, bucket_of(end, left_out, 0, args.key_mask, CPRIM_SORT_INPUT));
+    const cprim_sort_job job = {begin, CPRIM_SORT_INPUT, CPRIM_SORT_JOB_SORT, end - begin, 0};
     if (begin < end)
-        sort_tile<Sorting>(args, segments, {begin, (unsigned)(end - begin), CPRIM_SORT_INPUT, CPRIM_SORT_OUTPUT, 0});
+        sort_tile<Sorting>(args, segments, {args, job, 0, CPRIM_SORT_OUTPUT});
 }
 
 #define INSTANCE(...) CPRIM_SORT_INSTANCE(2, __VA_ARGS__)

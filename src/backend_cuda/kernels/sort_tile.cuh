@@ -23,10 +23,16 @@ struct one_range {
     CPRIM_DEVICE stretch around(unsigned) const { return {0, 0}; }
 };
 
+/* One tile of a job. It is worked out from the job at each use, because registers are short. */
 struct tile_job {
-    uint64_t first;
-    unsigned count, source, target;
-    uint64_t index_origin; /* where indices count from, if the tile is one range */
+    const cprim_sort_args &args;
+    const cprim_sort_job &whole;
+    unsigned number, target;
+
+    CPRIM_DEVICE uint64_t skipped() const { return (uint64_t)number * args.block_items; }
+    CPRIM_DEVICE uint64_t first() const { return whole.begin + skipped(); }
+    CPRIM_DEVICE unsigned count() const { return items_in_tile(whole.count, skipped(), args.block_items); }
+    CPRIM_DEVICE unsigned source() const { return (unsigned)whole.source; }
 };
 
 /* From the top: the first place of a group that is to stay together, key bits, and the item's own place. */
@@ -134,22 +140,23 @@ CPRIM_DEVICE void move_in_order(const cprim_sort_args &args, const uint16_t *ord
                                 bool has_moved_keys)
 {
     auto index_of = [&](unsigned source) {
-        return Segments::IS_DIVIDED && !args.absolute_indices ? source - segments.around(source).begin : job.first - job.index_origin + source;
+        return Segments::IS_DIVIDED && !args.absolute_indices ? source - segments.around(source).begin : (args.absolute_indices ? job.first() : job.skipped()) + source;
     };
     CPRIM_NO_UNROLL
     for (int moves_values = has_moved_keys; moves_values <= (args.value.units > 0); moves_values++) {
-        column items = moves_values ? column_of(args.values, args.value, job.first, job.source, job.target)
-                                    : column_of(args.keys, {1, sizeof(Bits)}, job.first, job.source, job.target);
+        column items = moves_values ? column_of(args.values, args.value, job.first(), job.source(), job.target)
+                                    : column_of(args.keys, {1, sizeof(Bits)}, job.first(), job.source(), job.target);
         /* Wide items cannot move inside one array, so they go by way of the other. */
-        const bool detours = items.shape.units > 1 && items.from == items.to + job.first * items.item_bytes();
+        const bool detours = items.shape.units > 1 && items.from == items.to + job.first() * items.item_bytes();
         const unsigned other = job.target == CPRIM_SORT_SPARE ? CPRIM_SORT_OUTPUT : CPRIM_SORT_SPARE;
         if (detours)
             items.to = buffer_of(args.values, other);
-        items.to += job.first * items.item_bytes();
-        move_column(items, job.count, cprim_dynamic_shared(), [&](unsigned i) { return route{order[i], i}; }, index_of);
+        items.to += job.first() * items.item_bytes();
+        cprim_sync_block(); /* the order is known, and the room is free */
+        move_column(items, job.count(), cprim_dynamic_shared(), 0, [&](unsigned i) { return route{order[i], i}; }, index_of);
         if (detours) {
             cprim_sync_block();
-            copy_values(args, job.first, job.count, other, job.target, job.first, 0);
+            copy_values(args, job.first(), job.count(), other, job.target, job.first(), 0);
         }
     }
 }
@@ -164,12 +171,12 @@ CPRIM_DEVICE void sort_tile(const cprim_sort_args &args, const Segments &segment
     typedef typename Layout::Word Word;
     Word *words = (Word *)cprim_dynamic_shared();
     counter_run *counters = (counter_run *)(cprim_dynamic_shared() + args.room_bytes);
-    const unsigned count = job.count, bins = lesser(2 * count, lesser(args.block_items, THREAD_BINS * SORT_THREADS));
+    const unsigned count = job.count(), bins = lesser(2 * count, lesser(args.block_items, THREAD_BINS * SORT_THREADS));
 
     Key keys[TILE_ITEMS];
-    load_keys<Sorting>(args, job.source, job.first, count, keys);
+    load_keys<Sorting>(args, job.source(), job.first(), count, keys);
     if (Sorting::STABLE)
-        prefetch_tile(column_of(args.values, args.value, job.first, job.source, job.target).from, count,
+        prefetch_tile(column_of(args.values, args.value, job.first(), job.source(), job.target).from, count,
                       args.value.units * args.value.unit_bytes);
     if (cprim_thread() * THREAD_BINS < bins)
         counters[cprim_thread()] = {};
@@ -189,7 +196,7 @@ CPRIM_DEVICE void sort_tile(const cprim_sort_args &args, const Segments &segment
     } else {
         /* Bins follow the words' order. Each segment's lie about where its places do. */
         const key_scale<Key> scale(spread >> dropped, Segments::IS_DIVIDED ? 1 << 16 : bins);
-        uint32_t slots[TILE_ITEMS]; /* place in the bin << 16 | bin */
+        uint32_t slots[TILE_ITEMS] = {}; /* place in the bin << 16 | bin */
         for_own_items<TILE_ITEMS>(count, [&](int i, unsigned place) {
             unsigned bin = scale((keys[i] - range.lowest) >> dropped);
             if (Segments::IS_DIVIDED) {
@@ -209,7 +216,7 @@ CPRIM_DEVICE void sort_tile(const cprim_sort_args &args, const Segments &segment
     for (;;) {
         cprim_block_merge_sort(words, count, disorder);
         if constexpr (Layout::MAY_DROP_BITS) {
-            const Bits *items = (const Bits *)buffer_of(args.keys, job.source) + job.first;
+            const Bits *items = (const Bits *)buffer_of(args.keys, job.source()) + job.first();
             auto key_at = [&](unsigned source) { return Sorting::any_key(args, items[source]) - range.lowest; };
             if (dropped && regroup_ties<Layout>(words, count, dropped, disorder, key_at))
                 continue;
@@ -217,20 +224,16 @@ CPRIM_DEVICE void sort_tile(const cprim_sort_args &args, const Segments &segment
         break;
     }
 
-    Bits *out = (Bits *)buffer_of(args.keys, job.target) + job.first;
+    Bits *out = (Bits *)buffer_of(args.keys, job.target) + job.first();
     uint16_t *order = (uint16_t *)counters;
     Sorting::with_keys(args, [&](auto, auto bits_of) {
-        CPRIM_UNROLL_FOUR_TIMES
-        for (unsigned place = cprim_thread(); place < count; place += SORT_THREADS) {
-            const Word word = words[place];
-            if (!Layout::HAS_SOURCE || words_hold_keys)
-                out[place] = bits_of((Key)Layout::key_of(word) + range.lowest);
-            if (Layout::HAS_SOURCE)
-                order[place] = (uint16_t)Layout::source_of(word);
-        }
+        if (!Layout::HAS_SOURCE || words_hold_keys)
+            move_items(out, count, [&](unsigned place) { return moved<Bits>{bits_of((Key)Layout::key_of(words[place]) + range.lowest), place}; });
     });
-    if constexpr (Layout::HAS_SOURCE)
+    if constexpr (Layout::HAS_SOURCE) {
+        move_items(order, count, [&](unsigned place) { return moved<uint16_t>{(uint16_t)Layout::source_of(words[place]), place}; });
         move_in_order<Bits>(args, order, segments, job, words_hold_keys);
+    }
 }
 
 #endif
