@@ -57,6 +57,8 @@ kernel_files = \
 	src/backend_cuda/kernels/reduce_rows.cu \
 	src/backend_cuda/kernels/scan.cu \
 	src/backend_cuda/kernels/segmented_reduce.cu \
+	src/backend_cuda/kernels/topk.cu \
+	src/backend_cuda/kernels/topk_radix.cu \
 	src/backend_cuda/kernels/transform.cu
 kernel_includes = \
 	src/backend_cuda/kernels/args.h \
@@ -65,7 +67,10 @@ kernel_includes = \
 	src/backend_cuda/kernels/instances.h \
 	src/backend_cuda/kernels/kernel.cuh \
 	src/backend_cuda/kernels/number.cuh \
-	src/backend_cuda/kernels/segment_window.cuh
+	src/backend_cuda/kernels/segment_window.cuh \
+	src/backend_cuda/kernels/topk.cuh \
+	src/backend_cuda/kernels/topk_args.h \
+	src/backend_cuda/kernels/topk_pool.cuh
 EXTRA_DIST += $(kernel_files) $(kernel_includes)
 
 if WITH_CUDA

@@ -1,13 +1,240 @@
+/* Launch plans of top-k: through each block's pool if k fits one, and else by a radix select and a sort. */
+#include "backend_cuda/kernels/topk_args.h"
 #include "backend_cuda/plan.h"
 
+static size_t key_bytes_of(const cprim_call *call)
+{
+    return cprim_size_of(call->operands[CPRIM_ROLE_IN].type);
+}
+
+static bool has_offsets(const cprim_call *call)
+{
+    return cprim_has(call, CPRIM_ROLE_OFFSETS);
+}
+
+static uint64_t longest_segment(const cprim_call *call)
+{
+    return call->segmented && !has_offsets(call) ? call->row_length : call->operands[CPRIM_ROLE_IN].count;
+}
+
+static bool fits_pool(const cprim_call *call)
+{
+    return call->k <= CPRIM_TOPK_POOLED_K && longest_segment(call) <= CPRIM_TOPK_POOLED_LENGTH;
+}
+
+/* ---- Splitting long segments ---- */
+
+static uint64_t longest_unsplit(const cprim_call *call)
+{
+    return cprim_cuda_tuning.topk_unsplit_tiles * CPRIM_TOPK_TILE_ITEMS(key_bytes_of(call));
+}
+
+/* Unlike the number of helpers, this never shrinks as the keys grow. */
+static uint64_t most_helpers(const cprim_call *call)
+{
+    uint64_t count = call->operands[CPRIM_ROLE_IN].count;
+    return count <= longest_unsplit(call)
+               ? 0
+               : cprim_lesser(2 * count / CPRIM_TOPK_TILE_ITEMS(key_bytes_of(call)),
+                              cprim_cuda_tuning.topk_helpers);
+}
+
+/* Returns the number of helpers. */
+static uint32_t split_segments(const cprim_call *call, cprim_topk_args *args)
+{
+    uint64_t length = longest_segment(call), tile = CPRIM_TOPK_TILE_ITEMS(key_bytes_of(call));
+    args->row_parts = 1;
+    args->helper_spacing = UINT64_MAX;
+    if (length <= longest_unsplit(call))
+        return 0;
+    if (has_offsets(call)) {
+        args->helper_spacing = cprim_greater(cprim_divide_up(length, most_helpers(call)), 2 * tile);
+        return (uint32_t)cprim_divide_up(length, args->helper_spacing);
+    }
+    /* Tiles start on a line, so a row may touch one more. */
+    uint64_t parts =
+        cprim_lesser(cprim_divide_up(length, tile) + 1, most_helpers(call) / call->segment_count);
+    if (parts < 2)
+        return 0;
+    args->row_parts = (uint32_t)parts;
+    return (uint32_t)(parts * call->segment_count);
+}
+
+/* ---- Launching ---- */
+
+typedef struct launcher {
+    cprim_context *ctx;
+    cprim_topk_args args;
+    size_t key_bytes;
+    bool can_chain; /* the last thing queued was one of these kernels */
+} launcher;
+
+static void launch(launcher *queue, cprim_kernel first_variant, uint32_t helpers, uint64_t other_blocks)
+{
+    size_t pool_bytes = first_variant == CPRIM_KERNEL_topk_key_8
+                            ? CPRIM_TOPK_POOL * CPRIM_TOPK_ENTRY_BYTES(queue->key_bytes)
+                            : 0;
+    cprim_launch_shape shape = {helpers + other_blocks, CPRIM_TOPK_THREADS, pool_bytes, queue->can_chain};
+    if (shape.blocks == 0)
+        return;
+    queue->args.helper_blocks = helpers;
+    cprim_cuda_launch_shaped(queue->ctx, first_variant + cprim_by_width(queue->key_bytes), shape,
+                             &queue->args);
+    queue->can_chain = true;
+}
+
+/* ---- Through pools ---- */
+
+static size_t candidate_bytes(const cprim_call *call, uint64_t helpers)
+{
+    return helpers * cprim_lesser(call->k, CPRIM_TOPK_POOLED_K) * CPRIM_TOPK_ENTRY_BYTES(key_bytes_of(call));
+}
+
+static void select_in_pools(launcher *queue, const cprim_call *call, uint32_t helpers)
+{
+    uint64_t owners = call->segment_count;
+    uint64_t mean_length = longest_segment(call) / (has_offsets(call) ? owners : 1);
+    if (owners >= cprim_cuda_tuning.topk_owners && mean_length <= CPRIM_TOPK_SHORT) {
+        launch(queue, CPRIM_KERNEL_topk_short_key_8, 0, cprim_divide_up(owners, CPRIM_TOPK_SHORT_SEGMENTS));
+        queue->args.skips_short = true;
+        owners = longest_segment(call) > CPRIM_TOPK_SHORT ? cprim_cuda_tuning.topk_owners : 0;
+    }
+    if (helpers)
+        queue->args.candidates = cprim_take_scratch(queue->ctx, candidate_bytes(call, helpers));
+    launch(queue, CPRIM_KERNEL_topk_key_8, helpers, 0);
+    launch(queue, CPRIM_KERNEL_topk_key_8, 0, owners);
+}
+
+/* ---- By radix ---- */
+
+static uint64_t winner_count(const cprim_call *call)
+{
+    return has_offsets(call) ? cprim_lesser(call->count, call->operands[CPRIM_ROLE_IN].count)
+                             : call->segment_count * cprim_lesser(call->k, longest_segment(call));
+}
+
+static cprim_type winner_index_type(const cprim_call *call)
+{
+    return longest_segment(call) > UINT32_MAX ? CPRIM_U64 : CPRIM_U32;
+}
+
+static void add_operand(cprim_call *call, cprim_role role, void *data, uint64_t count, cprim_type type)
+{
+    call->present |= CPRIM_BIT(role);
+    call->operands[role] = (cprim_operand){"winners", data, count, type};
+}
+
+/* Sorts each segment's winners in place. */
+static cprim_call sort_of_winners(const cprim_call *call, const cprim_topk_args *args)
+{
+    uint64_t count = winner_count(call), row = cprim_lesser(call->k, longest_segment(call));
+    cprim_type key_type = call->operands[CPRIM_ROLE_IN].type;
+    cprim_call sort = {.primitive = call->segmented ? CPRIM_CALL_segmented_sort_pairs : CPRIM_CALL_sort_pairs,
+                       .count = count,
+                       .segmented = call->segmented,
+                       .descending = call->descending,
+                       .end_bit = call->end_bit,
+                       .segment_count = call->segment_count};
+    add_operand(&sort, CPRIM_ROLE_IN, args->winner_keys, count, key_type);
+    add_operand(&sort, CPRIM_ROLE_OUT, args->winner_keys, count, key_type);
+    add_operand(&sort, CPRIM_ROLE_VALUES, args->winner_indices, count, winner_index_type(call));
+    add_operand(&sort, CPRIM_ROLE_OUT_VALUES, args->winner_indices, count, winner_index_type(call));
+    if (has_offsets(call)) {
+        add_operand(&sort, CPRIM_ROLE_OFFSETS, args->winner_begins, call->segment_count, CPRIM_U64);
+        add_operand(&sort, CPRIM_ROLE_ENDS, args->winner_ends, call->segment_count, CPRIM_U64);
+        sort.count += call->segment_count;
+    } else if (call->segmented) {
+        sort.row_length = sort.row_pitch = row;
+    }
+    return sort;
+}
+
+static bool sorts_winners(const cprim_call *call)
+{
+    return !call->unsorted && winner_count(call) > 0;
+}
+
+static size_t total_count_bytes(const cprim_call *call, const cprim_topk_args *args)
+{
+    return args->total_tables * CPRIM_TOPK_PASSES(key_bytes_of(call)) * CPRIM_TOPK_DIGITS * sizeof(uint64_t);
+}
+
+/* Adds a piece to the need, and takes it if there is a context. */
+static void *carve(cprim_context *ctx, size_t *need, size_t bytes)
+{
+    *need += cprim_scratch_piece(bytes);
+    return ctx && bytes ? cprim_take_scratch(ctx, bytes) : NULL;
+}
+
+static size_t carve_for_radix(cprim_context *ctx, const cprim_call *call, uint64_t helpers,
+                              cprim_topk_args *args)
+{
+    size_t need = 0;
+    args->total_tables = (uint32_t)cprim_lesser(call->segment_count, helpers / 2);
+    args->total_counts = carve(ctx, &need, total_count_bytes(call, args));
+    args->part_counts = carve(ctx, &need, helpers * CPRIM_TOPK_DIGITS * sizeof *args->part_counts);
+    args->searches = carve(ctx, &need, helpers * sizeof *args->searches);
+    args->winner_indices = carve(ctx, &need, winner_count(call) * cprim_size_of(winner_index_type(call)));
+    if (!sorts_winners(call))
+        return need;
+    args->winner_keys = carve(ctx, &need, winner_count(call) * key_bytes_of(call));
+    if (has_offsets(call)) {
+        args->winner_begins = carve(ctx, &need, call->segment_count * sizeof *args->winner_begins);
+        args->winner_ends = carve(ctx, &need, call->segment_count * sizeof *args->winner_ends);
+    }
+    cprim_call sort = sort_of_winners(call, args);
+    return need + cprim_cuda_sort_need(&sort);
+}
+
+static void select_by_radix(launcher *queue, const cprim_call *call, uint32_t helpers)
+{
+    cprim_context *ctx = queue->ctx;
+    cprim_topk_args *args = &queue->args;
+    carve_for_radix(ctx, call, helpers, args);
+    args->has_wide_winners = winner_index_type(call) == CPRIM_U64;
+    args->winner_pitch = !has_offsets(call)                  ? cprim_lesser(call->k, longest_segment(call))
+                         : winner_count(call) == call->count ? call->k
+                                                             : 0;
+    if (helpers && cprim_is_ok(ctx))
+        CPRIM_CU(ctx, MemsetD8Async, (CUdeviceptr)args->total_counts, 0, total_count_bytes(call, args),
+                 ctx->gpu.stream);
+    for (args->pass = 0; args->pass <= CPRIM_TOPK_PASSES(queue->key_bytes); args->pass++)
+        launch(queue, CPRIM_KERNEL_topk_radix_key_8, helpers, 0);
+    launch(queue, CPRIM_KERNEL_topk_radix_key_8, helpers, call->segment_count);
+    if (sorts_winners(call) && cprim_is_ok(ctx)) {
+        cprim_call sort = sort_of_winners(call, args);
+        cprim_cuda_sort(ctx, &sort);
+        queue->can_chain = false;
+    }
+    launch(queue, CPRIM_KERNEL_topk_results_key_8, 0, cprim_divide_up(call->count, CPRIM_TOPK_THREADS));
+}
+
+/* A radix select is granted the pools' need too, so that the need does not shrink where it takes over. */
 size_t cprim_cuda_topk_need(const cprim_call *call)
 {
-    (void)call;
-    return 0;
+    cprim_topk_args args = {0};
+    return cprim_greater(cprim_scratch_piece(candidate_bytes(call, most_helpers(call))),
+                         fits_pool(call) ? 0 : carve_for_radix(NULL, call, most_helpers(call), &args));
 }
 
 void cprim_cuda_topk(cprim_context *ctx, const cprim_call *call)
 {
-    (void)call;
-    cprim_refuse(ctx, "not written yet");
+    const cprim_operand *values = &call->operands[CPRIM_ROLE_VALUES];
+    void *out_values = call->operands[CPRIM_ROLE_OUT_VALUES].data;
+    launcher queue = {
+        .ctx = ctx,
+        .key_bytes = key_bytes_of(call),
+        .args = {.keys = call->operands[CPRIM_ROLE_IN].data,
+                 .values = values->data,
+                 .out_values = out_values,
+                 .out = cprim_view_index_output(call),
+                 .k = call->k,
+                 .order = cprim_view_order(call),
+                 .value = cprim_cuda_item_shape(cprim_size_of(values->type),
+                                                (uintptr_t)values->data | (uintptr_t)out_values),
+                 .segments = cprim_view_segments(call),
+                 .faults = ctx->job.faults,
+                 .unsorted = call->unsorted}};
+    uint32_t helpers = split_segments(call, &queue.args);
+    (fits_pool(call) ? select_in_pools : select_by_radix)(&queue, call, helpers);
 }

@@ -20,6 +20,9 @@ typedef struct cprim_tuning {
     uint64_t one_block_reduce_bytes; /* up to here, gathering totals costs more than it saves */
     uint64_t longest_row_bytes;      /* that one block reduces, however many rows there are */
     uint64_t split_launch_items;     /* from here on, a merge finds its tiles in a launch of its own */
+    uint64_t topk_unsplit_tiles;     /* up to here, a second launch costs a top-k more than it saves */
+    uint64_t topk_helpers;           /* the most blocks that share long segments: all resident at once */
+    uint64_t topk_owners;            /* with this many segments, warps take the short ones */
 } cprim_tuning;
 
 extern const cprim_tuning cprim_cuda_tuning;

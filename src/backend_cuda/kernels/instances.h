@@ -55,12 +55,17 @@
 #define CPRIM_KERNELS_adjacent_difference(X) CPRIM_ELEMENTWISE(X, adjacent_difference)
 #define CPRIM_KERNELS_merge(X)                                                                               \
     CPRIM_BY_WIDTH(X, merge, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, split, key_, CPRIM_AS_IS)
+#define CPRIM_KERNELS_topk(X)                                                                                \
+    CPRIM_BY_WIDTH(X, topk, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, topk_short, key_, CPRIM_AS_IS)
+#define CPRIM_KERNELS_topk_radix(X)                                                                          \
+    CPRIM_BY_WIDTH(X, topk_radix, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, topk_results, key_, CPRIM_AS_IS)
 #define CPRIM_KERNELS_transform(X) CPRIM_ELEMENTWISE(X, transform)
 #define CPRIM_KERNELS_fill(X) X(fill, bytes, unit_128) CPRIM_BY_TYPE(X, iota, of_, CPRIM_AS_IS)
 #define CPRIM_KERNELS_move(X) CPRIM_BY_UNIT(X, gather) CPRIM_BY_UNIT(X, scatter) X(claim, owners, uint64_t)
 
 #define CPRIM_MODULES(X)                                                                                     \
     X(reduce)                                                                                                \
-    X(segmented_reduce) X(reduce_rows) X(scan) X(adjacent_difference) X(merge) X(transform) X(fill) X(move)
+    X(segmented_reduce) X(reduce_rows) X(scan) X(adjacent_difference) X(merge) X(transform) X(fill) X(move)   \
+        X(topk) X(topk_radix)
 
 #endif

@@ -1,0 +1,61 @@
+/* What the launch plans of top-k pass to its kernels. */
+#ifndef CPRIM_KERNELS_TOPK_ARGS_H
+#define CPRIM_KERNELS_TOPK_ARGS_H
+
+#include "backend_cuda/kernels/args.h"
+
+enum {
+    CPRIM_TOPK_THREADS = 512,
+    CPRIM_TOPK_POOL = 4096,                    /* the entries that a block holds */
+    CPRIM_TOPK_POOLED_K = CPRIM_TOPK_POOL / 2, /* up to here, a pool has room for newcomers */
+    CPRIM_TOPK_SHORT = 256,                    /* the longest segment that a warp takes */
+    CPRIM_TOPK_SHORT_SEGMENTS = 32,            /* that a block takes */
+    CPRIM_TOPK_DIGIT_BITS = 11,
+    CPRIM_TOPK_DIGITS = 1 << CPRIM_TOPK_DIGIT_BITS
+};
+
+/* An entry's index has 32 bits, of which tiles that overhang the segment need some. */
+#define CPRIM_TOPK_POOLED_LENGTH (UINT32_MAX - (1 << 16))
+
+#define CPRIM_TOPK_ENTRY_BYTES(key_bytes) ((key_bytes) == 8 ? 12 : 8)
+#define CPRIM_TOPK_TILE_ITEMS(key_bytes) (CPRIM_TOPK_THREADS * ((key_bytes) == 1 ? 32 : 64 / (key_bytes)))
+#define CPRIM_TOPK_PASSES(key_bytes) ((8 * (key_bytes) + CPRIM_TOPK_DIGIT_BITS - 1) / CPRIM_TOPK_DIGIT_BITS)
+
+/* How far a radix select has come in one part of a segment. */
+typedef struct cprim_topk_search {
+    uint64_t prefix;     /* the digits of the last winner's key that are known, then zeros */
+    uint64_t wanted;     /* winners among the segment's keys with those digits */
+    uint64_t less, ties; /* the part's keys with lower digits, and with the same */
+} cprim_topk_search;
+
+typedef struct cprim_topk_args {
+    const void *keys, *values;
+    void *out_values;
+    cprim_index_output out;
+    uint64_t k;
+    cprim_order order;
+    cprim_item_shape value;
+    cprim_segment_view segments;
+    cprim_fault_sink faults;
+
+    /* A long segment is split into parts, each with a helper block. The rest have only their owner block. */
+    uint64_t helper_spacing; /* with offsets: a segment gets a helper for each multiple of this inside it */
+    uint32_t row_parts;      /* with rows */
+    uint32_t helper_blocks;  /* come first in this launch */
+    bool skips_short;        /* warps have dealt with those segments */
+    bool unsorted;
+
+    void *candidates; /* room for k entries a helper */
+
+    /* For a radix select. */
+    bool has_wide_winners;
+    uint32_t pass, total_tables;
+    cprim_topk_search *searches; /* one a helper */
+    uint32_t *part_counts;       /* a table of digits a helper */
+    uint64_t *total_counts;      /* a table of digits for each pass of a split segment, zero at first */
+    void *winner_keys, *winner_indices;
+    uint64_t winner_pitch; /* between two segments' winners, or 0 if each starts where its segment does */
+    uint64_t *winner_begins, *winner_ends; /* written for a sort, if not NULL */
+} cprim_topk_args;
+
+#endif
