@@ -64,6 +64,10 @@ kernel_files = \
 	src/backend_cuda/kernels/reduce_rows.cu \
 	src/backend_cuda/kernels/scan.cu \
 	src/backend_cuda/kernels/segmented_reduce.cu \
+	src/backend_cuda/kernels/sort_finish.cu \
+	src/backend_cuda/kernels/sort_plan.cu \
+	src/backend_cuda/kernels/sort_scatter.cu \
+	src/backend_cuda/kernels/sort_segments.cu \
 	src/backend_cuda/kernels/topk.cu \
 	src/backend_cuda/kernels/topk_radix.cu \
 	src/backend_cuda/kernels/transform.cu
@@ -75,6 +79,9 @@ kernel_includes = \
 	src/backend_cuda/kernels/kernel.cuh \
 	src/backend_cuda/kernels/number.cuh \
 	src/backend_cuda/kernels/segment_window.cuh \
+	src/backend_cuda/kernels/sort.cuh \
+	src/backend_cuda/kernels/sort_tile.cuh \
+	src/backend_cuda/kernels/sort_args.h \
 	src/backend_cuda/kernels/topk.cuh \
 	src/backend_cuda/kernels/topk_args.h \
 	src/backend_cuda/kernels/topk_pool.cuh

@@ -119,7 +119,7 @@ CPRIM_DEVICE void write_result(const cprim_topk_args &args, const topk_segment &
         ((Bits *)args.out.keys)[to] = ((const Bits *)args.keys)[from];
     if (CPRIM_LIKELY(!exists || !args.value.units))
         return;
-    with_unit(args.value.unit_bytes, [&](auto unit) {
+    with_unit<16>(args.value.unit_bytes, [&](auto unit) {
         typedef decltype(unit) Unit;
         CPRIM_NO_UNROLL
         for (uint64_t i = 0; i < args.value.units; i++)
