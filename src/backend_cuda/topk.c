@@ -71,9 +71,9 @@ typedef struct launcher {
 
 static void launch(launcher *queue, cprim_kernel first_variant, uint32_t helpers, uint64_t other_blocks)
 {
-    size_t pool_bytes = first_variant == CPRIM_KERNEL_topk_key_8
-                            ? CPRIM_TOPK_POOL * CPRIM_TOPK_ENTRY_BYTES(queue->key_bytes)
-                            : 0;
+    bool has_pool =
+        first_variant == CPRIM_KERNEL_topk_rows_key_8 || first_variant == CPRIM_KERNEL_topk_offsets_key_8;
+    size_t pool_bytes = has_pool ? CPRIM_TOPK_POOL * CPRIM_TOPK_ENTRY_BYTES(queue->key_bytes) : 0;
     cprim_launch_shape shape = {helpers + other_blocks, CPRIM_TOPK_THREADS, pool_bytes, queue->can_chain};
     if (shape.blocks == 0)
         return;
@@ -101,8 +101,13 @@ static void select_in_pools(launcher *queue, const cprim_call *call, uint32_t he
     }
     if (helpers)
         queue->args.candidates = cprim_take_scratch(queue->ctx, candidate_bytes(call, helpers));
-    launch(queue, CPRIM_KERNEL_topk_key_8, helpers, 0);
-    launch(queue, CPRIM_KERNEL_topk_key_8, 0, owners);
+    if (queue->args.row_parts > 1)
+        queue->args.row_quota = cprim_topk_quota(
+            (uint32_t)call->k, (uint32_t)(mean_length / CPRIM_TOPK_TILE_ITEMS(queue->key_bytes)),
+            queue->args.row_parts);
+    cprim_kernel kernel = has_offsets(call) ? CPRIM_KERNEL_topk_offsets_key_8 : CPRIM_KERNEL_topk_rows_key_8;
+    launch(queue, kernel, helpers, 0);
+    launch(queue, kernel, 0, owners);
 }
 
 /* ---- By radix ---- */

@@ -8,6 +8,23 @@
  * candidate is among the winners, the part may hold more, and the owner reads it again. */
 #include "backend_cuda/kernels/topk_pool.cuh"
 
+/* The warp's keys in ascending order, one a lane. */
+template <typename Key>
+CPRIM_DEVICE Key sort_lanes(Key key)
+{
+    const unsigned lane = cprim_lane();
+    CPRIM_UNROLL
+    for (unsigned run = 1; run < CPRIM_WARP; run *= 2) {
+        CPRIM_UNROLL
+        for (unsigned distance = run; distance > 0; distance /= 2) {
+            const Key other = cprim_shuffle(key, lane ^ (distance == run ? 2 * run - 1 : distance));
+            key = lane & distance ? (other > key ? other : key) : (other < key ? other : key);
+        }
+    }
+    return key;
+}
+
+/* A block's work on a segment, or on its part of one. */
 template <typename Bits>
 struct selection {
     typedef key_for<Bits> Key;
@@ -15,214 +32,284 @@ struct selection {
     static_assert(sizeof(Entry) == CPRIM_TOPK_ENTRY_BYTES(sizeof(Bits)), "the plan sizes the pool");
     enum : unsigned {
         TILE = CPRIM_TOPK_TILE_ITEMS(sizeof(Bits)),
+        ITEMS = TILE / TOPK_THREADS,
         N = 16 / sizeof(Bits),
-        PACKETS = TILE / TOPK_THREADS / N,
+        PACKETS = ITEMS / N,
+        BLOCK_WARPS = TOPK_THREADS / CPRIM_WARP,
+        FREE_STEPS = 16,        /* that warps take at their own pace, which keeps memory busy */
         CANDIDATES = UINT32_MAX /* in place of a part */
     };
 
+    struct storage {
+        typename topk_pool<Entry>::storage pool;
+        alignas(16) Key warp_bars[BLOCK_WARPS];
+        cprim_block_reduce_storage<Entry, TOPK_THREADS> reduce;
+        Entry floor; /* in a part that is read again: the entries up to this one are known already */
+        bool has_unfinished_parts;
+    };
+
     const cprim_topk_args &args;
+    storage &shared;
     const topk_pool<Entry> pool;
+    const topk_segment &segment;
     const Bits *keys;
-    Entry *candidates; /* each part's best, then each part's second, and so on */
-    unsigned length, parts;
-    unsigned skew; /* tiles start this many items before the segment, on a line */
-    unsigned tiles, quota, wanted, room;
-    Entry bar;
-    Entry floor; /* in a part that is read again: the entries up to this one are known already */
-    bool has_floor;
+    const unsigned length, quota, wanted, room;
+    const unsigned skew; /* tiles start this many items before the segment, on a line */
+    Entry bar = Entry::none();
+    bool has_floor = false;
 
-    CPRIM_DEVICE selection(const cprim_topk_args &call, topk_pool<Entry> its_pool,
-                           const topk_segment &segment)
-        : args(call), pool(its_pool), keys((const Bits *)args.keys + segment.begin),
-          candidates((Entry *)args.candidates + (size_t)segment.first_helper * args.k),
-          length((unsigned)segment.length), parts(segment.parts),
-          skew((uintptr_t)keys % CPRIM_LINE_BYTES / sizeof(Bits)), tiles((skew + length + TILE - 1) / TILE),
-          quota(segment.is_split() ? quota_for_parts() : 0),
+    CPRIM_DEVICE selection(const cprim_topk_args &call, storage &its_storage, const topk_segment &its_segment,
+                           unsigned its_quota)
+        : args(call), shared(its_storage), pool{shared.pool, (Entry *)cprim_dynamic_shared()},
+          segment(its_segment), keys((const Bits *)args.keys + segment.begin),
+          length((unsigned)segment.length), quota(its_quota),
           wanted(is_helper(args) ? quota : (unsigned)args.k),
-          room(lesser(TOPK_THREADS + 12 * wanted, CPRIM_TOPK_POOL)), bar(Entry::none()), floor(Entry::none()),
-          has_floor(false)
+          room(lesser(TOPK_THREADS + 24 * wanted, CPRIM_TOPK_POOL)),
+          skew((uintptr_t)keys % CPRIM_LINE_BYTES / sizeof(Bits))
     {
     }
 
-    /* Shuffled keys fill it in about one part in a million. */
-    CPRIM_DEVICE unsigned quota_for_parts() const
+    /* Each part's best, then each part's second, and so on. */
+    CPRIM_DEVICE Entry *candidates() const
     {
-        const unsigned k = (unsigned)args.k, share = k * ((tiles + parts - 1) / parts) / (length / TILE) + 1;
-        const unsigned half_width = cprim_bit_width(share) / 2;
-        const unsigned twice_the_root = (share >> half_width) + (1 << half_width);
-        return lesser(share + 2 * twice_the_root + 4, k);
+        return (Entry *)args.candidates + segment.first_helper * (unsigned)args.k;
     }
 
-    /* Before the segment, this wraps round to an index past its end. */
-    CPRIM_DEVICE unsigned index_of(unsigned tile, unsigned item) const
+    /* Spares the pool most of a first tile. If every warp has its share of what is wanted at or below a key,
+     * no winner is above that key. */
+    CPRIM_DEVICE void open_bar(Key own_best)
     {
-        return tile * TILE - skew + (item / N * TOPK_THREADS + cprim_thread()) * N + item % N;
+        const unsigned share = (wanted + BLOCK_WARPS - 1) / BLOCK_WARPS;
+        if (share > CPRIM_WARP)
+            return;
+        own_best = sort_lanes(own_best);
+        if (cprim_lane() + 1 == share)
+            shared.warp_bars[cprim_warp()] = own_best;
+        cprim_sync_block();
+        Key highest = 0;
+        CPRIM_UNROLL
+        for (Key key : shared.warp_bars)
+            highest = key > highest ? key : highest;
+        bar = better_entry()(bar, Entry::of(highest, UINT32_MAX));
+    }
+
+    static CPRIM_DEVICE unsigned offset_of(unsigned item) { return item / N * TOPK_THREADS * N + item % N; }
+
+    /* Returns a bit for each item that exists. Before the segment, indices wrap round to past its end. */
+    CPRIM_DEVICE uint32_t load(cprim_packet<Bits, N> (&packets)[PACKETS], unsigned first) const
+    {
+        if (CPRIM_LIKELY(first < length && first + offset_of(ITEMS - 1) < length)) {
+            CPRIM_UNROLL
+            for (unsigned i = 0; i < PACKETS; i++)
+                packets[i] = cprim_load_aligned_packet<N, CPRIM_STREAMING>(keys + first + offset_of(i * N));
+            return (1U << ITEMS) - 1;
+        }
+        uint32_t existing = 0;
+        CPRIM_UNROLL
+        for (unsigned i = 0; i < PACKETS; i++) {
+            const unsigned index = first + offset_of(i * N);
+            packets[i] = {};
+            if (index < length && index + N <= length) {
+                packets[i] = cprim_load_aligned_packet<N>(keys + index);
+                existing |= ((1U << N) - 1) << i * N;
+            } else if (!CPRIM_LIKELY(index + (N - 1) >= length + (N - 1))) {
+                CPRIM_UNROLL
+                for (unsigned j = 0; j < N; j++) {
+                    if (index + j < length) {
+                        packets[i].set(j, keys[index + j]);
+                        existing |= 1U << (i * N + j);
+                    }
+                }
+            }
+        }
+        return existing;
     }
 
     template <bool IS_FLOAT>
-    CPRIM_DEVICE unsigned items_up_to(const cprim_packet<Bits, N> (&packets)[PACKETS], Key highest) const
+    CPRIM_DEVICE void convert(Key (&own)[ITEMS], const cprim_packet<Bits, N> (&packets)[PACKETS]) const
     {
-        unsigned items = 0;
         CPRIM_UNROLL
-        for (unsigned i = 0; i < PACKETS * N; i++)
-            if (key_of<IS_FLOAT>(args.order, packets[i / N].get(i % N)) <= highest)
-                items |= 1U << i;
-        return items;
+        for (unsigned i = 0; i < ITEMS; i++)
+            own[i] = key_of<IS_FLOAT>(args.order, packets[i / N].get(i % N));
     }
 
-    /* A bit for each of the thread's items that may beat the bar. */
-    CPRIM_DEVICE unsigned sift(unsigned tile) const
+    /* These two offer the pool what may beat the bar among the thread's items of a tile, unless it has done
+     * so already. They return false if there was no room. */
+    CPRIM_DEVICE bool offer_keys(unsigned tile, bool opens, bool is_offered)
     {
-        const bool loses_ties = tile > 0 && tile * TILE - skew > bar.index;
-        if (loses_ties && bar.key() == 0)
-            return 0;
-        cprim_packet<Bits, N> packets[PACKETS] = {};
-        unsigned loaded = 0, on_edge = 0;
-        CPRIM_UNROLL
-        for (unsigned i = 0; i < PACKETS; i++) {
-            const unsigned first = index_of(tile, i * N), items = ((1U << N) - 1) << i * N;
-            if (first < length && first + N <= length) {
-                packets[i] = cprim_load_aligned_packet<N>(keys + first);
-                loaded |= items;
-            } else if (first + (N - 1) < length + (N - 1)) {
-                on_edge |= items;
-            }
+        const unsigned first = tile * TILE + cprim_thread() * N - skew;
+        cprim_packet<Bits, N> packets[PACKETS];
+        uint32_t items = load(packets, first);
+        Key own[ITEMS];
+        if (orders_floats<Bits>(args.order))
+            convert<true>(own, packets);
+        else
+            convert<false>(own, packets);
+        const auto entry_of = [&](unsigned i) { return Entry::of(own[i], first + offset_of(i)); };
+        if (opens) {
+            Key best = ~(Key)0;
+            CPRIM_UNROLL
+            for (unsigned i = 0; i < ITEMS; i++)
+                if (items >> i & 1)
+                    best = own[i] < best ? own[i] : best;
+            open_bar(best);
         }
+
+        const bool loses_ties = first > bar.index && first < length;
         const Key highest = bar.key() - loses_ties;
-        return on_edge | (loaded & (orders_floats<Bits>(args.order) ? items_up_to<true>(packets, highest)
-                                                                    : items_up_to<false>(packets, highest)));
-    }
-
-    /* The block waits at a barrier after each tile, so it is this that keeps memory busy. */
-    CPRIM_DEVICE void prefetch(unsigned tile) const
-    {
-        constexpr unsigned WARP_ITEMS = TILE / (TOPK_THREADS / CPRIM_WARP);
-        const unsigned first = tile * TILE - skew + cprim_warp() * WARP_ITEMS;
-        if (first < length && first + WARP_ITEMS <= length)
-            cprim_prefetch_units((const char *)(keys + first), WARP_ITEMS * sizeof(Bits));
-    }
-
-    /* These two offer the thread's pending items of a tile to the pool, and return those that found no room.
-     */
-    CPRIM_DEVICE unsigned offer_keys(unsigned tile, unsigned pending) const
-    {
-        CPRIM_NO_UNROLL
-        for (pending &= sift(tile); pending; pending &= pending - 1) {
-            const unsigned index = index_of(tile, cprim_leading_lanes(~(cprim_lanes)pending));
-            if (index >= length)
-                continue;
-            const Entry entry = Entry::of(topk_key(args, keys[index]), index);
-            if (entry < bar && (!has_floor || floor < entry) && !pool.add(entry, room))
-                break;
+        uint32_t passing = 0;
+        CPRIM_UNROLL
+        for (unsigned i = 0; i < ITEMS; i++)
+            if (own[i] <= highest)
+                passing |= 1U << i;
+        items &= is_offered || highest > bar.key() ? 0 : passing;
+        if (!CPRIM_LIKELY(!has_floor)) {
+            CPRIM_UNROLL
+            for (unsigned i = 0; i < ITEMS; i++)
+                items &= ~(!(shared.floor < entry_of(i)) << i);
         }
-        return pending;
+        return pool.template add<ITEMS>(items, room, entry_of);
     }
 
-    CPRIM_DEVICE unsigned offer_candidates(unsigned tile, unsigned pending) const
+    CPRIM_DEVICE bool offer_candidates(unsigned tile, bool opens, bool is_offered)
     {
-        constexpr unsigned ROUNDS = CPRIM_TOPK_POOL / TOPK_THREADS;
+        constexpr unsigned ROUNDS = topk_pool<Entry>::ROUNDS;
+        const unsigned first = tile * CPRIM_TOPK_POOL + cprim_thread();
+        const Entry *from = candidates() + first;
         Entry own[ROUNDS];
         CPRIM_UNROLL
-        for (unsigned i = 0; i < ROUNDS; i++) {
-            const unsigned place = (tile * ROUNDS + i) * TOPK_THREADS + cprim_thread();
-            own[i] = place < parts * quota && pending >> i & 1 ? candidates[place] : Entry::none();
-        }
-        pending = 0;
+        for (unsigned i = 0; i < ROUNDS; i++)
+            own[i] =
+                first + i * TOPK_THREADS < segment.parts * quota ? from[i * TOPK_THREADS] : Entry::none();
+        if (opens)
+            open_bar(own[0].key());
+        uint32_t items = 0;
         CPRIM_UNROLL
         for (unsigned i = 0; i < ROUNDS; i++)
-            if (own[i] < bar && (pending || !pool.add(own[i], room)))
-                pending |= 1 << i;
-        return pending;
+            if (own[i] < bar)
+                items |= 1U << i;
+        return pool.template add<ROUNDS>(is_offered ? 0 : items, room, [&](unsigned i) { return own[i]; });
     }
 
     /* Streams a part, or the candidates, through the pool, and returns how many entries that leaves in it. A
      * part's first tile is followed by its last, so that keys sorted either way raise the bar at once. */
     CPRIM_DEVICE unsigned stream(unsigned part)
     {
+        const unsigned parts = segment.parts, tiles = (skew + length + TILE - 1) / TILE;
         const unsigned steps = part == CANDIDATES ? (parts * quota + CPRIM_TOPK_POOL - 1) / CPRIM_TOPK_POOL
                                                   : (tiles + parts - 1 - part) / parts;
-        for (unsigned step = 0, pending = ~0U;;) {
-            if (part == CANDIDATES) {
-                pending = offer_candidates(step, pending);
-            } else {
-                if (step + 1 < steps && pending == ~0U)
-                    prefetch(part + (steps - step - 1) * parts);
-                pending = offer_keys(part + (step ? steps - step : 0) * parts, pending);
+        bool opens = true, is_offered = false;
+        for (unsigned step = 0, stop = lesser(FREE_STEPS, steps);;) {
+            CPRIM_NO_UNROLL
+            for (; step < stop; step++) {
+                is_offered = part == CANDIDATES
+                                 ? offer_candidates(step, opens, is_offered)
+                                 : offer_keys(part + (step ? steps - step : 0) * parts, opens, is_offered);
+                opens = false;
+                if (cprim_ballot(!is_offered))
+                    break;
+                is_offered = false;
             }
             cprim_sync_block();
-            const unsigned size = pool.shared.size, kept = lesser(size, wanted);
-            const bool is_full = size > room, is_done = !is_full && step + 1 >= steps;
+            const bool is_full = pool.shared.asked > room, is_done = !is_full && stop == steps;
+            const unsigned size = is_full ? pool.shared.filled : pool.shared.asked,
+                           kept = lesser(size, wanted);
             if (is_full || (is_done && size > 0)) {
-                pool.keep_best(lesser(size, room), kept, is_done && !is_helper(args) && !args.unsorted);
+                pool.keep_best(size, kept, is_done && !is_helper(args) && !args.unsorted);
+                pool.shared.asked = kept;
                 if (kept == wanted)
                     bar = pool.entries[kept - 1];
             }
-            cprim_sync_block();
             if (is_done)
                 return kept;
-            if (!is_full) {
-                step++;
-                pending = ~0U;
-            }
+            cprim_sync_block();
+            if (!is_full)
+                stop = lesser(stop + FREE_STEPS, steps);
         }
     }
 
-    /* Moves the floor to the next best of the parts' last candidates, and returns whether that beats the bar.
-     */
+    /* Moves the floor to the next best of the parts' last candidates, if that beats the bar. */
     CPRIM_DEVICE bool find_unfinished_part()
     {
-        struct search {
-            cprim_block_reduce_storage<Entry, TOPK_THREADS> reduce;
-            Entry found;
-        };
-        CPRIM_SHARED(shared, search);
-        Entry best = Entry::none();
+        Entry best = bar;
         CPRIM_NO_UNROLL
-        for (unsigned part = cprim_thread(); part < parts; part += TOPK_THREADS) {
-            const Entry last = candidates[(quota - 1) * parts + part];
-            if (last < best && (!has_floor || floor < last))
+        for (unsigned part = cprim_thread(); part < segment.parts; part += TOPK_THREADS) {
+            const Entry last = candidates()[(quota - 1) * segment.parts + part];
+            if (last < best && (!has_floor || shared.floor < last)) {
                 best = last;
+                shared.has_unfinished_parts = true;
+            }
         }
-        cprim_sync_warp();
+        cprim_sync_block();
+        if (CPRIM_LIKELY(!shared.has_unfinished_parts))
+            return false;
         best = cprim_block_reduce(shared.reduce, best, better_entry());
         if (cprim_thread() == 0)
-            shared.found = best;
+            shared.floor = best;
         cprim_sync_block();
-        floor = shared.found;
         has_floor = true;
-        return floor < bar;
+        return shared.floor < bar;
     }
 
-    CPRIM_DEVICE void run(const topk_segment &segment)
+    /* Only zeros and NaNs have a key that does not give their bits back. */
+    CPRIM_DEVICE void write(unsigned rank, Entry entry) const
+    {
+        constexpr Key SIGN = sign_of<Bits>;
+        Key bits = entry.key() ^ (Key)args.order.flip;
+        bool has_bits = true;
+        if (orders_floats<Bits>(args.order)) {
+            const Key magnitude = bits < SIGN ? SIGN - bits : bits - SIGN;
+            has_bits = magnitude - 1 < (Key)args.order.infinity;
+            bits = magnitude | (~bits & SIGN);
+        }
+        write_result<Bits>(args, segment, rank, entry.index, has_bits, (Bits)bits);
+    }
+
+    CPRIM_DEVICE void run()
     {
         const bool gathers = segment.is_split() && !is_helper(args);
-        pool.shared.size = 0;
+        pool.shared.asked = 0;
+        shared.has_unfinished_parts = false;
         cprim_sync_block();
+        cprim_wait_for_earlier_kernel();
         unsigned kept;
         for (unsigned part = gathers ? CANDIDATES : segment.is_split() ? segment.own_part() : 0;;) {
             kept = stream(part);
-            if (!gathers || quota == wanted || CPRIM_LIKELY(!find_unfinished_part()))
+            if (!gathers || quota == wanted || !find_unfinished_part())
                 break;
-            part = (floor.index + skew) / TILE % parts;
+            part = (shared.floor.index + skew) / TILE % segment.parts;
         }
         CPRIM_NO_UNROLL
         for (unsigned rank = cprim_thread(); rank < wanted; rank += TOPK_THREADS) {
             const Entry entry = rank < kept ? pool.entries[rank] : Entry::none();
             if (is_helper(args))
-                candidates[rank * parts + segment.own_part()] = entry;
+                candidates()[rank * segment.parts + segment.own_part()] = entry;
             else
-                write_result<Bits>(args, segment, rank, entry.index);
+                write(rank, entry);
         }
     }
 };
 
+/* A whole array is one row. */
 template <typename Bits>
-CPRIM_DEVICE void topk(const cprim_topk_args &args)
+CPRIM_DEVICE void topk_rows(const cprim_topk_args &args)
 {
-    typedef typename selection<Bits>::Entry Entry;
-    CPRIM_SHARED(storage, typename topk_pool<Entry>::storage);
+    CPRIM_SHARED(storage, typename selection<Bits>::storage);
+    const topk_segment row(args, is_helper(args) ? cprim_tile() / args.row_parts : cprim_tile(), true);
+    selection<Bits>(args, storage, row, args.row_quota).run();
+}
+
+template <typename Bits>
+CPRIM_DEVICE void topk_offsets(const cprim_topk_args &args)
+{
+    CPRIM_SHARED(storage, typename selection<Bits>::storage);
+    cprim_wait_for_earlier_kernel();
     for_each_segment(args, [&](const topk_segment &segment) {
-        selection<Bits>(args, {storage, (Entry *)cprim_dynamic_shared()}, segment).run(segment);
+        const unsigned tiles = (unsigned)segment.length / selection<Bits>::TILE;
+        const unsigned quota =
+            segment.is_split() ? cprim_topk_quota((unsigned)args.k, tiles, segment.parts) : 0;
+        cprim_sync_block(); /* after the last segment's use of the storage */
+        selection<Bits>(args, storage, segment, quota).run();
     });
 }
 

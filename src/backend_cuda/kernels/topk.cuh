@@ -10,7 +10,6 @@ enum { TOPK_THREADS = CPRIM_TOPK_THREADS };
 #define TOPK_INSTANCE(family, variant, Bits)                                                                 \
     CPRIM_KERNEL(cprim_##family##_##variant, cprim_topk_args, TOPK_THREADS, 2)                               \
     {                                                                                                        \
-        cprim_wait_for_earlier_kernel();                                                                     \
         family<Bits>(args);                                                                                  \
     }
 
@@ -26,11 +25,11 @@ struct topk_segment {
     uint64_t number, begin, length;
     unsigned first_helper, parts; /* one part has no helper */
 
-    CPRIM_DEVICE topk_segment(const cprim_topk_args &args, uint64_t segment)
+    CPRIM_DEVICE topk_segment(const cprim_topk_args &args, uint64_t segment, bool is_row)
         : number(segment), begin(segment * args.segments.row_pitch), length(args.segments.row_length),
           first_helper((unsigned)segment * args.row_parts), parts(args.row_parts)
     {
-        if (CPRIM_LIKELY(!args.segments.begins))
+        if (is_row)
             return;
         begin = cprim_segment_begin(&args.segments, segment);
         uint64_t end = cprim_segment_end(&args.segments, segment);
@@ -45,6 +44,11 @@ struct topk_segment {
         }
     }
 
+    CPRIM_DEVICE topk_segment(const cprim_topk_args &args, uint64_t segment)
+        : topk_segment(args, segment, !args.segments.begins)
+    {
+    }
+
     CPRIM_DEVICE bool is_split() const { return parts > 1; }
     CPRIM_DEVICE unsigned own_part() const { return cprim_tile() - first_helper; }
 };
@@ -57,7 +61,7 @@ CPRIM_DEVICE bool is_helper(const cprim_topk_args &args)
 /* The only segment that this helper may belong to. */
 CPRIM_DEVICE uint64_t helped_segment(const cprim_topk_args &args)
 {
-    if (CPRIM_LIKELY(!args.segments.begins))
+    if (!args.segments.begins)
         return cprim_tile() / args.row_parts;
     uint64_t low = 0, high = args.segments.count;
     while (high - low > 1) {
@@ -84,7 +88,7 @@ CPRIM_DEVICE void for_each_segment(const cprim_topk_args &args, const Take &take
     const uint64_t owners = cprim_tile_count() - args.helper_blocks;
     uint64_t first = helps ? helped_segment(args) : cprim_tile() - args.helper_blocks;
     do {
-        if (!CPRIM_LIKELY(!sifts)) {
+        if (sifts) {
             cprim_sync_block();
             found.count = 0;
             cprim_sync_block();
@@ -103,10 +107,11 @@ CPRIM_DEVICE void for_each_segment(const cprim_topk_args &args, const Take &take
     } while (sifts && first < args.segments.count);
 }
 
-/* Writes the segment's result of this rank. An index past the segment's end means that there is none. */
+/* Writes the segment's result of this rank. An index past the segment's end means that there is none. bits
+ * is its key, unless that must be read. */
 template <typename Bits>
 CPRIM_DEVICE void write_result(const cprim_topk_args &args, const topk_segment &segment, uint64_t rank,
-                               uint64_t index)
+                               uint64_t index, bool has_bits = false, Bits bits = 0)
 {
     const uint64_t to = segment.number * args.k + rank, from = segment.begin + index;
     const bool exists = index < segment.length;
@@ -116,7 +121,7 @@ CPRIM_DEVICE void write_result(const cprim_topk_args &args, const topk_segment &
                           : args.out.absolute ? from
                                               : index);
     if (exists && args.out.keys)
-        ((Bits *)args.out.keys)[to] = ((const Bits *)args.keys)[from];
+        ((Bits *)args.out.keys)[to] = has_bits ? bits : ((const Bits *)args.keys)[from];
     if (CPRIM_LIKELY(!exists || !args.value.units))
         return;
     with_unit<16>(args.value.unit_bytes, [&](auto unit) {

@@ -18,8 +18,18 @@ enum {
 #define CPRIM_TOPK_POOLED_LENGTH (UINT32_MAX - (1 << 16))
 
 #define CPRIM_TOPK_ENTRY_BYTES(key_bytes) ((key_bytes) == 8 ? 12 : 8)
-#define CPRIM_TOPK_TILE_ITEMS(key_bytes) (CPRIM_TOPK_THREADS * ((key_bytes) == 1 ? 32 : 64 / (key_bytes)))
+#define CPRIM_TOPK_TILE_ITEMS(key_bytes) (CPRIM_TOPK_THREADS * ((key_bytes) == 8 ? 8 : 16))
 #define CPRIM_TOPK_PASSES(key_bytes) ((8 * (key_bytes) + CPRIM_TOPK_DIGIT_BITS - 1) / CPRIM_TOPK_DIGIT_BITS)
+
+/* The candidates that each part of a split segment hands on: its share of k, and a margin that shuffled keys
+ * use up in about one part in a million. */
+CPRIM_INLINE uint32_t cprim_topk_quota(uint32_t k, uint32_t whole_tiles, uint32_t parts)
+{
+    uint32_t share = k * ((whole_tiles + parts) / parts) / whole_tiles + 1, root = 1;
+    while (root * root < share)
+        root++;
+    return (uint32_t)cprim_lesser(share + 4 * root + 4, k);
+}
 
 /* How far a radix select has come in one part of a segment. */
 typedef struct cprim_topk_search {
@@ -46,6 +56,7 @@ typedef struct cprim_topk_args {
     bool unsorted;
 
     void *candidates; /* room for k entries a helper */
+    uint32_t row_quota;
 
     /* For a radix select. */
     bool has_wide_winners;

@@ -31,10 +31,16 @@ struct alignas(sizeof(Key) == 4 ? 8 : 4) topk_entry {
             return (Key)key_words[1] << 32 | key_words[0];
     }
 
+    /* As much of the entry's order as one number holds. */
+    CPRIM_DEVICE uint64_t position() const
+    {
+        return sizeof(Key) == 4 ? (uint64_t)key() << 32 | index : key();
+    }
+
     CPRIM_DEVICE bool operator<(const topk_entry &other) const
     {
         if constexpr (sizeof(Key) == 4)
-            return ((uint64_t)key() << 32 | index) < ((uint64_t)other.key() << 32 | other.index);
+            return position() < other.position();
         else
             return (key() < other.key()) | ((key() == other.key()) & (index < other.index));
     }
@@ -48,153 +54,204 @@ struct better_entry {
     }
 };
 
-/* keep_best is a sample sort that drops the buckets it has no use for. It only compares, so clustered keys
- * and ties cost no more than any others. */
+/* keep_best is a counting sort that drops the bins it has no use for. Sampled splitters make buckets that
+ * suit any keys, and each bucket's range is cut evenly into bins of a few entries. */
 template <typename Entry>
 struct topk_pool {
-    enum { ROUNDS = CPRIM_TOPK_POOL / TOPK_THREADS, MOST_BUCKETS = 256 };
+    enum : unsigned {
+        ROUNDS = CPRIM_TOPK_POOL / TOPK_THREADS,
+        TEAM = 4,
+        FEW = TOPK_THREADS / TEAM,
+        BUCKETS = 32,
+        BUCKET_BITS = sizeof(Entry) == 8 ? 6 : 5, /* wide entries leave less shared memory */
+        BINS = BUCKETS << BUCKET_BITS,
+        THREAD_BINS = BINS / TOPK_THREADS
+    };
+
+    struct alignas(16) bucket_scale {
+        uint64_t lowest;
+        uint32_t shift;
+    };
 
     struct storage {
-        uint32_t size; /* passes the pool's room when entries are turned away */
-        uint32_t last_bucket;
-        uint32_t starts[MOST_BUCKETS + 1];
-        Entry splitters[MOST_BUCKETS];
-        union {
-            Entry samples[MOST_BUCKETS];
-            uint16_t tags[CPRIM_TOPK_POOL]; /* an entry's bucket, and then its rank */
-        };
+        alignas(16) uint32_t ends[BINS]; /* of the bins: first their sizes, and then where they start */
+        uint32_t asked;                  /* passes the room when entries are turned away */
+        uint32_t filled;                 /* by then */
+        uint32_t last_bin;
+        Entry splitters[BUCKETS];
+        bucket_scale scales[BUCKETS];
+        uint16_t tags[CPRIM_TOPK_POOL]; /* an entry's bin, and then its rank */
         cprim_block_scan_storage<uint32_t, TOPK_THREADS> scan;
     };
 
     storage &shared;
     Entry *entries;
 
-    /* False if the pool already has `room` entries. */
-    CPRIM_DEVICE bool add(Entry entry, unsigned room) const
+    /* Adds entry_of(i) for every bit of `items`, or for none if the pool would pass `room` entries. */
+    template <unsigned N, typename EntryOf>
+    CPRIM_DEVICE bool add(uint32_t items, unsigned room, const EntryOf &entry_of) const
     {
-        const unsigned place = cprim_atomic_add(&shared.size, 1);
-        if (place < room)
-            entries[place] = entry;
-        return place < room;
-    }
-
-    /* Sorts evenly spaced entries by counting, with a team of lanes for each. */
-    CPRIM_DEVICE void choose_splitters(unsigned count, unsigned bucket_bits) const
-    {
-        const unsigned thread = cprim_thread(), buckets = 1 << bucket_bits;
-        if (thread < buckets) {
-            const unsigned place = thread * greater(count, buckets) >> bucket_bits;
-            shared.samples[thread] = place < count ? entries[place] : Entry::none();
-            shared.splitters[thread] = Entry::none();
-            shared.starts[thread] = 0;
+        if (!items)
+            return true;
+        const unsigned count = cprim_count_lanes(items), first = cprim_atomic_add(&shared.asked, count);
+        if (first + count > room) {
+            if (first <= room)
+                shared.filled = first;
+            return false;
         }
-        cprim_sync_block();
-        const unsigned team = TOPK_THREADS >> bucket_bits, member = thread & (team - 1);
-        const Entry own = shared.samples[(thread << bucket_bits) / TOPK_THREADS];
-        unsigned rank = 0;
-        CPRIM_NO_UNROLL
-        for (unsigned i = member; i < buckets; i += 2 * team)
-            rank += (shared.samples[i] < own) + (shared.samples[i + team] < own);
-        cprim_sync_warp();
-        CPRIM_NO_UNROLL
-        for (unsigned distance = team / 2; distance > 0; distance /= 2)
-            rank += cprim_shuffle_down(rank, distance);
-        if (member == 0)
-            shared.splitters[rank] = own;
-        cprim_sync_block();
-    }
-
-    /* Turns the buckets' sizes into their starts, and finds the bucket of the last entry to keep. */
-    CPRIM_DEVICE void find_starts(unsigned buckets, unsigned kept) const
-    {
-        const unsigned bucket = cprim_thread(), size = bucket < buckets ? shared.starts[bucket] : 0;
-        const unsigned start =
-            cprim_block_exclusive_scan(shared.scan, size, cprim_add(), [](uint32_t) { return 0U; });
-        if (bucket <= buckets)
-            shared.starts[bucket] = start;
-        if (start < kept && kept <= start + size)
-            shared.last_bucket = bucket;
-        cprim_sync_block();
-    }
-
-    /* Groups the entries by bucket, as far as the last bucket. */
-    template <int N>
-    CPRIM_DEVICE void distribute(unsigned count, unsigned kept, unsigned buckets) const
-    {
-        Entry own[N];
-        unsigned tags[N]; /* place in the bucket * MOST_BUCKETS + bucket */
-        CPRIM_UNROLL
-        for (unsigned i = 0; i < N; i++) {
-            own[i] = entries[lesser(i * TOPK_THREADS + cprim_thread(), count - 1)];
-            tags[i] = 0;
-        }
-        CPRIM_NO_UNROLL
-        for (unsigned step = buckets / 2; step > 0; step /= 2) {
-            CPRIM_UNROLL
-            for (unsigned i = 0; i < N; i++)
-                if (i * TOPK_THREADS < count && shared.splitters[tags[i] + step - 1] < own[i])
-                    tags[i] += step;
-        }
+        Entry *to = entries + first;
         CPRIM_UNROLL
         for (unsigned i = 0; i < N; i++)
-            if (i * TOPK_THREADS + cprim_thread() < count)
-                tags[i] += cprim_atomic_add(&shared.starts[tags[i]], 1) * MOST_BUCKETS;
+            if (items >> i & 1)
+                *to++ = entry_of(i);
+        return true;
+    }
+
+    /* Sorts up to FEW entries, `spacing` 32nds apart, by counting, with a team of lanes for each. */
+    CPRIM_DEVICE void sort_few(Entry *to, unsigned count, unsigned spacing) const
+    {
+        const unsigned number = cprim_thread() / TEAM, member = cprim_thread() % TEAM;
+        const Entry own = entries[lesser(number, count - 1) * spacing / 32];
+        unsigned rank = 0;
+        if (cprim_warp() * (CPRIM_WARP / TEAM) < count) {
+            CPRIM_UNROLL_FOUR_TIMES
+            for (unsigned i = member; i < count; i += TEAM)
+                if (entries[i * spacing / 32] < own)
+                    rank++;
+            cprim_sync_warp();
+            CPRIM_UNROLL
+            for (unsigned distance = TEAM / 2; distance > 0; distance /= 2)
+                rank += cprim_shuffle_down(rank, distance);
+        }
         cprim_sync_block();
-        find_starts(buckets, kept);
-        const unsigned last_bucket = shared.last_bucket;
+        if (member == 0 && number < count)
+            to[rank] = own;
+        cprim_sync_block();
+    }
+
+    /* The outer buckets have no far end, so they borrow the width of several neighbours. */
+    CPRIM_DEVICE void scale_buckets() const
+    {
+        constexpr unsigned BORROWED = 4;
+        const unsigned bucket = cprim_thread();
+        if (bucket < BUCKETS) {
+            const bool is_first = bucket == 0, is_last = bucket == BUCKETS - 1;
+            const unsigned low = is_first ? 0 : is_last ? bucket - BORROWED : bucket - 1;
+            const uint64_t width =
+                shared.splitters[is_first ? BORROWED : bucket].position() - shared.splitters[low].position();
+            const uint64_t edge = shared.splitters[is_first ? 0 : bucket - 1].position();
+            shared.scales[bucket] = {is_first ? edge - cprim_lesser(width, edge) : edge,
+                                     cprim_bit_width(width >> BUCKET_BITS)};
+        }
+        CPRIM_UNROLL
+        for (unsigned i = 0; i < THREAD_BINS; i++)
+            shared.ends[cprim_thread() * THREAD_BINS + i] = 0;
+        cprim_sync_block();
+    }
+
+    CPRIM_DEVICE unsigned bin_of(Entry entry) const
+    {
+        unsigned bucket = 0;
+        CPRIM_UNROLL
+        for (unsigned step = BUCKETS / 2; step > 0; step /= 2)
+            if (shared.splitters[bucket + step - 1] < entry)
+                bucket += step;
+        const bucket_scale scale = shared.scales[bucket];
+        const uint64_t above = cprim_greater(entry.position(), scale.lowest) - scale.lowest;
+        return bucket << BUCKET_BITS | (unsigned)cprim_lesser(above >> scale.shift, (1 << BUCKET_BITS) - 1);
+    }
+
+    /* Leaves where each bin starts, and finds the bin of the last entry to keep. */
+    CPRIM_DEVICE void count_bins(unsigned count, unsigned kept) const
+    {
+        CPRIM_NO_UNROLL
+        for (unsigned place = cprim_thread(); place < count; place += TOPK_THREADS) {
+            const unsigned bin = bin_of(entries[place]);
+            shared.tags[place] = (uint16_t)bin;
+            cprim_atomic_add(&shared.ends[bin], 1);
+        }
+        cprim_sync_block();
+        const unsigned first = cprim_thread() * THREAD_BINS;
+        uint32_t sizes[THREAD_BINS], start = 0;
+        CPRIM_UNROLL
+        for (unsigned i = 0; i < THREAD_BINS; i++)
+            start += sizes[i] = shared.ends[first + i];
+        start = cprim_block_exclusive_scan(shared.scan, start, cprim_add(), [](uint32_t) { return 0U; });
+        CPRIM_UNROLL
+        for (unsigned i = 0; i < THREAD_BINS; i++) {
+            shared.ends[first + i] = start;
+            if (kept - 1 - start < sizes[i])
+                shared.last_bin = first + i;
+            start += sizes[i];
+        }
+    }
+
+    /* Moves each entry of [first, end), and its tag, to place_of(tag) unless that is past the pool. */
+    template <unsigned N, typename PlaceOf>
+    CPRIM_DEVICE void move_rounds(unsigned first, unsigned end, const PlaceOf &place_of) const
+    {
+        Entry own[N];
+        unsigned tags[N];
+        first += cprim_thread();
         CPRIM_UNROLL
         for (unsigned i = 0; i < N; i++) {
-            const unsigned bucket = tags[i] % MOST_BUCKETS;
-            if (i * TOPK_THREADS + cprim_thread() < count && bucket <= last_bucket) {
-                const unsigned place = shared.starts[bucket] + tags[i] / MOST_BUCKETS;
+            const bool exists = first + i * TOPK_THREADS < end;
+            own[i] = exists ? entries[first + i * TOPK_THREADS] : Entry();
+            tags[i] = exists ? shared.tags[first + i * TOPK_THREADS] : UINT32_MAX;
+        }
+        cprim_sync_block();
+        CPRIM_UNROLL
+        for (unsigned i = 0; i < N; i++) {
+            if (const unsigned place = place_of(tags[i]); place < CPRIM_TOPK_POOL) {
                 entries[place] = own[i];
-                shared.tags[place] = (uint16_t)bucket;
+                shared.tags[place] = (uint16_t)tags[i];
             }
         }
         cprim_sync_block();
     }
 
-    /* Sorts the whole buckets in [first, end), by counting. */
-    template <int N>
-    CPRIM_DEVICE void sort_buckets(unsigned first, unsigned end) const
+    template <typename PlaceOf>
+    CPRIM_DEVICE void move(unsigned first, unsigned end, const PlaceOf &place_of) const
+    {
+        if (CPRIM_LIKELY(end - first <= TOPK_THREADS))
+            move_rounds<1>(first, end, place_of);
+        else
+            move_rounds<ROUNDS>(first, end, place_of);
+    }
+
+    CPRIM_DEVICE unsigned start_of(unsigned bin) const { return bin ? shared.ends[bin - 1] : 0; }
+
+    /* Sorts the whole bins in [first, end), by counting. */
+    CPRIM_DEVICE void sort_bins(unsigned first, unsigned end) const
     {
         CPRIM_NO_UNROLL
         for (unsigned place = first + cprim_thread(); place < end; place += TOPK_THREADS) {
             const Entry own = entries[place];
-            const unsigned bucket = shared.tags[place], stop = shared.starts[bucket + 1];
-            unsigned other = shared.starts[bucket], rank = other;
+            const unsigned bin = shared.tags[place], stop = shared.ends[bin];
+            unsigned rank = start_of(bin);
             CPRIM_NO_UNROLL
-            for (; other + 4 <= stop; other += 4)
-                rank += (entries[other] < own) + (entries[other + 1] < own) + (entries[other + 2] < own) +
-                        (entries[other + 3] < own);
-            CPRIM_NO_UNROLL
-            for (; other < stop; other++)
-                rank += entries[other] < own;
+            for (unsigned other = rank; other < stop; other++)
+                if (entries[other] < own)
+                    rank++;
             shared.tags[place] = (uint16_t)rank;
         }
-        Entry own[N];
-        CPRIM_UNROLL
-        for (unsigned i = 0; i < N; i++)
-            own[i] = entries[lesser(first + i * TOPK_THREADS + cprim_thread(), end - 1)];
-        cprim_sync_block();
-        CPRIM_UNROLL
-        for (unsigned i = 0; i < N; i++)
-            if (unsigned place = first + i * TOPK_THREADS + cprim_thread(); place < end)
-                entries[shared.tags[place]] = own[i];
+        move(first, end, [](unsigned rank) { return rank; });
     }
 
-    /* Leaves the best `kept` of count entries, with the worst of them last. kept is 1 to count. Synchronise
-     * the block before the call; it is done on return. */
+    /* Leaves the best `kept` of count entries, nearly in order and with the worst of them last. kept is 1 to
+     * count. Synchronise the block before the call; it is done on return. */
     CPRIM_DEVICE void keep_best(unsigned count, unsigned kept, bool sorts) const
     {
-        /* More buckets cost more to choose, and less to sort. */
-        const unsigned bucket_bits = sorts && kept > 1024 ? 8 : count > 1024 ? 7 : count > 128 ? 6 : 5;
-        choose_splitters(count, bucket_bits);
-        shared.size = kept;
-        distribute<ROUNDS>(count, kept, 1 << bucket_bits);
-        sort_buckets<ROUNDS>(sorts ? 0 : shared.starts[shared.last_bucket],
-                             shared.starts[shared.last_bucket + 1]);
-        cprim_sync_block();
+        const bool are_few = count <= FEW;
+        sort_few(are_few ? entries : shared.splitters, are_few ? count : BUCKETS, are_few ? 32 : count);
+        if (are_few)
+            return;
+        scale_buckets();
+        count_bins(count, kept);
+        move(0, count, [&](unsigned bin) {
+            return bin <= shared.last_bin ? cprim_atomic_add(&shared.ends[bin], 1) : UINT32_MAX;
+        });
+        sort_bins(sorts ? 0 : start_of(shared.last_bin), shared.ends[shared.last_bin]);
     }
 };
 

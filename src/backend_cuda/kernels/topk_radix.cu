@@ -205,6 +205,7 @@ template <typename Bits>
 CPRIM_DEVICE void topk_radix(const cprim_topk_args &args)
 {
     CPRIM_SHARED(storage, radix_storage);
+    cprim_wait_for_earlier_kernel();
     for_each_segment(args, [&](const topk_segment &segment) {
         radix_part<Bits>{args, segment, storage}.run();
     });
@@ -214,6 +215,7 @@ CPRIM_DEVICE void topk_radix(const cprim_topk_args &args)
 template <typename Bits>
 CPRIM_DEVICE void topk_results(const cprim_topk_args &args)
 {
+    cprim_wait_for_earlier_kernel();
     const uint64_t result = (uint64_t)cprim_tile() * TOPK_THREADS + cprim_thread();
     const uint64_t number = result / args.k, rank = result % args.k;
     if (number >= args.segments.count)
