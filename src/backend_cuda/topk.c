@@ -176,10 +176,15 @@ static size_t carve_for_radix(cprim_context *ctx, const cprim_call *call, uint64
 {
     size_t need = 0;
     args->total_tables = (uint32_t)cprim_lesser(call->segment_count, helpers / 2);
-    args->total_counts = carve(ctx, &need, total_count_bytes(call, args));
-    args->part_counts = carve(ctx, &need, helpers * CPRIM_TOPK_DIGITS * sizeof *args->part_counts);
     args->searches = carve(ctx, &need, helpers * sizeof *args->searches);
-    args->winner_indices = carve(ctx, &need, winner_count(call) * cprim_size_of(winner_index_type(call)));
+    /* The tables are done with before the first winner is written, so they share a piece. */
+    size_t table_bytes =
+        total_count_bytes(call, args) + helpers * CPRIM_TOPK_DIGITS * sizeof *args->part_counts;
+    size_t index_bytes = winner_count(call) * cprim_size_of(winner_index_type(call));
+    char *piece = carve(ctx, &need, cprim_greater(table_bytes, index_bytes));
+    args->winner_indices = piece;
+    args->total_counts = (uint64_t *)piece;
+    args->part_counts = piece ? (uint32_t *)(piece + total_count_bytes(call, args)) : NULL;
     if (!sorts_winners(call))
         return need;
     args->winner_keys = carve(ctx, &need, winner_count(call) * key_bytes_of(call));

@@ -15,7 +15,7 @@ const cprim_tuning cprim_cuda_tuning = {
     .one_block_reduce_bytes = 32 * KB,
     .longest_row_bytes = 1024 * KB,
     .split_launch_items = 1 << 23,
-    .topk_unsplit_tiles = 4,
+    .topk_unsplit_tiles = 2,
     .topk_helpers = 264,
     .topk_owners = 528,
 };

@@ -74,7 +74,7 @@ struct topk_pool {
     };
 
     struct storage {
-        alignas(16) uint32_t ends[BINS]; /* of the bins: first their sizes, and then where they start */
+        alignas(16) uint32_t ends[BINS]; /* of the bins; before that their sizes, then their starts */
         uint32_t asked;                  /* passes the room when entries are turned away */
         uint32_t filled;                 /* by then */
         uint32_t last_bin;
@@ -229,7 +229,7 @@ struct topk_pool {
             const Entry own = entries[place];
             const unsigned bin = shared.tags[place], stop = shared.ends[bin];
             unsigned rank = start_of(bin);
-            CPRIM_NO_UNROLL
+            CPRIM_UNROLL_FOUR_TIMES
             for (unsigned other = rank; other < stop; other++)
                 if (entries[other] < own)
                     rank++;
