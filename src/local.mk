@@ -68,6 +68,8 @@ kernel_files = \
 	src/backend_cuda/kernels/sort_plan.cu \
 	src/backend_cuda/kernels/sort_scatter.cu \
 	src/backend_cuda/kernels/sort_segments.cu \
+	src/backend_cuda/kernels/topk.cu \
+	src/backend_cuda/kernels/topk_radix.cu \
 	src/backend_cuda/kernels/transform.cu
 kernel_includes = \
 	src/backend_cuda/kernels/args.h \
@@ -79,7 +81,10 @@ kernel_includes = \
 	src/backend_cuda/kernels/segment_window.cuh \
 	src/backend_cuda/kernels/sort.cuh \
 	src/backend_cuda/kernels/sort_tile.cuh \
-	src/backend_cuda/kernels/sort_args.h
+	src/backend_cuda/kernels/sort_args.h \
+	src/backend_cuda/kernels/topk.cuh \
+	src/backend_cuda/kernels/topk_args.h \
+	src/backend_cuda/kernels/topk_pool.cuh
 EXTRA_DIST += $(kernel_files) $(kernel_includes)
 
 if WITH_CUDA

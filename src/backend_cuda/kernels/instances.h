@@ -63,6 +63,11 @@
 #define CPRIM_KERNELS_adjacent_difference(X) CPRIM_ELEMENTWISE(X, adjacent_difference)
 #define CPRIM_KERNELS_merge(X)                                                                               \
     CPRIM_BY_WIDTH(X, merge, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, split, key_, CPRIM_AS_IS)
+#define CPRIM_KERNELS_topk(X)                                                                                \
+    CPRIM_BY_WIDTH(X, topk_rows, key_, CPRIM_AS_IS)                                                          \
+    CPRIM_BY_WIDTH(X, topk_offsets, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, topk_short, key_, CPRIM_AS_IS)
+#define CPRIM_KERNELS_topk_radix(X)                                                                          \
+    CPRIM_BY_WIDTH(X, topk_radix, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, topk_results, key_, CPRIM_AS_IS)
 #define CPRIM_KERNELS_transform(X) CPRIM_ELEMENTWISE(X, transform)
 #define CPRIM_KERNELS_fill(X) X(fill, bytes, unit_128) CPRIM_BY_TYPE(X, iota, of_, CPRIM_AS_IS)
 #define CPRIM_KERNELS_move(X) CPRIM_BY_UNIT(X, gather) CPRIM_BY_UNIT(X, scatter) X(claim, owners, uint64_t)
@@ -71,7 +76,7 @@
 #define CPRIM_MODULES(X) \
     X(sort_plan) X(sort_scatter) X(sort_finish) X(sort_segments) \
     X(reduce) X(segmented_reduce) X(reduce_rows) X(scan) X(adjacent_difference) \
-    X(merge) X(transform) X(fill) X(move)
+    X(merge) X(topk) X(topk_radix) X(transform) X(fill) X(move)
 // clang-format on
 
 #endif
