@@ -46,8 +46,9 @@ static void fail_each_driver_call(call *c)
 
 static void driver_failures(void)
 {
+    static const memory memories[] = {HOST, DEVICE};
     for (EACH_SAMPLE(sample))
-        for (EACH(where, ((const memory[]){HOST, DEVICE}))) {
+        for (EACH(where, memories)) {
             call spec = sized(*sample, 12000);
             spec.where = *where;
             call *c = prepare(spec);

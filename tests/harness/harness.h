@@ -21,7 +21,7 @@
 #include <string.h>
 
 #define LENGTH(list) (sizeof(list) / sizeof *(list))
-/* The EACH macros go in a for statement's parentheses. */
+/* The EACH macros go in a for statement's parentheses. A list is an array's name, never a literal. */
 #define EACH(item, list)                                                                                     \
     __typeof__(&*(list)) item = (list);                                                                      \
     item < (list) + LENGTH(list);                                                                            \
