@@ -9,7 +9,7 @@ SH_LOG_COMPILER = $(srcdir)/tests/run
 
 standin_sources = tests/standin/driver.cc tests/standin/scheduler.cc
 EXTRA_DIST += tests/run $(standin_sources) tests/standin/hooks.h tests/standin/platform.hh tests/standin/scheduler.hh \
-	tests/device/checks.cu
+	tests/device/checks.cu tests/no_driver.sh
 
 if WITH_CUDA
 # Not a libtool library: it must be shared even when cprim is only static.
@@ -34,5 +34,5 @@ tests_building_blocks_test_SOURCES = tests/building_blocks.c tests/device/checks
 tests_building_blocks_test_LDADD = $(api_test_libs)
 tests_faults_test_SOURCES = tests/faults.c
 tests_faults_test_LDADD = $(api_test_libs)
-TESTS += tests/building_blocks.test tests/faults.test
+TESTS += tests/building_blocks.test tests/faults.test tests/no_driver.sh
 endif

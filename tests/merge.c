@@ -56,11 +56,19 @@ static void large(void)
     check_large((call){&merge, CPRIM_F64, .other_count = 1001});
 }
 
+/* From 2^23 items on, the GPU finds its tiles in a launch of its own. Bytes keep the stand-in quick. */
+static void split_launch(void)
+{
+    check_case((call){&merge, CPRIM_U8, .count = (1 << 22) + 4099, .other_count = (1 << 22) + 11});
+    EXPECT(stats().kernel_launches == 2);
+}
+
 static const point points[] = {
     {"merge, each key type", keys, 0},
     {"merge_pairs, each key type and many value sizes", pairs, 0},
     {"sizes round powers of two", sizes, 0},
     {"unsorted inputs touch nothing outside the arrays", unsorted, 0},
     {"large arrays", large, 0},
+    {"a merge that is split by a launch of its own", split_launch, GPU_ONLY},
 };
 TEST_MAIN(points)
