@@ -124,7 +124,7 @@ static inline uint64_t segment_length(bench_shape shape, uint64_t n, uint64_t wo
 {
     static const uint64_t means[] = {4, 32, 500, 20000};
     switch (shape) {
-    case POWER_LAW: return (uint64_t)fmin(pow(unit_interval((uint32_t)word), -1 / 1.1), (double)(n / 4));
+    case POWER_LAW: return (uint64_t)fmin(pow(unit_interval((uint32_t)word), -1 / 1.1), (double)n / 4);
     case FOUR_HUGE: return (n + 3) / 4;
     case MOSTLY_EMPTY: return word % 16 ? 0 : 1 + (word >> 4) % 127;
     case ROWS_32: return 32;
