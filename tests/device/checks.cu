@@ -144,7 +144,7 @@ CPRIM_DEVICE void copy_tile(const check_args &args, int how, unsigned skew, unsi
     const T untouched = 77;
     T *from = (T *)args.memory, *to = (T *)(args.memory + CHECK_MEMORY_BYTES / 2);
     for (unsigned i = cprim_thread(); i < room; i += THREADS) {
-        from[i] = (T)(random_at(args, i) * 0x100000001);
+        from[i] = (T)(random_at(args, i) * 0x100000001U);
         to[i] = untouched;
     }
     cprim_sync_block();
