@@ -1,4 +1,4 @@
-/* What only the stand-in can bring about: a driver that fails, and a GPU that gives wrong results. */
+/* What only the stand-in can bring about: a driver that fails, wrong results, and a small GPU. */
 #include "harness/harness.h"
 
 #include <dlfcn.h>
@@ -87,11 +87,30 @@ static void verify_names_the_first_difference(void)
                   CPRIM_ERROR_MISMATCH);
 }
 
+/* Sorts take smaller tiles on such a GPU. */
+static void little_shared_memory(void)
+{
+    standin_hooks *hooks = find_hooks();
+    unsigned usual = hooks->shared_bytes;
+    hooks->shared_bytes = 64 * 1024;
+    use_context((cprim_context_options){.backend = backend});
+    for (EACH_SAMPLE(sample))
+        check_varied(sized(*sample, 20000));
+    for (EACH(p, sorts))
+        for (EACH_TYPE(type)) {
+            call spec = random_ordering(*p, 20000);
+            spec.type = type;
+            check_varied(spec);
+        }
+    hooks->shared_bytes = usual;
+}
+
 static const point points[] = {
     {"any driver call may fail: a clear error, no leak, and the context still works", driver_failures,
      GPU_ONLY | NO_KERNELS},
     {"verify mode catches a kernel that does nothing", verify_catches_a_silent_kernel, GPU_ONLY},
     {"verify mode names the first difference and both values", verify_names_the_first_difference, GPU_ONLY},
+    {"a GPU with 64 KB of shared memory", little_shared_memory, GPU_ONLY},
 };
 
 TEST_MAIN(points)

@@ -68,8 +68,8 @@ static void sort_promise(void)
 
 static void bound(void)
 {
-    EXPECT(cprim_workspace_bound(0, 4) == 1 << 24);
-    EXPECT(cprim_workspace_bound(1000, 16) == (1 << 24) + 34000);
+    EXPECT(cprim_workspace_bound(0, 4) == 1 << 25);
+    EXPECT(cprim_workspace_bound(1000, 16) == (1 << 25) + 50000);
     EXPECT(cprim_workspace_bound(UINT64_MAX / 8, 8) == SIZE_MAX);
     EXPECT(cprim_workspace_bound(2, SIZE_MAX / 2) == SIZE_MAX);
 }

@@ -130,9 +130,9 @@ CPRIM_API cprim_status cprim_workspace_query_end(cprim_context *ctx, size_t *byt
  *  A call that needs more fails with CPRIM_ERROR_WORKSPACE and names the size. */
 CPRIM_API cprim_status cprim_workspace_set(cprim_context *ctx, void *buffer, size_t bytes);
 
-/** Enough for any primitive on any backend: 2^24 + count * (16 + item_bytes * 9 / 8), or SIZE_MAX if that
- *  overflows. count is the most items or segments in a call; item_bytes is its widest key plus its value or
- * index. */
+/** Enough for any primitive on any backend: 2^25 + count * (32 + item_bytes * 9 / 8), or SIZE_MAX if that
+ *  overflows. count is the most items, segments or results in a call, and item_bytes is a key with its value
+ *  or index. Most calls need far less, as a query will show. */
 CPRIM_API size_t cprim_workspace_bound(uint64_t count, size_t item_bytes);
 
 /** Waits for the context's stream, then gives the scratch that the context keeps back to the system. */

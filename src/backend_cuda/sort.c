@@ -7,17 +7,13 @@ enum { HALF_TILE = CPRIM_SORT_TILE / 2, KERNEL_OWN_SHARED_BYTES = 4608 };
 
 static const cprim_operand *values_of(const cprim_call *call)
 {
-    return &call->operands[cprim_has(call, CPRIM_ROLE_OUT_INDICES) ? CPRIM_ROLE_OUT_INDICES : CPRIM_ROLE_OUT_VALUES];
-}
-
-static size_t key_bytes_of(const cprim_call *call)
-{
-    return cprim_size_of(call->operands[CPRIM_ROLE_IN].type);
+    return &call->operands[cprim_has(call, CPRIM_ROLE_OUT_INDICES) ? CPRIM_ROLE_OUT_INDICES
+                                                                   : CPRIM_ROLE_OUT_VALUES];
 }
 
 static size_t item_bytes_of(const cprim_call *call)
 {
-    return key_bytes_of(call) + cprim_size_of(values_of(call)->type);
+    return cprim_key_bytes(call) + cprim_size_of(values_of(call)->type);
 }
 
 /* Enough levels for evenly filled bins, and one more if they would leave little slack. */
@@ -49,20 +45,16 @@ static list_sizes list_sizes_of(const cprim_call *call)
     uint64_t affordable = tuning->free_buckets + (item_bytes >= 4 ? count * item_bytes >> 18 : count >> 24);
     list_sizes sizes = {.sure_buckets = cprim_divide_up(affordable, 8)};
     sizes.buckets = cprim_lesser(affordable, count / least_tile + 1);
-    sizes.chunks = sizes.buckets + cprim_greater(cprim_lesser(cprim_divide_up(count, tuning->tile.smallest), tuning->tile.tiles),
+    sizes.chunks = sizes.buckets + cprim_greater(cprim_lesser(cprim_divide_up(count, tuning->tile.smallest),
+                                                              tuning->tile.tiles),
                                                  cprim_divide_up(count, CPRIM_SORT_CHUNK_TILES * least_tile));
-    /* Of two neighbouring jobs, one is over half full or ends at a bucket's edge. Filled bins may be smaller. */
+    /* Of two neighbouring jobs, one is over half full or ends at a bucket's edge. Filled bins may be smaller.
+     */
     cprim_tiling job = tuning->job;
     job.largest = least_tile;
-    sizes.jobs = 4 * cprim_most_tiles(&job, count) + (uint64_t)2 * CPRIM_SORT_MOST_LEVELS * sizes.buckets + 2 * (uint64_t)CPRIM_SORT_BINS;
+    sizes.jobs = 4 * cprim_most_tiles(&job, count) + (uint64_t)2 * CPRIM_SORT_MOST_LEVELS * sizes.buckets +
+                 2 * (uint64_t)CPRIM_SORT_BINS;
     return sizes;
-}
-
-/* Takes the next piece of scratch, or with no context only adds up its size. */
-static void *take(cprim_context *ctx, size_t *total, size_t bytes)
-{
-    *total += cprim_scratch_piece(bytes);
-    return ctx && bytes ? cprim_take_scratch(ctx, bytes) : NULL;
 }
 
 /* Only as much as the call can use, which for a small one is little or nothing. */
@@ -71,20 +63,21 @@ static size_t take_scratch(cprim_context *ctx, const cprim_call *call, bool has_
     uint64_t count = call->operands[CPRIM_ROLE_IN].count;
     size_t total = 0;
     if (!cprim_has(call, CPRIM_ROLE_OUT))
-        args->keys[CPRIM_SORT_OUTPUT] = take(ctx, &total, count * key_bytes_of(call));
+        args->keys[CPRIM_SORT_OUTPUT] = cprim_carve_scratch(ctx, &total, count * cprim_key_bytes(call));
     if (has_lists || !ctx || args->value.units > 1)
-        args->values[CPRIM_SORT_SPARE] = take(ctx, &total, count * cprim_size_of(values_of(call)->type));
+        args->values[CPRIM_SORT_SPARE] =
+            cprim_carve_scratch(ctx, &total, count * cprim_size_of(values_of(call)->type));
     if (!has_lists)
         return total;
     list_sizes sizes = list_sizes_of(call);
-    args->keys[CPRIM_SORT_SPARE] = take(ctx, &total, count * key_bytes_of(call));
-    args->tallies = take(ctx, &total, sizeof *args->tallies);
-    args->buckets[0] = take(ctx, &total, sizes.buckets * sizeof(cprim_sort_bucket));
-    args->buckets[1] = take(ctx, &total, sizes.buckets * sizeof(cprim_sort_bucket));
-    args->bins = take(ctx, &total, sizes.buckets * sizeof *args->bins);
-    args->chunks = take(ctx, &total, sizes.chunks * sizeof *args->chunks);
-    args->counts = take(ctx, &total, sizes.chunks * sizeof *args->counts);
-    args->jobs = take(ctx, &total, sizes.jobs * sizeof *args->jobs);
+    args->keys[CPRIM_SORT_SPARE] = cprim_carve_scratch(ctx, &total, count * cprim_key_bytes(call));
+    args->tallies = cprim_carve_scratch(ctx, &total, sizeof *args->tallies);
+    args->buckets[0] = cprim_carve_scratch(ctx, &total, sizes.buckets * sizeof(cprim_sort_bucket));
+    args->buckets[1] = cprim_carve_scratch(ctx, &total, sizes.buckets * sizeof(cprim_sort_bucket));
+    args->bins = cprim_carve_scratch(ctx, &total, sizes.buckets * sizeof *args->bins);
+    args->chunks = cprim_carve_scratch(ctx, &total, sizes.chunks * sizeof *args->chunks);
+    args->counts = cprim_carve_scratch(ctx, &total, sizes.chunks * sizeof *args->counts);
+    args->jobs = cprim_carve_scratch(ctx, &total, sizes.jobs * sizeof *args->jobs);
     args->most_buckets = (uint32_t)sizes.buckets;
     args->most_chunks = (uint32_t)sizes.chunks;
     args->most_jobs = (uint32_t)sizes.jobs;
@@ -113,7 +106,8 @@ typedef struct sort_plan {
 static size_t on_chip_bytes(sort_plan *plan, bool is_divided)
 {
     size_t word_bytes = CPRIM_SORT_WORD_BYTES(plan->key_bytes, plan->is_stable, is_divided);
-    plan->args.room_bytes = plan->args.block_items * (uint32_t)cprim_greater(plan->widest_bytes, word_bytes) + 256;
+    plan->args.room_bytes =
+        plan->args.block_items * (uint32_t)cprim_greater(plan->widest_bytes, word_bytes) + 256;
     return plan->args.room_bytes + plan->args.block_items * sizeof(uint16_t);
 }
 
@@ -121,7 +115,8 @@ static size_t scatter_bytes(sort_plan *plan)
 {
     cprim_sort_args *args = &plan->args;
     size_t rest = CPRIM_SORT_RANK_BYTES + args->tile_items * (plan->is_stable ? sizeof(uint32_t) : 0);
-    size_t keys = args->tile_items * plan->key_bytes + 128, values = (size_t)args->tile_items * args->value.unit_bytes + 128;
+    size_t keys = args->tile_items * plan->key_bytes + 128,
+           values = (size_t)args->tile_items * args->value.unit_bytes + 128;
     /* Values load along with the keys if two blocks still fit a multiprocessor. */
     size_t half = (size_t)cprim_cuda_of(plan->ctx)->shared_bytes / 2 - KERNEL_OWN_SHARED_BYTES;
     bool together = args->value.units == 1 && keys + rest + values <= half;
@@ -132,15 +127,16 @@ static size_t scatter_bytes(sort_plan *plan)
 
 static void launch(sort_plan *plan, cprim_kernel kernel, uint64_t blocks, size_t shared_bytes)
 {
-    cprim_cuda_launch_shaped(plan->ctx, kernel, (cprim_launch_shape){blocks, CPRIM_SORT_THREADS, shared_bytes, plan->has_launched},
-                             &plan->args);
+    cprim_cuda_launch_shaped(
+        plan->ctx, kernel, (cprim_launch_shape){blocks, CPRIM_SORT_THREADS, shared_bytes, plan->has_launched},
+        &plan->args);
     plan->has_launched = true;
 }
 
 static void describe(sort_plan *plan, const cprim_call *call)
 {
     const cprim_operand *arrays = call->operands;
-    size_t key_bytes = key_bytes_of(call);
+    size_t key_bytes = cprim_key_bytes(call);
     unsigned bits = call->end_bit - call->begin_bit;
     cprim_sort_args *args = &plan->args;
     *args = (cprim_sort_args){.keys = {arrays[CPRIM_ROLE_IN].data, arrays[CPRIM_ROLE_OUT].data},
@@ -153,8 +149,10 @@ static void describe(sort_plan *plan, const cprim_call *call)
                               .is_segmented = call->segmented,
                               .segments = cprim_view_segments(call),
                               .faults = plan->ctx->job.faults};
-    args->value = cprim_cuda_item_shape(cprim_size_of(values_of(call)->type), (uintptr_t)args->values[0] | (uintptr_t)args->values[1] | 8);
-    args->in_place = args->keys[0] == args->keys[1] || (args->values[0] && args->values[0] == args->values[1]);
+    args->value = cprim_cuda_item_shape(cprim_size_of(values_of(call)->type),
+                                        (uintptr_t)args->values[0] | (uintptr_t)args->values[1] | 8);
+    args->in_place =
+        args->keys[0] == args->keys[1] || (args->values[0] && args->values[0] == args->values[1]);
     plan->is_stable = args->value.units > 0 || bits < 8 * key_bytes;
     args->keys_are_whole = bits == 8 * key_bytes && !(plan->is_stable && args->order.infinity);
     plan->key_bytes = key_bytes;
@@ -172,11 +170,13 @@ static void choose_sizes(sort_plan *plan)
     if (cprim_greater(on_chip_bytes(plan, args->is_segmented), scatter_bytes(plan)) > shared_bytes)
         args->block_items = HALF_TILE;
     args->tile_items = (uint32_t)cprim_lesser(cprim_tile_size(&tuning->tile, args->count), args->block_items);
-    args->chunk_tiles = (uint32_t)cprim_lesser(cprim_divide_up(args->count, tuning->tile.tiles * args->tile_items), CPRIM_SORT_CHUNK_TILES);
+    args->chunk_tiles = (uint32_t)cprim_lesser(
+        cprim_divide_up(args->count, tuning->tile.tiles * args->tile_items), CPRIM_SORT_CHUNK_TILES);
     args->job_items = (uint32_t)cprim_lesser(cprim_tile_size(&tuning->job, args->count), args->block_items);
     args->bin_items = args->job_items / 2;
 
-    /* The rest of a tile is for the segment that crosses its window's end. Windows of whole rows have none. */
+    /* The rest of a tile is for the segment that crosses its window's end. Windows of whole rows have none.
+     */
     uint64_t pitch = args->segments.row_pitch;
     if (pitch > 0 && pitch <= args->block_items)
         args->window_items = (uint32_t)(cprim_greater(args->job_items / pitch, 1) * pitch);
@@ -191,14 +191,20 @@ static void launch_level(sort_plan *plan, uint64_t resident_blocks)
     if (args->level == 0)
         buckets = cprim_lesser(buckets, args->segments.count);
     uint64_t chunks = args->count / ((uint64_t)args->chunk_tiles * args->tile_items) + buckets;
-    launch(plan, CPRIM_KERNEL_sort_plan_alone_8 + plan->variant, cprim_lesser(buckets, resident_blocks), CPRIM_SORT_PLAN_BYTES);
-    launch(plan, CPRIM_KERNEL_sort_count_alone_8 + plan->variant, cprim_lesser(chunks, 8 * resident_blocks), 0);
-    launch(plan, CPRIM_KERNEL_sort_place_alone + plan->is_stable, cprim_lesser(chunks, resident_blocks - 1), 0);
+    launch(plan, CPRIM_KERNEL_sort_plan_alone_8 + plan->variant, cprim_lesser(buckets, resident_blocks),
+           CPRIM_SORT_PLAN_BYTES);
+    launch(plan, CPRIM_KERNEL_sort_count_alone_8 + plan->variant, cprim_lesser(chunks, 8 * resident_blocks),
+           0);
+    launch(plan, CPRIM_KERNEL_sort_place_alone + plan->is_stable, cprim_lesser(chunks, resident_blocks - 1),
+           0);
     /* With a block for each tile, neighbours run together and complete each other's cache lines. A level that
-     * may well be idle gets few blocks: an odd number, so that each has first and last tiles of chunks alike. */
-    bool is_likely_busy = args->count >> 8 * args->level > args->block_items && !(args->is_segmented && args->level > 0);
+     * may well be idle gets few blocks: an odd number, so that each has first and last tiles of chunks alike.
+     */
+    bool is_likely_busy =
+        args->count >> 8 * args->level > args->block_items && !(args->is_segmented && args->level > 0);
     launch(plan, CPRIM_KERNEL_sort_scatter_alone_8 + plan->variant,
-           cprim_lesser(chunks * args->chunk_tiles, is_likely_busy ? INT32_MAX : resident_blocks - 1), scatter_bytes(plan));
+           cprim_lesser(chunks * args->chunk_tiles, is_likely_busy ? INT32_MAX : resident_blocks - 1),
+           scatter_bytes(plan));
 }
 
 void cprim_cuda_sort(cprim_context *ctx, const cprim_call *call)
@@ -208,15 +214,21 @@ void cprim_cuda_sort(cprim_context *ctx, const cprim_call *call)
     describe(&plan, call);
     choose_sizes(&plan);
     bool has_rows = call->segmented && !args->segments.begins;
-    bool windows_hold_all = has_rows && (args->segments.count == 0 || args->segments.row_pitch <= args->block_items);
+    bool windows_hold_all =
+        has_rows && (args->segments.count == 0 || args->segments.row_pitch <= args->block_items);
     bool has_lists = args->count > args->block_items && !windows_hold_all;
-    args->levels = has_lists && args->segments.count ? levels_for(has_rows ? call->row_length : args->count, args->block_items, call->end_bit - call->begin_bit) : 0;
+    args->levels = has_lists && args->segments.count
+                       ? levels_for(has_rows ? call->row_length : args->count, args->block_items,
+                                    call->end_bit - call->begin_bit)
+                       : 0;
     take_scratch(ctx, call, has_lists, args);
 
     if (call->segmented) {
         if (has_lists && cprim_is_ok(ctx))
-            CPRIM_CU(ctx, MemsetD8Async, (CUdeviceptr)args->tallies, 0, sizeof *args->tallies, ctx->gpu.stream);
-        launch(&plan, CPRIM_KERNEL_sort_segments_alone_8 + plan.variant, cprim_greater(cprim_divide_up(args->count, args->window_items), 1),
+            CPRIM_CU(ctx, MemsetD8Async, (CUdeviceptr)args->tallies, 0, sizeof *args->tallies,
+                     ctx->gpu.stream);
+        launch(&plan, CPRIM_KERNEL_sort_segments_alone_8 + plan.variant,
+               cprim_greater(cprim_divide_up(args->count, args->window_items), 1),
                on_chip_bytes(&plan, true));
     }
     uint64_t resident_blocks = 2 * (uint64_t)cprim_cuda_of(ctx)->processors;
@@ -224,5 +236,6 @@ void cprim_cuda_sort(cprim_context *ctx, const cprim_call *call)
         launch_level(&plan, resident_blocks);
     if (has_lists || !call->segmented)
         launch(&plan, CPRIM_KERNEL_sort_finish_alone_8 + plan.variant,
-               has_lists ? cprim_lesser(cprim_divide_up(args->count, args->bin_items), resident_blocks) : 1, on_chip_bytes(&plan, false));
+               has_lists ? cprim_lesser(cprim_divide_up(args->count, args->bin_items), resident_blocks) : 1,
+               on_chip_bytes(&plan, false));
 }

@@ -2,11 +2,6 @@
 #include "backend_cuda/kernels/topk_args.h"
 #include "backend_cuda/plan.h"
 
-static size_t key_bytes_of(const cprim_call *call)
-{
-    return cprim_size_of(call->operands[CPRIM_ROLE_IN].type);
-}
-
 static bool has_offsets(const cprim_call *call)
 {
     return cprim_has(call, CPRIM_ROLE_OFFSETS);
@@ -26,7 +21,7 @@ static bool fits_pool(const cprim_call *call)
 
 static uint64_t longest_unsplit(const cprim_call *call)
 {
-    return cprim_cuda_tuning.topk_unsplit_tiles * CPRIM_TOPK_TILE_ITEMS(key_bytes_of(call));
+    return cprim_cuda_tuning.topk_unsplit_tiles * CPRIM_TOPK_TILE_ITEMS(cprim_key_bytes(call));
 }
 
 /* Unlike the number of helpers, this never shrinks as the keys grow. */
@@ -35,14 +30,14 @@ static uint64_t most_helpers(const cprim_call *call)
     uint64_t count = call->operands[CPRIM_ROLE_IN].count;
     return count <= longest_unsplit(call)
                ? 0
-               : cprim_lesser(2 * count / CPRIM_TOPK_TILE_ITEMS(key_bytes_of(call)),
+               : cprim_lesser(2 * count / CPRIM_TOPK_TILE_ITEMS(cprim_key_bytes(call)),
                               cprim_cuda_tuning.topk_helpers);
 }
 
 /* Returns the number of helpers. */
 static uint32_t split_segments(const cprim_call *call, cprim_topk_args *args)
 {
-    uint64_t length = longest_segment(call), tile = CPRIM_TOPK_TILE_ITEMS(key_bytes_of(call));
+    uint64_t length = longest_segment(call), tile = CPRIM_TOPK_TILE_ITEMS(cprim_key_bytes(call));
     args->row_parts = 1;
     args->helper_spacing = UINT64_MAX;
     if (length <= longest_unsplit(call))
@@ -87,7 +82,8 @@ static void launch(launcher *queue, cprim_kernel first_variant, uint32_t helpers
 
 static size_t candidate_bytes(const cprim_call *call, uint64_t helpers)
 {
-    return helpers * cprim_lesser(call->k, CPRIM_TOPK_POOLED_K) * CPRIM_TOPK_ENTRY_BYTES(key_bytes_of(call));
+    return helpers * cprim_lesser(call->k, CPRIM_TOPK_POOLED_K) *
+           CPRIM_TOPK_ENTRY_BYTES(cprim_key_bytes(call));
 }
 
 static void select_in_pools(launcher *queue, const cprim_call *call, uint32_t helpers)
@@ -161,14 +157,8 @@ static bool sorts_winners(const cprim_call *call)
 
 static size_t total_count_bytes(const cprim_call *call, const cprim_topk_args *args)
 {
-    return args->total_tables * CPRIM_TOPK_PASSES(key_bytes_of(call)) * CPRIM_TOPK_DIGITS * sizeof(uint64_t);
-}
-
-/* Adds a piece to the need, and takes it if there is a context. */
-static void *carve(cprim_context *ctx, size_t *need, size_t bytes)
-{
-    *need += cprim_scratch_piece(bytes);
-    return ctx && bytes ? cprim_take_scratch(ctx, bytes) : NULL;
+    return args->total_tables * CPRIM_TOPK_PASSES(cprim_key_bytes(call)) * CPRIM_TOPK_DIGITS *
+           sizeof(uint64_t);
 }
 
 static size_t carve_for_radix(cprim_context *ctx, const cprim_call *call, uint64_t helpers,
@@ -176,21 +166,22 @@ static size_t carve_for_radix(cprim_context *ctx, const cprim_call *call, uint64
 {
     size_t need = 0;
     args->total_tables = (uint32_t)cprim_lesser(call->segment_count, helpers / 2);
-    args->searches = carve(ctx, &need, helpers * sizeof *args->searches);
+    args->searches = cprim_carve_scratch(ctx, &need, helpers * sizeof *args->searches);
     /* The tables are done with before the first winner is written, so they share a piece. */
     size_t table_bytes =
         total_count_bytes(call, args) + helpers * CPRIM_TOPK_DIGITS * sizeof *args->part_counts;
     size_t index_bytes = winner_count(call) * cprim_size_of(winner_index_type(call));
-    char *piece = carve(ctx, &need, cprim_greater(table_bytes, index_bytes));
+    char *piece = cprim_carve_scratch(ctx, &need, cprim_greater(table_bytes, index_bytes));
     args->winner_indices = piece;
     args->total_counts = (uint64_t *)piece;
     args->part_counts = piece ? (uint32_t *)(piece + total_count_bytes(call, args)) : NULL;
     if (!sorts_winners(call))
         return need;
-    args->winner_keys = carve(ctx, &need, winner_count(call) * key_bytes_of(call));
+    args->winner_keys = cprim_carve_scratch(ctx, &need, winner_count(call) * cprim_key_bytes(call));
     if (has_offsets(call)) {
-        args->winner_begins = carve(ctx, &need, call->segment_count * sizeof *args->winner_begins);
-        args->winner_ends = carve(ctx, &need, call->segment_count * sizeof *args->winner_ends);
+        args->winner_begins =
+            cprim_carve_scratch(ctx, &need, call->segment_count * sizeof *args->winner_begins);
+        args->winner_ends = cprim_carve_scratch(ctx, &need, call->segment_count * sizeof *args->winner_ends);
     }
     cprim_call sort = sort_of_winners(call, args);
     return need + cprim_cuda_sort_need(&sort);
@@ -233,7 +224,7 @@ void cprim_cuda_topk(cprim_context *ctx, const cprim_call *call)
     void *out_values = call->operands[CPRIM_ROLE_OUT_VALUES].data;
     launcher queue = {
         .ctx = ctx,
-        .key_bytes = key_bytes_of(call),
+        .key_bytes = cprim_key_bytes(call),
         .args = {.keys = call->operands[CPRIM_ROLE_IN].data,
                  .values = values->data,
                  .out_values = out_values,

@@ -1,5 +1,5 @@
 /* How work is cut into tiles, apart from the logic that does it. The figures are the same on every GPU, so
- * floats round alike on all of them. They were chosen on an H100, and fit 48 KB of shared memory. */
+ * floats round alike on all of them. They were chosen on an H100, and fit 64 KB of shared memory. */
 #ifndef CPRIM_CUDA_TUNING_H
 #define CPRIM_CUDA_TUNING_H
 

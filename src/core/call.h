@@ -115,6 +115,11 @@ static inline size_t cprim_operand_bytes(const cprim_operand *operand)
     return operand->count * cprim_size_of(operand->type);
 }
 
+static inline size_t cprim_key_bytes(const cprim_call *call)
+{
+    return cprim_size_of(call->operands[CPRIM_ROLE_IN].type);
+}
+
 const char *cprim_primitive_name(cprim_primitive primitive);
 cprim_family cprim_family_of(cprim_primitive primitive);
 

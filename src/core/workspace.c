@@ -161,7 +161,7 @@ size_t cprim_workspace_bound(uint64_t count, size_t item_bytes)
     wide bytes = (wide)count * item_bytes;
     if (bytes > SIZE_MAX)
         return SIZE_MAX;
-    wide bound = (1 << 24) + (wide)count * 16 + bytes * 9 / 8;
+    wide bound = (1 << 25) + (wide)count * 32 + bytes * 9 / 8;
     return bound > SIZE_MAX ? SIZE_MAX : (size_t)bound;
 }
 

@@ -16,6 +16,13 @@ static inline size_t cprim_scratch_piece(size_t bytes)
  * it failed. A call that takes none costs no allocation. */
 void *cprim_take_scratch(cprim_context *ctx, size_t bytes);
 
+/* So that one routine can both size and carve: adds a piece to *need, and takes it unless ctx is NULL. */
+static inline void *cprim_carve_scratch(cprim_context *ctx, size_t *need, size_t bytes)
+{
+    *need += cprim_scratch_piece(bytes);
+    return ctx && bytes ? cprim_take_scratch(ctx, bytes) : NULL;
+}
+
 /* For routing. */
 void cprim_note_need(cprim_context *ctx, const cprim_call *call);
 bool cprim_check_workspace(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call);

@@ -3,7 +3,8 @@
 #include <cprim/device/block.cuh>
 #include <cprim/device/load_store.cuh>
 #include <cprim/device/look_back.cuh>
-#include <cprim/device/merge_path.cuh>
+#include <cprim/device/merge_sort.cuh>
+#include <cprim/device/sort.cuh>
 
 #include "checks.h"
 
@@ -278,6 +279,63 @@ CHECK_KERNEL(check_merge_path)
             outputs = outputs_for(cprim_warp());
             CHECK(cprim_warp_merge_path<CPRIM_WARP>(a_count, b_count, outputs, b_goes_first) ==
                   walk(outputs));
+        }
+}
+
+/* Words ascend from one group of `disorder` to the next, and are random inside each. */
+template <typename Word>
+CPRIM_DEVICE void merge_sort_groups(const check_args &args, unsigned count, unsigned disorder)
+{
+    Word *words = (Word *)cprim_dynamic_shared();
+    auto word_at = [&](unsigned i) {
+        return (Word)((i + count) / disorder) << (8 * sizeof(Word) - 14) | random_at(args, i) % 1000;
+    };
+    for (unsigned i = cprim_thread(); i < count; i += THREADS)
+        words[i] = word_at(i);
+    cprim_block_merge_sort(words, count, disorder);
+    for (unsigned i = cprim_thread(); i < count; i += THREADS) {
+        unsigned lower = i > disorder ? i - disorder : 0, equal = 0;
+        for (unsigned other = lower; other < count && other < i + disorder; other++) {
+            lower += word_at(other) < words[i];
+            equal += word_at(other) == words[i];
+        }
+        CHECK(lower <= i && i < lower + equal);
+    }
+    cprim_sync_block();
+}
+
+CHECK_KERNEL(check_merge_sort)
+{
+    const unsigned counts[] = {0, 1, 16, 17, 18, 35, 1000, THREADS * CPRIM_RUN_WORDS},
+                   disorders[] = {1, 9, 10, 18, 19, 100};
+    for (unsigned count : counts) {
+        for (unsigned disorder : disorders)
+            merge_sort_groups<uint32_t>(args, count, disorder);
+        merge_sort_groups<uint64_t>(args, count / 2, 2 * count + 1);
+    }
+}
+
+CHECK_KERNEL(check_radix_sort)
+{
+    constexpr int N = 3;
+    CPRIM_SHARED(storage, cprim_block_rank_storage<THREADS>);
+    uint16_t *list = (uint16_t *)cprim_dynamic_shared();
+    const unsigned counts[] = {0, 1, CPRIM_WARP + 1, THREADS + 1, N * THREADS},
+                   masks[] = {0, 3, 0x80000F0F, ~0U};
+    for (unsigned count : counts)
+        for (unsigned mask : masks) {
+            auto key_of = [&](unsigned number) { return random_at(args, number) & mask; };
+            for (unsigned i = cprim_thread(); i < count; i += THREADS)
+                list[i] = (uint16_t)i;
+            cprim_sync_block();
+            cprim_block_sort<N>(storage, list, count, mask, key_of);
+            for (unsigned i = cprim_thread(); i < count; i += THREADS) {
+                unsigned rank = 0;
+                for (unsigned other = 0; other < count; other++)
+                    rank += key_of(other) < key_of(i) || (key_of(other) == key_of(i) && other < i);
+                CHECK(list[rank] == i);
+            }
+            cprim_sync_block();
         }
 }
 

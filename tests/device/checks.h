@@ -12,9 +12,11 @@
     X(check_load_async, 1, "asynchronous loads of any range")                                                \
     X(check_adjacent, 1, "adjacent differences, and head and tail flags")                                    \
     X(check_merge_path, 1, "merge-path searches")                                                            \
+    X(check_merge_sort, 1, "merge sort of words, with and without a bound on their disorder")                \
+    X(check_radix_sort, 1, "stable ranking and radix sort")                                                  \
     X(check_look_back, 2100, "look-back")
 
-enum { CHECK_THREADS = 192, CHECK_SHARED_BYTES = 8192, CHECK_MEMORY_BYTES = 1 << 17 };
+enum { CHECK_THREADS = 384, CHECK_SHARED_BYTES = 28672, CHECK_MEMORY_BYTES = 1 << 17 };
 
 typedef struct check_tally {
     uint32_t passed, first_failed_line;

@@ -1,4 +1,5 @@
-/* A block sorts unsigned words in shared memory. To sort anything else, or stably, pack a key above its place. */
+/* A block sorts unsigned words in shared memory. To sort anything else, or stably, pack a key above its
+ * place. */
 #ifndef CPRIM_DEVICE_MERGE_SORT_CUH
 #define CPRIM_DEVICE_MERGE_SORT_CUH
 
@@ -7,8 +8,8 @@
 /** The words that a thread sorts in registers. It is odd, so that threads' runs spread over the banks. */
 enum { CPRIM_RUN_WORDS = 17 };
 
-/* One layer of Batcher's odd-even merge of sorted lists of SIZE, on 32 wires. The run lies across their middle,
- * its first 9 words in the lower half; comparators that touch an unused wire would do nothing. */
+/* One layer of Batcher's odd-even merge of sorted lists of SIZE, on 32 wires. The run lies across their
+ * middle, its first 9 words in the lower half; comparators that touch an unused wire would do nothing. */
 template <int SIZE, int DISTANCE, typename Word>
 CPRIM_DEVICE void cprim_merge_layers(Word (&run)[CPRIM_RUN_WORDS])
 {
@@ -45,17 +46,21 @@ CPRIM_DEVICE void cprim_sort_run(Word *first)
         first[i] = run[i];
 }
 
-/* Each `team` threads, a power of two, merge two neighbouring sorted lists. The first pair starts at `start`. */
+/* Each `team` threads, a power of two, merge two neighbouring sorted lists. The first pair starts at `start`.
+ */
 template <typename Word>
 CPRIM_DEVICE void cprim_merge_runs(Word *words, unsigned padded, unsigned start, unsigned team)
 {
-    const unsigned own = start + cprim_thread() * CPRIM_RUN_WORDS, skipped = (cprim_thread() & (team - 1)) * CPRIM_RUN_WORDS;
+    const unsigned own = start + cprim_thread() * CPRIM_RUN_WORDS,
+                   skipped = (cprim_thread() & (team - 1)) * CPRIM_RUN_WORDS;
     const unsigned half = team / 2 * CPRIM_RUN_WORDS, begin = own - skipped, middle = begin + half;
     const unsigned end = middle + half < padded ? middle + half : padded;
     const bool has_work = own < end && middle < end && words[middle] < words[middle - 1];
     Word run[CPRIM_RUN_WORDS] = {}; /* left unset, it would hold registers all round a caller's loop */
     if (has_work) {
-        unsigned a = begin + cprim_merge_path(half, end - middle, skipped, [&](unsigned i, unsigned j) { return words[middle + j] < words[begin + i]; });
+        unsigned a = begin + cprim_merge_path(half, end - middle, skipped, [&](unsigned i, unsigned j) {
+                         return words[middle + j] < words[begin + i];
+                     });
         const unsigned sum = own + middle; /* of the two places, at the first output */
         Word from_a = a < middle ? words[a] : (Word)-1, from_b = sum - a < end ? words[sum - a] : (Word)-1;
         CPRIM_UNROLL
@@ -79,8 +84,8 @@ CPRIM_DEVICE void cprim_merge_runs(Word *words, unsigned padded, unsigned start,
 }
 
 /** Sorts up to CPRIM_RUN_WORDS words a thread, in an array that has room for count + CPRIM_RUN_WORDS.
- *  If the words are known to fall into ascending groups of at most `disorder` each, time follows the logarithm
- *  of that, not of count. It synchronises the block before and after. */
+ *  If the words are known to fall into ascending groups of at most `disorder` each, time follows the
+ * logarithm of that, not of count. It synchronises the block before and after. */
 template <typename Word>
 CPRIM_DEVICE void cprim_block_merge_sort(Word *words, unsigned count, unsigned disorder = ~0U)
 {

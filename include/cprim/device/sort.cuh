@@ -64,15 +64,17 @@ CPRIM_DEVICE cprim_lanes cprim_lanes_alike(unsigned digit)
 }
 
 /** CPRIM_RANK_HOPEFULLY counts with atomics, which is much faster if digits are spread out. It keeps ties in
- *  order only if the GPU serves a warp's atomics in lane order. An H100 does, but nothing promises it: check. */
+ *  order only if the GPU serves a warp's atomics in lane order. An H100 does, but nothing promises it: check.
+ */
 enum cprim_rank_method { CPRIM_RANK_STABLY, CPRIM_RANK_HOPEFULLY };
 
 /** Ranks up to THREADS * N items, fewer than 65536, by one digit, keeping ties in order. A thread's items are
- *  those of `runs`. Each comes in as its digit, and goes out as rank << CPRIM_DIGIT_BITS | digit. THREADS is at
- *  least CPRIM_DIGITS. Synchronise the block before using the storage again. */
+ *  those of `runs`. Each comes in as its digit, and goes out as rank << CPRIM_DIGIT_BITS | digit. THREADS is
+ * at least CPRIM_DIGITS. Synchronise the block before using the storage again. */
 template <int THREADS, int N>
-CPRIM_DEVICE void cprim_block_rank(cprim_block_rank_storage<THREADS> &storage, const cprim_warp_runs<THREADS> &runs,
-                                   uint32_t (&items)[N], cprim_rank_method method = CPRIM_RANK_STABLY)
+CPRIM_DEVICE void cprim_block_rank(cprim_block_rank_storage<THREADS> &storage,
+                                   const cprim_warp_runs<THREADS> &runs, uint32_t (&items)[N],
+                                   cprim_rank_method method = CPRIM_RANK_STABLY)
 {
     uint32_t *own_words = storage.counts[cprim_warp() / 2];
     uint16_t *own_halves = (uint16_t *)own_words + cprim_warp() % 2;
@@ -83,7 +85,8 @@ CPRIM_DEVICE void cprim_block_rank(cprim_block_rank_storage<THREADS> &storage, c
     cprim_sync_warp();
     if (method == CPRIM_RANK_HOPEFULLY) {
         runs.template each<N>([&](int i) {
-            items[i] += (cprim_atomic_add(&own_words[items[i]], 1U << shift) >> shift & 0xFFFF) << CPRIM_DIGIT_BITS;
+            items[i] += (cprim_atomic_add(&own_words[items[i]], 1U << shift) >> shift & 0xFFFF)
+                        << CPRIM_DIGIT_BITS;
         });
     } else {
         const cprim_lanes below = ((cprim_lanes)1 << cprim_lane()) - 1;
@@ -112,7 +115,8 @@ CPRIM_DEVICE void cprim_block_rank(cprim_block_rank_storage<THREADS> &storage, c
         for (int pair = 0; pair < PAIRS; pair++)
             both += storage.counts[pair][digit];
     }
-    uint32_t start = cprim_block_exclusive_scan(storage.scan, (both & 0xFFFF) + (both >> 16), cprim_add(), [](uint32_t) { return 0U; });
+    uint32_t start = cprim_block_exclusive_scan(storage.scan, (both & 0xFFFF) + (both >> 16), cprim_add(),
+                                                [](uint32_t) { return 0U; });
     if (digit < CPRIM_DIGITS) {
         storage.starts[digit] = (uint16_t)start;
         CPRIM_UNROLL
@@ -123,7 +127,8 @@ CPRIM_DEVICE void cprim_block_rank(cprim_block_rank_storage<THREADS> &storage, c
         }
     }
     cprim_sync_block();
-    runs.template each<N>([&](int i) { items[i] += (uint32_t)own_halves[2 * (items[i] % CPRIM_DIGITS)] << CPRIM_DIGIT_BITS; });
+    runs.template each<N>(
+        [&](int i) { items[i] += (uint32_t)own_halves[2 * (items[i] % CPRIM_DIGITS)] << CPRIM_DIGIT_BITS; });
 }
 
 /** Sorts a list of up to THREADS * N item numbers in shared memory, stably, by key_of(number), which is an

@@ -49,13 +49,15 @@
 
 #define CPRIM_ALONE(type) sorting<type, false>
 #define CPRIM_STABLE(type) sorting<type, true>
-#define CPRIM_SORTINGS(X, family) CPRIM_BY_WIDTH(X, family, alone_, CPRIM_ALONE) CPRIM_BY_WIDTH(X, family, stable_, CPRIM_STABLE)
+#define CPRIM_SORTINGS(X, family)                                                                            \
+    CPRIM_BY_WIDTH(X, family, alone_, CPRIM_ALONE) CPRIM_BY_WIDTH(X, family, stable_, CPRIM_STABLE)
 
 /* One list for each module: a .cu file, which is loaded when one of its kernels is first needed. */
 #define CPRIM_KERNELS_reduce(X) CPRIM_REDUCTIONS(X, reduce)
 #define CPRIM_KERNELS_segmented_reduce(X) CPRIM_REDUCTIONS(X, segmented_reduce)
 #define CPRIM_KERNELS_reduce_rows(X) CPRIM_REDUCTIONS(X, reduce_rows)
-#define CPRIM_KERNELS_sort_plan(X) CPRIM_SORTINGS(X, sort_plan) X(sort_place, alone, false) X(sort_place, stable, true)
+#define CPRIM_KERNELS_sort_plan(X)                                                                           \
+    CPRIM_SORTINGS(X, sort_plan) X(sort_place, alone, false) X(sort_place, stable, true)
 #define CPRIM_KERNELS_sort_scatter(X) CPRIM_SORTINGS(X, sort_count) CPRIM_SORTINGS(X, sort_scatter)
 #define CPRIM_KERNELS_sort_finish(X) CPRIM_SORTINGS(X, sort_finish)
 #define CPRIM_KERNELS_sort_segments(X) CPRIM_SORTINGS(X, sort_segments)

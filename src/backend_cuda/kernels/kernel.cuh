@@ -36,7 +36,8 @@ CPRIM_DEVICE void with_unit(unsigned bytes, const Use &use)
         use(unit_128());
 }
 
-/* A block of BLOCK threads calls use(item, unit) for each unit of count items, in order and without dividing. */
+/* A block of BLOCK threads calls use(item, unit) for each unit of count items, in order and without dividing.
+ */
 template <int BLOCK, typename Use>
 CPRIM_DEVICE void for_each_unit(unsigned count, uint64_t units, const Use &use)
 {

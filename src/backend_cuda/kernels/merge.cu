@@ -150,7 +150,8 @@ CPRIM_DEVICE void copy_values(char *out, runs values, uint64_t units, places at,
         const unsigned source = sources[output];
         const bool is_b = source >= at.b_first;
         ((Unit *)out)[output * units + unit] =
-            ((const Unit *)(is_b ? values.b : values.a))[(source - (is_b ? at.b_first : at.a_first)) * units + unit];
+            ((const Unit *)(is_b ? values.b
+                                 : values.a))[(source - (is_b ? at.b_first : at.a_first)) * units + unit];
     });
 }
 

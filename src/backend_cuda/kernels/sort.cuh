@@ -10,11 +10,11 @@
 
 enum { SORT_THREADS = CPRIM_SORT_THREADS, ITEMS = CPRIM_SORT_THREAD_ITEMS, BINS = CPRIM_SORT_BINS };
 
-#define CPRIM_SORT_INSTANCE(resident, family, variant, ...) \
-    CPRIM_KERNEL(cprim_##family##_##variant, cprim_sort_args, SORT_THREADS, resident) \
-    { \
-        cprim_wait_for_earlier_kernel(); \
-        family<__VA_ARGS__>(args); \
+#define CPRIM_SORT_INSTANCE(resident, family, variant, ...)                                                  \
+    CPRIM_KERNEL(cprim_##family##_##variant, cprim_sort_args, SORT_THREADS, resident)                        \
+    {                                                                                                        \
+        cprim_wait_for_earlier_kernel();                                                                     \
+        family<__VA_ARGS__>(args);                                                                           \
     }
 
 typedef cprim_block_rank_storage<SORT_THREADS> rank_storage;
@@ -31,7 +31,8 @@ struct sorting {
     static CPRIM_DEVICE Key key(const cprim_sort_args &args, Bits bits)
     {
         if constexpr (IS_FLOAT)
-            return STABLE ? key_of<true>(args.order, bits) : cprim_distinct_key<Key>(&args.order, bits, sign_of<Bits>);
+            return STABLE ? key_of<true>(args.order, bits)
+                          : cprim_distinct_key<Key>(&args.order, bits, sign_of<Bits>);
         const Key whole = key_of<false>(args.order, bits);
         return STABLE ? whole >> args.begin_bit & (Key)args.key_mask : whole;
     }
@@ -44,7 +45,8 @@ struct sorting {
             use([&](Bits bits) { return key<true>(args, bits); },
                 [&](Key of) { return (Bits)cprim_distinct_bits<Key>(&args.order, of, sign_of<Bits>); });
         else
-            use([&](Bits bits) { return key<false>(args, bits); }, [&](Key of) { return (Bits)(of ^ (Key)args.order.flip); });
+            use([&](Bits bits) { return key<false>(args, bits); },
+                [&](Key of) { return (Bits)(of ^ (Key)args.order.flip); });
     }
 
     static CPRIM_DEVICE Key any_key(const cprim_sort_args &args, Bits bits)
@@ -54,7 +56,9 @@ struct sorting {
 
     static CPRIM_DEVICE Bits bits_of(const cprim_sort_args &args, Key of)
     {
-        return (Bits)(orders_floats<Bits>(args.order) ? cprim_distinct_bits<Key>(&args.order, of, sign_of<Bits>) : of ^ (Key)args.order.flip);
+        return (Bits)(orders_floats<Bits>(args.order)
+                          ? cprim_distinct_bits<Key>(&args.order, of, sign_of<Bits>)
+                          : of ^ (Key)args.order.flip);
     }
 };
 
@@ -102,7 +106,9 @@ CPRIM_DEVICE void load_keys(const cprim_sort_args &args, unsigned source, uint64
     const int left = (int)count - (int)cprim_thread();
     CPRIM_UNROLL
     for (int i = 0; i < N; i++)
-        keys[i] = i * SORT_THREADS < left ? cprim_load_aligned_packet<1, CPRIM_STREAMING>(own + i * SORT_THREADS).get(0) : 0;
+        keys[i] = i * SORT_THREADS < left
+                      ? cprim_load_aligned_packet<1, CPRIM_STREAMING>(own + i * SORT_THREADS).get(0)
+                      : 0;
     Sorting::with_keys(args, [&](auto key_of, auto) {
         CPRIM_UNROLL
         for (auto &key : keys)
@@ -194,14 +200,16 @@ CPRIM_DEVICE void add_range(const cprim_sort_args &args, unsigned level, const c
     if (range.count > args.block_items && level < args.levels &&
         (range.count >= args.sure_bucket_items ||
          cprim_atomic_add(&args.tallies->levels[level].optional_buckets, 1U) < args.optional_buckets)) {
-        if (unsigned slot = cprim_atomic_add(&args.tallies->levels[level].buckets, 1U); slot < args.most_buckets)
+        if (unsigned slot = cprim_atomic_add(&args.tallies->levels[level].buckets, 1U);
+            slot < args.most_buckets)
             buckets_of(args, level)[slot] = range;
     } else {
         add_sort_job(args, range.begin, range.count, range.source);
     }
 }
 
-CPRIM_DEVICE cprim_sort_bucket bucket_of(uint64_t begin, uint64_t count, uint64_t lowest, uint64_t highest, unsigned source)
+CPRIM_DEVICE cprim_sort_bucket bucket_of(uint64_t begin, uint64_t count, uint64_t lowest, uint64_t highest,
+                                         unsigned source)
 {
     return {begin, count, lowest, highest, (uint8_t)source, 0, 0, 0, 0};
 }
@@ -217,7 +225,8 @@ struct column {
     CPRIM_DEVICE uint64_t item_bytes() const { return shape.units * shape.unit_bytes; }
 };
 
-CPRIM_DEVICE column column_of(char *const (&buffers)[3], cprim_item_shape shape, uint64_t first, unsigned from, unsigned to)
+CPRIM_DEVICE column column_of(char *const (&buffers)[3], cprim_item_shape shape, uint64_t first,
+                              unsigned from, unsigned to)
 {
     const char *array = buffer_of(buffers, from);
     return {array ? array + first * shape.units * shape.unit_bytes : nullptr, buffer_of(buffers, to), shape};
@@ -234,7 +243,8 @@ struct moved {
     uint64_t target;
 };
 
-/* out[fetch(i).target] = fetch(i).item for each i. A few fetches go before their stores, so that they overlap. */
+/* out[fetch(i).target] = fetch(i).item for each i. A few fetches go before their stores, so that they
+ * overlap. */
 template <typename T, typename Fetch>
 CPRIM_DEVICE void move_items(T *out, unsigned count, const Fetch &fetch)
 {
@@ -266,15 +276,18 @@ CPRIM_DEVICE void move_wide_items(column items, unsigned count, const Route &rou
         typedef decltype(unit) Unit;
         for_each_unit<SORT_THREADS>(count, items.shape.units, [&](unsigned i, uint64_t part) {
             const route way = route_of(i);
-            ((Unit *)items.to)[way.target * items.shape.units + part] = ((const Unit *)items.from)[way.source * items.shape.units + part];
+            ((Unit *)items.to)[way.target * items.shape.units + part] =
+                ((const Unit *)items.from)[way.source * items.shape.units + part];
         });
     });
 }
 
-/* Moves item route_of(i).source to route_of(i).target for each i. Items of one unit go by way of shared memory,
- * and may move inside their own array: from room + loaded, or if that is 0, by loading them there. index_of(source) makes an index. */
+/* Moves item route_of(i).source to route_of(i).target for each i. Items of one unit go by way of shared
+ * memory, and may move inside their own array: from room + loaded, or if that is 0, by loading them there.
+ * index_of(source) makes an index. */
 template <typename Route, typename Index>
-CPRIM_DEVICE void move_column(column items, unsigned count, char *room, unsigned loaded, const Route &route_of, const Index &index_of)
+CPRIM_DEVICE void move_column(column items, unsigned count, char *room, unsigned loaded,
+                              const Route &route_of, const Index &index_of)
 {
     if (items.shape.units > 1)
         return move_wide_items(items, count, route_of);
@@ -312,14 +325,15 @@ CPRIM_DEVICE void copy_units(Unit *to, const Unit *from, uint64_t count)
 }
 
 /* Copies the values at [first, first + count) of one buffer to `target` onwards in another. */
-CPRIM_DEVICE void copy_values(const cprim_sort_args &args, uint64_t first, unsigned count, unsigned from, unsigned to,
-                              uint64_t target, uint64_t index_origin)
+CPRIM_DEVICE void copy_values(const cprim_sort_args &args, uint64_t first, unsigned count, unsigned from,
+                              unsigned to, uint64_t target, uint64_t index_origin)
 {
     const column values = column_of(args.values, args.value, first, from, to);
     if (values.from)
         return with_unit<8>(values.shape.unit_bytes, [&](auto unit) {
             typedef decltype(unit) Unit;
-            copy_units((Unit *)values.to + target * values.shape.units, (const Unit *)values.from, count * values.shape.units);
+            copy_units((Unit *)values.to + target * values.shape.units, (const Unit *)values.from,
+                       count * values.shape.units);
         });
     for (unsigned i = cprim_thread(); i < count; i += SORT_THREADS)
         cprim_store_index(values.to, values.shape.unit_bytes == 8, target + i, first - index_origin + i);
@@ -327,11 +341,12 @@ CPRIM_DEVICE void copy_values(const cprim_sort_args &args, uint64_t first, unsig
 
 /* The same with the keys. */
 template <typename Sorting>
-CPRIM_DEVICE void copy_range(const cprim_sort_args &args, uint64_t first, unsigned count, unsigned from, unsigned to,
-                             uint64_t target, uint64_t index_origin)
+CPRIM_DEVICE void copy_range(const cprim_sort_args &args, uint64_t first, unsigned count, unsigned from,
+                             unsigned to, uint64_t target, uint64_t index_origin)
 {
     typedef typename Sorting::Bits Bits;
-    copy_units((Bits *)buffer_of(args.keys, to) + target, (const Bits *)buffer_of(args.keys, from) + first, count);
+    copy_units((Bits *)buffer_of(args.keys, to) + target, (const Bits *)buffer_of(args.keys, from) + first,
+               count);
     if (Sorting::STABLE && args.value.units)
         copy_values(args, first, count, from, to, target, index_origin);
 }

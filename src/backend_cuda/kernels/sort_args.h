@@ -1,7 +1,7 @@
 /* What the sort's launch plan and kernels share.
  *
- * A sort splits buckets of keys into up to 256 bins, level by level, until each piece fits one block, and then
- * sorts the pieces on chip. A level is four kernels: plan, count, place and scatter. Work passes between
+ * A sort splits buckets of keys into up to 256 bins, level by level, until each piece fits one block, and
+ * then sorts the pieces on chip. A level is four kernels: plan, count, place and scatter. Work passes between
  * kernels in lists that they fill, so the host never learns what the keys are like. */
 #ifndef CPRIM_KERNELS_SORT_ARGS_H
 #define CPRIM_KERNELS_SORT_ARGS_H
@@ -12,23 +12,26 @@ enum {
     CPRIM_SORT_THREADS = 512,
     CPRIM_SORT_THREAD_ITEMS = 16,
     CPRIM_SORT_TILE = CPRIM_SORT_THREADS * CPRIM_SORT_THREAD_ITEMS, /* at most */
-    CPRIM_SORT_BLOCK_ITEMS = CPRIM_SORT_THREADS * 17, /* the most that a block sorts on chip */
+    CPRIM_SORT_BLOCK_ITEMS = CPRIM_SORT_THREADS * 17,               /* the most that a block sorts on chip */
     CPRIM_SORT_BINS = 256,
     CPRIM_SORT_CHUNK_TILES = 8, /* at most, so that counts inside a chunk fit 16 bits */
     CPRIM_SORT_MOST_LEVELS = 5,
-    CPRIM_SORT_RANK_BYTES = 9728, /* room for cprim_block_rank_storage */
+    CPRIM_SORT_RANK_BYTES = 9728,      /* room for cprim_block_rank_storage */
     CPRIM_SORT_PLAN_BYTES = 34 * 1024, /* room for a sample being sorted */
-    CPRIM_SORT_LEAST_FILL = 2560      /* the mean bin size from which filling bins beats scattering */
+    CPRIM_SORT_LEAST_FILL = 2560       /* the mean bin size from which filling bins beats scattering */
 };
 
-/* The word that stands for an item on chip. One-byte keys keep to 32 bits, so that their tiles fit any GPU. */
+/* The word that stands for an item on chip. One-byte keys keep to 32 bits, so that their tiles fit any GPU.
+ */
 #define CPRIM_SORT_WORD_HAS_SOURCE(key_bytes, stable, divided) ((stable) || ((divided) && (key_bytes) == 8))
-#define CPRIM_SORT_WORD_BYTES(key_bytes, stable, divided) ((key_bytes) > 1 && (key_bytes) + 2 * (stable) + 2 * (divided) > 4 ? 8 : 4)
+#define CPRIM_SORT_WORD_BYTES(key_bytes, stable, divided)                                                    \
+    ((key_bytes) > 1 && (key_bytes) + 2 * (stable) + 2 * (divided) > 4 ? 8 : 4)
 
 /* Where items can lie. Each keeps the same range of places in all three. In place, the first two are one. */
 typedef enum cprim_sort_buffer { CPRIM_SORT_INPUT, CPRIM_SORT_OUTPUT, CPRIM_SORT_SPARE } cprim_sort_buffer;
 
-/* How a bucket's keys map to bins: by splitters, or else as min((key - base) >> shift, span) * scale >> 23. */
+/* How a bucket's keys map to bins: by splitters, or else as min((key - base) >> shift, span) * scale >> 23.
+ */
 typedef struct cprim_sort_map {
     uint64_t base;
     uint32_t span, scale;
@@ -69,7 +72,11 @@ typedef struct cprim_sort_counts {
     uint16_t before_tile[CPRIM_SORT_CHUNK_TILES - 1][CPRIM_SORT_BINS]; /* from the second tile on */
 } cprim_sort_counts;
 
-typedef enum cprim_sort_job_kind { CPRIM_SORT_JOB_SORT, CPRIM_SORT_JOB_COPY, CPRIM_SORT_JOB_FILL } cprim_sort_job_kind;
+typedef enum cprim_sort_job_kind {
+    CPRIM_SORT_JOB_SORT,
+    CPRIM_SORT_JOB_COPY,
+    CPRIM_SORT_JOB_FILL
+} cprim_sort_job_kind;
 
 /* A range that one block finishes into the output. */
 typedef struct cprim_sort_job {
@@ -96,7 +103,7 @@ typedef struct cprim_sort_args {
     bool keys_are_whole; /* a key gives back its item's bits */
     bool in_place, absolute_indices, is_segmented;
 
-    cprim_sort_tallies *tallies; /* NULL if one launch does everything */
+    cprim_sort_tallies *tallies;   /* NULL if one launch does everything */
     cprim_sort_bucket *buckets[2]; /* of even and odd levels */
     cprim_sort_bins *bins;
     cprim_sort_chunk *chunks;

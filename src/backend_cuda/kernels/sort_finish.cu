@@ -1,9 +1,11 @@
-/* The last kernel of a sort: blocks take the jobs that the levels have left, and finish them into the output. */
+/* The last kernel of a sort: blocks take the jobs that the levels have left, and finish them into the output.
+ */
 #include "backend_cuda/kernels/sort_tile.cuh"
 
 /* Merges neighbouring runs of this length. Each item finds its own place, by a search of the other run. */
 template <typename Sorting>
-CPRIM_DEVICE void merge_runs(const cprim_sort_args &args, const cprim_sort_job &job, uint64_t run, unsigned from, unsigned to)
+CPRIM_DEVICE void merge_runs(const cprim_sort_args &args, const cprim_sort_job &job, uint64_t run,
+                             unsigned from, unsigned to)
 {
     typedef typename Sorting::Bits Bits;
     const Bits *items = (const Bits *)buffer_of(args.keys, from) + job.begin;
@@ -12,7 +14,8 @@ CPRIM_DEVICE void merge_runs(const cprim_sort_args &args, const cprim_sort_job &
     for (uint64_t first = 0; first < job.count; first += run) {
         const bool is_right = first / run % 2;
         const uint64_t other = cprim_lesser(is_right ? first - run : first + run, job.count);
-        const uint64_t other_count = cprim_lesser(run, job.count - other), end = cprim_lesser(first + run, job.count);
+        const uint64_t other_count = cprim_lesser(run, job.count - other),
+                       end = cprim_lesser(first + run, job.count);
         CPRIM_NO_UNROLL
         for (uint64_t i = first + cprim_thread(); i < end; i += SORT_THREADS) {
             const auto key = Sorting::any_key(args, items[i]);
@@ -32,7 +35,8 @@ CPRIM_DEVICE void merge_runs(const cprim_sort_args &args, const cprim_sort_job &
                     typedef decltype(unit) Unit;
                     CPRIM_NO_UNROLL
                     for (uint64_t part = 0; part < values.shape.units; part++)
-                        ((Unit *)values.to)[place * values.shape.units + part] = ((const Unit *)values.from)[i * values.shape.units + part];
+                        ((Unit *)values.to)[place * values.shape.units + part] =
+                            ((const Unit *)values.from)[i * values.shape.units + part];
                 });
         }
     }
@@ -72,7 +76,8 @@ CPRIM_DEVICE void fill_job(const cprim_sort_args &args, const cprim_sort_job &jo
     for (int i = 0; i < N; i++)
         packet.set(i, item);
     Bits *out = (Bits *)args.keys[CPRIM_SORT_OUTPUT] + job.begin;
-    const unsigned count = (unsigned)job.count, head = lesser(-(uintptr_t)out % 16 / sizeof(Bits), count), packets = (count - head) / N;
+    const unsigned count = (unsigned)job.count, head = lesser(-(uintptr_t)out % 16 / sizeof(Bits), count),
+                   packets = (count - head) / N;
     for (unsigned i = cprim_thread(); i < packets; i += SORT_THREADS)
         cprim_store_aligned_packet(out + head + i * N, packet);
     if (unsigned edge = cprim_thread() < head ? cprim_thread() : cprim_thread() + packets * N; edge < count)
@@ -83,14 +88,16 @@ template <typename Sorting>
 CPRIM_DEVICE void sort_finish(const cprim_sort_args &args)
 {
     typedef typename Sorting::Bits Bits;
-    /* The job in hand, the next, whose keys are being prefetched, and the one after, which is being fetched. */
+    /* The job in hand, the next, whose keys are being prefetched, and the one after, which is being fetched.
+     */
     typedef cprim_sort_job job_ring[4];
     CPRIM_SHARED(ring, job_ring);
     CPRIM_SHARED(jobs, unsigned);
     auto number_at = [](unsigned turn) { return cprim_tile() + turn * cprim_tile_count(); };
     auto fetch = [&](unsigned turn) {
         if (cprim_thread() < sizeof *ring / 4 && number_at(turn) < args.most_jobs)
-            cprim_copy_async<4>((uint32_t *)&ring[turn % 4] + cprim_thread(), (const uint32_t *)&args.jobs[number_at(turn)] + cprim_thread());
+            cprim_copy_async<4>((uint32_t *)&ring[turn % 4] + cprim_thread(),
+                                (const uint32_t *)&args.jobs[number_at(turn)] + cprim_thread());
     };
     fetch(0);
     fetch(1);
@@ -107,11 +114,13 @@ CPRIM_DEVICE void sort_finish(const cprim_sort_args &args)
         fetch(turn + 2);
         const cprim_sort_job &job = ring[turn % 4], &next = ring[(turn + 1) % 4];
         if (number_at(turn + 1) < jobs && next.kind == CPRIM_SORT_JOB_SORT)
-            prefetch_tile(buffer_of(args.keys, next.source) + next.begin * sizeof(Bits), items_in_tile(next.count, 0, args.block_items), sizeof(Bits));
+            prefetch_tile(buffer_of(args.keys, next.source) + next.begin * sizeof(Bits),
+                          items_in_tile(next.count, 0, args.block_items), sizeof(Bits));
         if (CPRIM_LIKELY(job.kind == CPRIM_SORT_JOB_SORT))
             sort_job<Sorting>(args, job);
         else if constexpr (Sorting::STABLE)
-            copy_range<Sorting>(args, job.begin, (unsigned)job.count, job.source, CPRIM_SORT_OUTPUT, job.begin, 0);
+            copy_range<Sorting>(args, job.begin, (unsigned)job.count, job.source, CPRIM_SORT_OUTPUT,
+                                job.begin, 0);
         else
             fill_job<Sorting>(args, job);
     }

@@ -2,14 +2,20 @@
  * turns counts into places, and hands the bins on. */
 #include "backend_cuda/kernels/sort.cuh"
 
-enum { SAMPLES_PER_BIN = 16, MOST_SAMPLES = SAMPLES_PER_BIN * BINS, THREAD_SAMPLES = MOST_SAMPLES / SORT_THREADS };
+enum {
+    SAMPLES_PER_BIN = 16,
+    MOST_SAMPLES = SAMPLES_PER_BIN * BINS,
+    THREAD_SAMPLES = MOST_SAMPLES / SORT_THREADS
+};
 
 /* Equal bins from base to top: as many as wanted, or one for each key if that is possible. */
 CPRIM_DEVICE cprim_sort_map linear_map(uint64_t base, uint64_t top, unsigned wanted)
 {
-    const unsigned shift = greater(cprim_bit_width(top - base), 15) - 15, span = (unsigned)((top - base) >> shift);
+    const unsigned shift = greater(cprim_bit_width(top - base), 15) - 15,
+                   span = (unsigned)((top - base) >> shift);
     const unsigned bins = span < BINS ? span + 1 : wanted;
-    return {base, span, (unsigned)(((uint64_t)bins << 23) / (span + 1)), (uint16_t)bins, (uint8_t)shift, false};
+    return {base,           span,           (unsigned)(((uint64_t)bins << 23) / (span + 1)),
+            (uint16_t)bins, (uint8_t)shift, false};
 }
 
 /* The least key of a bin other than the first. */
@@ -39,7 +45,8 @@ template <typename Sorting, typename Key>
 CPRIM_DEVICE cprim_sort_map map_from_sample(const cprim_sort_args &args, const cprim_sort_bucket &bucket,
                                             plan_storage<Key> &storage, uint64_t &least)
 {
-    const unsigned wanted = (unsigned)cprim_lesser(cprim_divide_up(bucket.count, args.bin_items), BINS), bin = cprim_thread();
+    const unsigned wanted = (unsigned)cprim_lesser(cprim_divide_up(bucket.count, args.bin_items), BINS),
+                   bin = cprim_thread();
     const unsigned count = wanted * SAMPLES_PER_BIN;
     const auto *items = (const typename Sorting::Bits *)buffer_of(args.keys, bucket.source) + bucket.begin;
     const uint64_t stretch = bucket.count / count;
@@ -57,8 +64,9 @@ CPRIM_DEVICE cprim_sort_map map_from_sample(const cprim_sort_args &args, const c
 
     /* Keys outside the sample go to the end bins, so those start one key further out. */
     const bool fills_bounds = seen.highest - seen.lowest >= (bucket.highest - bucket.lowest) / 8 * 7;
-    cprim_sort_map map = linear_map(fills_bounds ? bucket.lowest : seen.lowest - (seen.lowest > bucket.lowest),
-                                    fills_bounds ? bucket.highest : seen.highest + (seen.highest < bucket.highest), wanted);
+    cprim_sort_map map =
+        linear_map(fills_bounds ? bucket.lowest : seen.lowest - (seen.lowest > bucket.lowest),
+                   fills_bounds ? bucket.highest : seen.highest + (seen.highest < bucket.highest), wanted);
     if (map.span < BINS)
         return map;
     CPRIM_UNROLL
@@ -98,8 +106,9 @@ CPRIM_DEVICE void plan_bucket(const cprim_sort_args &args, unsigned number, cpri
     }
 
     uint64_t least = bucket.lowest;
-    const cprim_sort_map map = bucket.highest - bucket.lowest < BINS ? linear_map(bucket.lowest, bucket.highest, BINS)
-                                                                     : map_from_sample<Sorting>(args, bucket, storage, least);
+    const cprim_sort_map map = bucket.highest - bucket.lowest < BINS
+                                   ? linear_map(bucket.lowest, bucket.highest, BINS)
+                                   : map_from_sample<Sorting>(args, bucket, storage, least);
     if (bin < map.bins)
         args.bins[number].lowest[bin] = bin > 0 && !map.by_splitters ? least_key_of(map, bin) : least;
     if (cprim_thread() == 0)
@@ -128,25 +137,30 @@ CPRIM_DEVICE void plan_bucket(const cprim_sort_args &args, unsigned number, cpri
 template <typename Sorting>
 CPRIM_DEVICE void sort_plan(const cprim_sort_args &args)
 {
-    const bool is_root = args.level == 0 && !args.is_segmented; /* then this is the call's first and only block */
+    const bool is_root =
+        args.level == 0 && !args.is_segmented; /* then this is the call's first and only block */
     if (is_root && cprim_thread() == 0)
         *args.tallies = {};
-    const unsigned buckets = is_root ? 1 : args.tallies->has_fault ? 0 : args.tallies->levels[args.level].buckets;
+    const unsigned buckets = is_root                   ? 1
+                             : args.tallies->has_fault ? 0
+                                                       : args.tallies->levels[args.level].buckets;
     for (unsigned number = cprim_tile(); number < buckets; number += cprim_tile_count())
         plan_bucket<Sorting>(args, number,
-                             is_root ? bucket_of(0, args.count, 0, args.key_mask, CPRIM_SORT_INPUT) : buckets_of(args, args.level)[number]);
+                             is_root ? bucket_of(0, args.count, 0, args.key_mask, CPRIM_SORT_INPUT)
+                                     : buckets_of(args, args.level)[number]);
 }
 
 /* Turns `width` bins' counts, from first_bin on, into counts before each chunk and totals. */
-CPRIM_DEVICE void scan_slice(const cprim_sort_args &args, const cprim_sort_bucket &bucket, uint64_t *totals, unsigned first_bin,
-                             unsigned width)
+CPRIM_DEVICE void scan_slice(const cprim_sort_args &args, const cprim_sort_bucket &bucket, uint64_t *totals,
+                             unsigned first_bin, unsigned width)
 {
     typedef uint64_t part_list[SORT_THREADS];
     CPRIM_SHARED(parts, part_list);
     constexpr int DEPTH = 16;
     const unsigned column = cprim_thread() & (width - 1), bin = first_bin + column;
     const unsigned rows = (bucket.chunks * width + SORT_THREADS - 1) / SORT_THREADS;
-    const unsigned begin = lesser(cprim_thread() / width * rows, bucket.chunks), end = lesser(begin + rows, bucket.chunks);
+    const unsigned begin = lesser(cprim_thread() / width * rows, bucket.chunks),
+                   end = lesser(begin + rows, bucket.chunks);
     cprim_sort_counts *counts = args.counts + bucket.first_chunk;
     auto walk = [&](uint64_t running, bool writes) {
         CPRIM_NO_UNROLL
@@ -177,9 +191,11 @@ template <typename Emit>
 CPRIM_DEVICE void emit_in_pieces(const cprim_sort_args &args, cprim_sort_job whole, const Emit &emit)
 {
     const uint64_t most_pieces = 1024;
-    const uint64_t piece = cprim_greater(2 * args.job_items, cprim_round_up(whole.count / most_pieces, CPRIM_LINE_BYTES));
+    const uint64_t piece =
+        cprim_greater(2 * args.job_items, cprim_round_up(whole.count / most_pieces, CPRIM_LINE_BYTES));
     for (uint64_t first = 0; first < whole.count; first += piece)
-        emit(cprim_sort_job{whole.begin + first, whole.source, whole.kind, cprim_lesser(piece, whole.count - first), whole.key});
+        emit(cprim_sort_job{whole.begin + first, whole.source, whole.kind,
+                            cprim_lesser(piece, whole.count - first), whole.key});
 }
 
 struct bin_sums {
@@ -201,21 +217,26 @@ CPRIM_DEVICE void hand_on_bins(const cprim_sort_args &args, const cprim_sort_buc
     CPRIM_SHARED(storage, block_storage);
     const unsigned bin = cprim_thread();
     const bool exists = bin < bin_count;
-    const uint64_t count = exists ? cprim_load_relaxed(&bins.begin[bin]) : 0, lowest = exists ? bins.lowest[bin] : 0;
+    const uint64_t count = exists ? cprim_load_relaxed(&bins.begin[bin]) : 0,
+                   lowest = exists ? bins.lowest[bin] : 0;
     const uint64_t highest = bin + 1 < bin_count ? bins.lowest[bin + 1] - 1 : bucket.highest;
     const bool is_sorted = count == 0 || lowest == highest;
     if (bin <= BINS)
         storage.sizes[bin] = exists ? (uint32_t)cprim_lesser(count, args.job_items + 1) : args.job_items + 1;
-    auto add = [](bin_sums a, bin_sums b) { return bin_sums{a.items + b.items, a.unsorted_bins + b.unsorted_bins}; };
-    const uint64_t begin = cprim_block_exclusive_scan(storage.scan, bin_sums{count, !is_sorted}, add, [&](bin_sums total) {
-                               storage.unsorted_bins = total.unsorted_bins;
-                               return bin_sums{bucket.begin, 0};
-                           }).items;
+    auto add = [](bin_sums a, bin_sums b) {
+        return bin_sums{a.items + b.items, a.unsorted_bins + b.unsorted_bins};
+    };
+    const uint64_t begin =
+        cprim_block_exclusive_scan(storage.scan, bin_sums{count, !is_sorted}, add, [&](bin_sums total) {
+            storage.unsorted_bins = total.unsorted_bins;
+            return bin_sums{bucket.begin, 0};
+        }).items;
     if (exists)
         bins.begin[bin] = begin;
 
     const bool all_sorted = storage.unsorted_bins == 0, is_root = args.level == 0 && !args.is_segmented;
-    const bool fills = !STABLE && all_sorted && (is_root || bucket.count >= (uint64_t)bin_count * CPRIM_SORT_LEAST_FILL);
+    const bool fills =
+        !STABLE && all_sorted && (is_root || bucket.count >= (uint64_t)bin_count * CPRIM_SORT_LEAST_FILL);
     for (unsigned i = cprim_thread(); fills && i < bucket.chunks; i += SORT_THREADS)
         args.chunks[bucket.first_chunk + i].count = 0; /* nothing is left to scatter */
     const bool is_large = count > args.job_items;
@@ -226,9 +247,15 @@ CPRIM_DEVICE void hand_on_bins(const cprim_sort_args &args, const cprim_sort_buc
         if (!exists || (!fills && bucket.target == CPRIM_SORT_OUTPUT && (all_sorted || is_large)))
             return;
         if (fills || (is_large && is_sorted))
-            return emit_in_pieces(args, {begin, bucket.target, STABLE ? CPRIM_SORT_JOB_COPY : CPRIM_SORT_JOB_FILL, count, lowest}, emit);
-        /* A job certainly starts at a bin that cannot join the one before. Its thread packs up to the next such. */
-        auto starts_job = [&](unsigned i) { return i == 0 || storage.sizes[i - 1] + storage.sizes[i] > args.job_items; };
+            return emit_in_pieces(
+                args,
+                {begin, bucket.target, STABLE ? CPRIM_SORT_JOB_COPY : CPRIM_SORT_JOB_FILL, count, lowest},
+                emit);
+        /* A job certainly starts at a bin that cannot join the one before. Its thread packs up to the next
+         * such. */
+        auto starts_job = [&](unsigned i) {
+            return i == 0 || storage.sizes[i - 1] + storage.sizes[i] > args.job_items;
+        };
         if (is_large || !starts_job(bin))
             return;
         uint64_t first = begin;
@@ -246,9 +273,10 @@ CPRIM_DEVICE void hand_on_bins(const cprim_sort_args &args, const cprim_sort_buc
     uint32_t own_jobs = 0;
     each_job([&](cprim_sort_job) { own_jobs++; });
     cprim_sync_warp();
-    cprim_sort_job *job = args.jobs + cprim_block_exclusive_scan(storage.job_scan, own_jobs, cprim_add(), [&](uint32_t total) {
-                              return cprim_shuffle(cprim_lane() == 0 ? cprim_atomic_add(&args.tallies->jobs, total) : 0, 0);
-                          });
+    cprim_sort_job *job =
+        args.jobs + cprim_block_exclusive_scan(storage.job_scan, own_jobs, cprim_add(), [&](uint32_t total) {
+            return cprim_shuffle(cprim_lane() == 0 ? cprim_atomic_add(&args.tallies->jobs, total) : 0, 0);
+        });
     each_job([&](cprim_sort_job made) { *job++ = made; });
 }
 
@@ -259,7 +287,8 @@ CPRIM_DEVICE bool is_last_slice(cprim_sort_bucket &bucket, unsigned slices)
     return is_last;
 }
 
-/* A bucket of many chunks is cut into slices of its bins, and the last block to finish one hands them all on. */
+/* A bucket of many chunks is cut into slices of its bins, and the last block to finish one hands them all on.
+ */
 template <bool STABLE>
 CPRIM_DEVICE void sort_place(const cprim_sort_args &args)
 {
@@ -268,14 +297,16 @@ CPRIM_DEVICE void sort_place(const cprim_sort_args &args)
         const cprim_sort_chunk &chunk = args.chunks[number];
         cprim_sort_bucket &entry = buckets_of(args, args.level)[chunk.bucket];
         const cprim_sort_bucket bucket = entry;
-        const unsigned slices = lesser(1U << cprim_bit_width((bucket.chunks - 1) / 32), 64), slice = number - bucket.first_chunk;
+        const unsigned slices = lesser(1U << cprim_bit_width((bucket.chunks - 1) / 32), 64),
+                       slice = number - bucket.first_chunk;
         if (slice >= slices)
             continue;
         scan_slice(args, bucket, args.bins[chunk.bucket].begin, slice * (BINS / slices), BINS / slices);
         if (slices > 1)
             cprim_fence();
         cprim_sync_block();
-        const bool is_last = slices == 1 || cprim_sync_block_any(cprim_thread() == 0 && is_last_slice(entry, slices));
+        const bool is_last =
+            slices == 1 || cprim_sync_block_any(cprim_thread() == 0 && is_last_slice(entry, slices));
         if (is_last)
             hand_on_bins<STABLE>(args, bucket, args.bins[chunk.bucket], chunk.map.bins);
         cprim_sync_block();

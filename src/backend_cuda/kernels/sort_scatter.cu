@@ -1,5 +1,5 @@
-/* The two kernels of a sort's level that read every key. Count finds how many of each tile go to each bin, and
- * scatter orders a tile by bin in shared memory, so that it leaves in runs. */
+/* The two kernels of a sort's level that read every key. Count finds how many of each tile go to each bin,
+ * and scatter orders a tile by bin in shared memory, so that it leaves in runs. */
 #include "backend_cuda/kernels/sort.cuh"
 
 /* Splitters as a tree laid out level by level, so that a warp's probes spread over the banks. */
@@ -12,7 +12,8 @@ struct splitter_tree {
     {
         const unsigned bin = cprim_thread();
         if (chunk.map.by_splitters && bin > 0 && bin < BINS)
-            nodes[(BINS + bin) >> cprim_bit_width(bin & -bin)] = bin < chunk.map.bins ? (Key)args.bins[chunk.bucket].lowest[bin] : (Key)-1;
+            nodes[(BINS + bin) >> cprim_bit_width(bin & -bin)] =
+                bin < chunk.map.bins ? (Key)args.bins[chunk.bucket].lowest[bin] : (Key)-1;
     }
 
     CPRIM_DEVICE unsigned bin_of(Key key, unsigned bins) const
@@ -58,7 +59,8 @@ CPRIM_DEVICE void sort_count(const cprim_sort_args &args)
             load_keys<Sorting>(args, chunk.source, chunk.begin + first, count, keys);
             cprim_sync_block(); /* the last tile's counts have been read */
             tree.with_bins(chunk.map, [&](auto bin_of) {
-                for_own_items<ITEMS>(count, [&](int i, unsigned) { cprim_atomic_add(&counts[bin_of(keys[i])], 1U); });
+                for_own_items<ITEMS>(
+                    count, [&](int i, unsigned) { cprim_atomic_add(&counts[bin_of(keys[i])], 1U); });
             });
             cprim_sync_block();
             if (bin < BINS) {
@@ -130,9 +132,12 @@ CPRIM_DEVICE void scatter_keys_alone(const cprim_sort_args &args, const scatter_
     cprim_sync_block();
 
     uint32_t slots[ITEMS] = {}; /* place in the bin << 8 | bin */
-    storage.tree.with_bins(map, [&](auto bin_of) { for_own_items<ITEMS>(count, [&](int i, unsigned) { slots[i] = bin_of(keys[i]); }); });
+    storage.tree.with_bins(map, [&](auto bin_of) {
+        for_own_items<ITEMS>(count, [&](int i, unsigned) { slots[i] = bin_of(keys[i]); });
+    });
     if (tile.spread == CPRIM_SORT_SPREAD) {
-        for_own_items<ITEMS>(count, [&](int i, unsigned) { slots[i] |= cprim_atomic_add(&counts.of_bin[slots[i]], 1U) << 8; });
+        for_own_items<ITEMS>(
+            count, [&](int i, unsigned) { slots[i] |= cprim_atomic_add(&counts.of_bin[slots[i]], 1U) << 8; });
     } else { /* atomics on one counter take turns, so one lane adds for all that are alike */
         CPRIM_UNROLL
         for (int i = 0; i < ITEMS; i++) {
@@ -182,7 +187,8 @@ CPRIM_DEVICE void scatter_keys_alone(const cprim_sort_args &args, const scatter_
 }
 
 template <typename Sorting>
-CPRIM_DEVICE void scatter_stably(const cprim_sort_args &args, const scatter_tile &tile, scatter_storage<typename Sorting::Key> &storage)
+CPRIM_DEVICE void scatter_stably(const cprim_sort_args &args, const scatter_tile &tile,
+                                 scatter_storage<typename Sorting::Key> &storage)
 {
     typedef typename Sorting::Bits Bits;
     char *room = cprim_dynamic_shared();
@@ -194,17 +200,23 @@ CPRIM_DEVICE void scatter_stably(const cprim_sort_args &args, const scatter_tile
         room, (const Bits *)buffer_of(args.keys, chunk.source) + tile.first, tile.count * sizeof(Bits));
     unsigned loaded_values = 0;
     if (args.values_offset && values.from)
-        loaded_values = (unsigned)(cprim_block_load_async<SORT_THREADS>(room + args.values_offset, values.from, tile.count * values.shape.unit_bytes) - room);
+        loaded_values =
+            (unsigned)(cprim_block_load_async<SORT_THREADS>(room + args.values_offset, values.from,
+                                                            tile.count * values.shape.unit_bytes) -
+                       room);
     storage.tree.load(args, chunk);
     const run_place own_run(args, tile, cprim_thread());
     cprim_block_wait_for_loads();
 
     const cprim_warp_runs<SORT_THREADS> runs(tile.count);
-    auto route_of = [&](unsigned place) { return route{ordered[place] & 0xFFFF, storage.shifts[ordered[place] >> 16] + place}; };
+    auto route_of = [&](unsigned place) {
+        return route{ordered[place] & 0xFFFF, storage.shifts[ordered[place] >> 16] + place};
+    };
     Bits *out = (Bits *)buffer_of(args.keys, chunk.target);
     /* If ties turn out to have been ranked out of order, the same places are written again. */
     CPRIM_NO_UNROLL
-    for (auto method = tile.spread == CPRIM_SORT_SPREAD ? CPRIM_RANK_HOPEFULLY : CPRIM_RANK_STABLY;; method = CPRIM_RANK_STABLY) {
+    for (auto method = tile.spread == CPRIM_SORT_SPREAD ? CPRIM_RANK_HOPEFULLY : CPRIM_RANK_STABLY;;
+         method = CPRIM_RANK_STABLY) {
         uint32_t ranks[ITEMS] = {};
         Sorting::with_keys(args, [&](auto key_of, auto) {
             storage.tree.with_bins(chunk.map, [&](auto bin_of) {
@@ -229,7 +241,8 @@ CPRIM_DEVICE void scatter_stably(const cprim_sort_args &args, const scatter_tile
             break;
     }
     if (args.value.units)
-        move_column(values, tile.count, room, loaded_values, route_of, [&](unsigned source) { return tile.first - chunk.index_origin + source; });
+        move_column(values, tile.count, room, loaded_values, route_of,
+                    [&](unsigned source) { return tile.first - chunk.index_origin + source; });
 }
 
 template <typename Sorting>
@@ -246,13 +259,16 @@ CPRIM_DEVICE void sort_scatter(const cprim_sort_args &args)
         const cprim_sort_chunk &entry = args.chunks[tile.chunk_number];
         tile.chunk = entry;
         tile.spread = entry.spread[tile.in_chunk];
-        const unsigned chunks = args.tallies->levels[args.level].chunks, offset = tile.in_chunk * args.tile_items;
+        const unsigned chunks = args.tallies->levels[args.level].chunks,
+                       offset = tile.in_chunk * args.tile_items;
         tile.first = tile.chunk.begin + offset;
-        tile.count = tile.chunk_number < chunks && offset < tile.chunk.count ? lesser(tile.chunk.count - offset, args.tile_items) : 0;
+        tile.count = tile.chunk_number < chunks && offset < tile.chunk.count
+                         ? lesser(tile.chunk.count - offset, args.tile_items)
+                         : 0;
 
         if (tile.count > 0 && tile.spread < BINS) {
-            copy_range<Sorting>(args, tile.first, tile.count, tile.chunk.source, tile.chunk.target, run_place(args, tile, tile.spread).begin(),
-                                tile.chunk.index_origin);
+            copy_range<Sorting>(args, tile.first, tile.count, tile.chunk.source, tile.chunk.target,
+                                run_place(args, tile, tile.spread).begin(), tile.chunk.index_origin);
         } else if (tile.count > 0) {
             if constexpr (Sorting::STABLE)
                 scatter_stably<Sorting>(args, tile, storage);

@@ -26,22 +26,26 @@ struct tile_segments {
     CPRIM_DEVICE stretch around(unsigned place) const
     {
         const unsigned word = place / 32, base = word * 32;
-        const uint32_t heads = ~joined[word], up_to_here = (2U << place % 32) - 1, later = heads & ~up_to_here;
+        const uint32_t heads = ~joined[word], up_to_here = (2U << place % 32) - 1,
+                       later = heads & ~up_to_here;
         return {heads & up_to_here ? base + cprim_bit_width(heads & up_to_here) - 1 : entering[word] & 0xFFFF,
-                later ? base + cprim_bit_width(later & -later) - 1 : greater(entering[word + 1] >> 16, base + 32)};
+                later ? base + cprim_bit_width(later & -later) - 1
+                      : greater(entering[word + 1] >> 16, base + 32)};
     }
 };
 
 /* How many segments end at or before each end of the window. Every segment falls to some window. */
-CPRIM_DEVICE void find_segments(const cprim_sort_args &args, uint64_t begin, uint64_t end, uint64_t (&found)[2])
+CPRIM_DEVICE void find_segments(const cprim_sort_args &args, uint64_t begin, uint64_t end,
+                                uint64_t (&found)[2])
 {
     constexpr int HALF = CPRIM_WARP / 2;
     const cprim_segment_view &view = args.segments;
     const unsigned which = cprim_lane() / HALF;
     const uint64_t item = which ? end : begin;
-    const uint64_t ended = cprim_warp_merge_path<HALF>(view.count, view.count, view.count, [&](uint64_t segment, uint64_t) {
-        return item == 0 ? !which : item < args.count && cprim_segment_end(&view, segment) > item;
-    });
+    const uint64_t ended =
+        cprim_warp_merge_path<HALF>(view.count, view.count, view.count, [&](uint64_t segment, uint64_t) {
+            return item == 0 ? !which : item < args.count && cprim_segment_end(&view, segment) > item;
+        });
     if (cprim_lane() % HALF == 0)
         found[which] = ended;
 }
@@ -62,7 +66,8 @@ CPRIM_DEVICE void sort_segments(const cprim_sort_args &args)
     if (cprim_thread() == 0)
         segments.longest = 1;
     constexpr unsigned KEY_BYTES = sizeof(typename Sorting::Bits);
-    prefetch_tile(args.keys[CPRIM_SORT_INPUT] + window_begin * KEY_BYTES, (unsigned)(window_end - window_begin), KEY_BYTES);
+    prefetch_tile(args.keys[CPRIM_SORT_INPUT] + window_begin * KEY_BYTES,
+                  (unsigned)(window_end - window_begin), KEY_BYTES);
     cprim_sync_block();
 
     /* The first and last of the window's segments may reach outside it. */
@@ -71,8 +76,10 @@ CPRIM_DEVICE void sort_segments(const cprim_sort_args &args)
     if (first < view.count && cprim_segment_begin(&view, first) < window_begin)
         begin = cprim_greater(cprim_segment_end(&view, first), window_begin);
     if (last < view.count) {
-        const uint64_t last_begin = cprim_segment_begin(&view, last), last_end = cprim_segment_end(&view, last);
-        if (last_begin >= begin && last_begin < window_end && window_end < last_end && last_end <= view.limit) {
+        const uint64_t last_begin = cprim_segment_begin(&view, last),
+                       last_end = cprim_segment_end(&view, last);
+        if (last_begin >= begin && last_begin < window_end && window_end < last_end &&
+            last_end <= view.limit) {
             end = last_end - begin <= args.block_items ? last_end : last_begin;
             left_out = last_end - end;
         }
@@ -80,7 +87,8 @@ CPRIM_DEVICE void sort_segments(const cprim_sort_args &args)
 
     bool has_fault = false;
     unsigned longest = 0;
-    for (uint64_t segment = first + cprim_thread(); segment <= last && segment < view.count; segment += SORT_THREADS) {
+    for (uint64_t segment = first + cprim_thread(); segment <= last && segment < view.count;
+         segment += SORT_THREADS) {
         const uint64_t from = cprim_segment_begin(&view, segment), to = cprim_segment_end(&view, segment);
         if (!cprim_segment_is_valid(&view, segment, from, to)) {
             cprim_report_fault(&args.faults, CPRIM_FAULT_SEGMENT, segment);

@@ -1,14 +1,16 @@
 /* One block sorts a tile on chip.
  *
- * Each item becomes one word: its segment, its key and, for stability, its place. A counting sort puts the words
- * into about as many equal bins as there are words. That leaves a merge sort little to do, unless keys crowd. */
+ * Each item becomes one word: its segment, its key and, for stability, its place. A counting sort puts the
+ * words into about as many equal bins as there are words. That leaves a merge sort little to do, unless keys
+ * crowd. */
 #ifndef CPRIM_KERNELS_SORT_TILE_CUH
 #define CPRIM_KERNELS_SORT_TILE_CUH
 
 #include "backend_cuda/kernels/sort.cuh"
 
 enum { TILE_ITEMS = CPRIM_RUN_WORDS, PLACE_BITS = 14, THREAD_BINS = 16 };
-static_assert(TILE_ITEMS * SORT_THREADS == CPRIM_SORT_BLOCK_ITEMS && CPRIM_SORT_BLOCK_ITEMS < 1 << PLACE_BITS);
+static_assert(TILE_ITEMS * SORT_THREADS == CPRIM_SORT_BLOCK_ITEMS &&
+              CPRIM_SORT_BLOCK_ITEMS < 1 << PLACE_BITS);
 
 /* The places of the segment that holds some place of the tile. */
 struct stretch {
@@ -41,7 +43,8 @@ struct word_layout {
     static constexpr int KEY_BYTES = sizeof(typename Sorting::Bits);
     static constexpr bool HAS_SOURCE = CPRIM_SORT_WORD_HAS_SOURCE(KEY_BYTES, Sorting::STABLE, IS_DIVIDED);
     typedef decltype(unsigned_of_bytes<CPRIM_SORT_WORD_BYTES(KEY_BYTES, Sorting::STABLE, IS_DIVIDED)>()) Word;
-    static constexpr unsigned SOURCE_BITS = HAS_SOURCE ? PLACE_BITS : 0, GROUP_SHIFT = 8 * sizeof(Word) - PLACE_BITS;
+    static constexpr unsigned SOURCE_BITS = HAS_SOURCE ? PLACE_BITS : 0,
+                              GROUP_SHIFT = 8 * sizeof(Word) - PLACE_BITS;
     static constexpr unsigned GROUPED_KEY_BITS = GROUP_SHIFT - SOURCE_BITS;
     static constexpr unsigned KEY_BITS = IS_DIVIDED ? GROUPED_KEY_BITS : 8 * sizeof(Word) - SOURCE_BITS;
     static constexpr bool MAY_DROP_BITS = 8 * KEY_BYTES > KEY_BITS;
@@ -52,7 +55,10 @@ struct word_layout {
     }
 
     static CPRIM_DEVICE unsigned source_of(Word word) { return (unsigned)word % (1 << PLACE_BITS); }
-    static CPRIM_DEVICE Word key_of(Word word) { return word >> SOURCE_BITS & (Word)-1 >> (8 * sizeof(Word) - KEY_BITS); }
+    static CPRIM_DEVICE Word key_of(Word word)
+    {
+        return word >> SOURCE_BITS & (Word)-1 >> (8 * sizeof(Word) - KEY_BITS);
+    }
 };
 
 /* Scales keys from 0 to `highest` down to below `limit`, evenly. */
@@ -65,7 +71,10 @@ struct key_scale {
         factor = (unsigned)((float)limit * 0x1p32F / (float)top_bits(highest)) - 1;
     }
 
-    CPRIM_DEVICE uint32_t top_bits(Key key) const { return (uint32_t)(key << shift >> (8 * sizeof(Key) - 32)); }
+    CPRIM_DEVICE uint32_t top_bits(Key key) const
+    {
+        return (uint32_t)(key << shift >> (8 * sizeof(Key) - 32));
+    }
     CPRIM_DEVICE unsigned operator()(Key key) const { return cprim_multiply_high(top_bits(key), factor); }
 };
 
@@ -100,10 +109,11 @@ CPRIM_DEVICE unsigned place_bins(counter_run *counters, unsigned bins)
     return largest;
 }
 
-/* The words are sorted, but without their keys' lowest `dropped` bits. If some tie, remakes all of them so that
- * ties form groups, keyed by the next of those bits, and returns true. */
+/* The words are sorted, but without their keys' lowest `dropped` bits. If some tie, remakes all of them so
+ * that ties form groups, keyed by the next of those bits, and returns true. */
 template <typename Layout, typename Word, typename KeyAt>
-CPRIM_DEVICE bool regroup_ties(Word *words, unsigned count, unsigned &dropped, unsigned &disorder, const KeyAt &key_at)
+CPRIM_DEVICE bool regroup_ties(Word *words, unsigned count, unsigned &dropped, unsigned &disorder,
+                               const KeyAt &key_at)
 {
     CPRIM_SHARED(storage, cprim_block_scan_storage<uint32_t, SORT_THREADS>);
     CPRIM_SHARED(longest, uint32_t);
@@ -119,14 +129,17 @@ CPRIM_DEVICE bool regroup_ties(Word *words, unsigned count, unsigned &dropped, u
 
     const unsigned taken = lesser(dropped, Layout::GROUPED_KEY_BITS);
     dropped -= taken;
-    unsigned group = cprim_block_exclusive_scan(storage, heads ? first + cprim_bit_width(heads) - 1 : 0, [](uint32_t a, uint32_t b) { return greater(a, b); }, [](uint32_t) { return 0U; });
+    unsigned group = cprim_block_exclusive_scan(
+        storage, heads ? first + cprim_bit_width(heads) - 1 : 0,
+        [](uint32_t a, uint32_t b) { return greater(a, b); }, [](uint32_t) { return 0U; });
     unsigned own_longest = 0;
     CPRIM_UNROLL_FOUR_TIMES
     for (unsigned place = first; place < end; place++) {
         const unsigned source = Layout::source_of(words[place]);
         group = heads >> (place - first) & 1 ? place : group;
         own_longest = greater(own_longest, place - group + 1);
-        words[place] = Layout::make(group, (Word)(key_at(source) >> dropped) & (((Word)1 << taken) - 1), source);
+        words[place] =
+            Layout::make(group, (Word)(key_at(source) >> dropped) & (((Word)1 << taken) - 1), source);
     }
     cprim_atomic_max(&longest, own_longest);
     cprim_sync_block();
@@ -136,24 +149,33 @@ CPRIM_DEVICE bool regroup_ties(Word *words, unsigned count, unsigned &dropped, u
 
 /* Moves the values, and first the keys if the words could not give them back. */
 template <typename Bits, typename Segments>
-CPRIM_DEVICE void move_in_order(const cprim_sort_args &args, const uint16_t *order, const Segments &segments, const tile_job &job,
-                                bool has_moved_keys)
+CPRIM_DEVICE void move_in_order(const cprim_sort_args &args, const uint16_t *order, const Segments &segments,
+                                const tile_job &job, bool has_moved_keys)
 {
     auto index_of = [&](unsigned source) {
-        return Segments::IS_DIVIDED && !args.absolute_indices ? source - segments.around(source).begin : (args.absolute_indices ? job.first() : job.skipped()) + source;
+        return Segments::IS_DIVIDED && !args.absolute_indices
+                   ? source - segments.around(source).begin
+                   : (args.absolute_indices ? job.first() : job.skipped()) + source;
     };
     CPRIM_NO_UNROLL
     for (int moves_values = has_moved_keys; moves_values <= (args.value.units > 0); moves_values++) {
-        column items = moves_values ? column_of(args.values, args.value, job.first(), job.source(), job.target)
-                                    : column_of(args.keys, {1, sizeof(Bits)}, job.first(), job.source(), job.target);
+        column items = moves_values
+                           ? column_of(args.values, args.value, job.first(), job.source(), job.target)
+                           : column_of(args.keys, {1, sizeof(Bits)}, job.first(), job.source(), job.target);
         /* Wide items cannot move inside one array, so they go by way of the other. */
-        const bool detours = items.shape.units > 1 && items.from == items.to + job.first() * items.item_bytes();
+        const bool detours =
+            items.shape.units > 1 && items.from == items.to + job.first() * items.item_bytes();
         const unsigned other = job.target == CPRIM_SORT_SPARE ? CPRIM_SORT_OUTPUT : CPRIM_SORT_SPARE;
         if (detours)
             items.to = buffer_of(args.values, other);
         items.to += job.first() * items.item_bytes();
         cprim_sync_block(); /* the order is known, and the room is free */
-        move_column(items, job.count(), cprim_dynamic_shared(), 0, [&](unsigned i) { return route{order[i], i}; }, index_of);
+        move_column(
+            items, job.count(), cprim_dynamic_shared(), 0,
+            [&](unsigned i) {
+                return route{order[i], i};
+            },
+            index_of);
         if (detours) {
             cprim_sync_block();
             copy_values(args, job.first(), job.count(), other, job.target, job.first(), 0);
@@ -171,7 +193,8 @@ CPRIM_DEVICE void sort_tile(const cprim_sort_args &args, const Segments &segment
     typedef typename Layout::Word Word;
     Word *words = (Word *)cprim_dynamic_shared();
     counter_run *counters = (counter_run *)(cprim_dynamic_shared() + args.room_bytes);
-    const unsigned count = job.count(), bins = lesser(2 * count, lesser(args.block_items, THREAD_BINS * SORT_THREADS));
+    const unsigned count = job.count(),
+                   bins = lesser(2 * count, lesser(args.block_items, THREAD_BINS * SORT_THREADS));
 
     Key keys[TILE_ITEMS];
     load_keys<Sorting>(args, job.source(), job.first(), count, keys);
@@ -185,7 +208,8 @@ CPRIM_DEVICE void sort_tile(const cprim_sort_args &args, const Segments &segment
     range = range.of_block();
 
     const Key spread = range.highest - range.lowest;
-    unsigned dropped = Layout::MAY_DROP_BITS ? greater(cprim_bit_width(spread), Layout::KEY_BITS) - Layout::KEY_BITS : 0;
+    unsigned dropped =
+        Layout::MAY_DROP_BITS ? greater(cprim_bit_width(spread), Layout::KEY_BITS) - Layout::KEY_BITS : 0;
     const bool words_hold_keys = args.keys_are_whole && dropped == 0;
     auto word_of = [&](int i, unsigned place) {
         return Layout::make(segments.around(place).begin, (Word)((keys[i] - range.lowest) >> dropped), place);
@@ -217,7 +241,9 @@ CPRIM_DEVICE void sort_tile(const cprim_sort_args &args, const Segments &segment
         cprim_block_merge_sort(words, count, disorder);
         if constexpr (Layout::MAY_DROP_BITS) {
             const Bits *items = (const Bits *)buffer_of(args.keys, job.source()) + job.first();
-            auto key_at = [&](unsigned source) { return Sorting::any_key(args, items[source]) - range.lowest; };
+            auto key_at = [&](unsigned source) {
+                return Sorting::any_key(args, items[source]) - range.lowest;
+            };
             if (dropped && regroup_ties<Layout>(words, count, dropped, disorder, key_at))
                 continue;
         }
@@ -228,10 +254,14 @@ CPRIM_DEVICE void sort_tile(const cprim_sort_args &args, const Segments &segment
     uint16_t *order = (uint16_t *)counters;
     Sorting::with_keys(args, [&](auto, auto bits_of) {
         if (!Layout::HAS_SOURCE || words_hold_keys)
-            move_items(out, count, [&](unsigned place) { return moved<Bits>{bits_of((Key)Layout::key_of(words[place]) + range.lowest), place}; });
+            move_items(out, count, [&](unsigned place) {
+                return moved<Bits>{bits_of((Key)Layout::key_of(words[place]) + range.lowest), place};
+            });
     });
     if constexpr (Layout::HAS_SOURCE) {
-        move_items(order, count, [&](unsigned place) { return moved<uint16_t>{(uint16_t)Layout::source_of(words[place]), place}; });
+        move_items(order, count, [&](unsigned place) {
+            return moved<uint16_t>{(uint16_t)Layout::source_of(words[place]), place};
+        });
         move_in_order<Bits>(args, order, segments, job, words_hold_keys);
     }
 }
