@@ -37,17 +37,20 @@ struct tile_job {
     CPRIM_DEVICE unsigned source() const { return (unsigned)whole.source; }
 };
 
-/* From the top: the first place of a group that is to stay together, key bits, and the item's own place. */
-template <typename Sorting, bool IS_DIVIDED>
+/* From the top: the first place of a group that is to stay together, key bits, and the item's own place.
+ * IS_SHORT is for a tile whose keys lie so close together that 32 bits will do. */
+template <typename Sorting, bool IS_DIVIDED, bool IS_SHORT>
 struct word_layout {
     static constexpr int KEY_BYTES = sizeof(typename Sorting::Bits);
     static constexpr bool HAS_SOURCE = CPRIM_SORT_WORD_HAS_SOURCE(KEY_BYTES, Sorting::STABLE, IS_DIVIDED);
-    typedef decltype(unsigned_of_bytes<CPRIM_SORT_WORD_BYTES(KEY_BYTES, Sorting::STABLE, IS_DIVIDED)>()) Word;
+    typedef decltype(unsigned_of_bytes < IS_SHORT
+                         ? 4
+                         : CPRIM_SORT_WORD_BYTES(KEY_BYTES, Sorting::STABLE, IS_DIVIDED) > ()) Word;
     static constexpr unsigned SOURCE_BITS = HAS_SOURCE ? PLACE_BITS : 0,
                               GROUP_SHIFT = 8 * sizeof(Word) - PLACE_BITS;
     static constexpr unsigned GROUPED_KEY_BITS = GROUP_SHIFT - SOURCE_BITS;
     static constexpr unsigned KEY_BITS = IS_DIVIDED ? GROUPED_KEY_BITS : 8 * sizeof(Word) - SOURCE_BITS;
-    static constexpr bool MAY_DROP_BITS = 8 * KEY_BYTES > KEY_BITS;
+    static constexpr bool MAY_DROP_BITS = !IS_SHORT && 8 * KEY_BYTES > KEY_BITS;
 
     static CPRIM_DEVICE Word make(unsigned group, Word key, unsigned source)
     {
@@ -183,30 +186,27 @@ CPRIM_DEVICE void move_in_order(const cprim_sort_args &args, const uint16_t *ord
     }
 }
 
-/* The block synchronises between one tile and the next. */
-template <typename Sorting, typename Segments>
-CPRIM_DEVICE void sort_tile(const cprim_sort_args &args, const Segments &segments, const tile_job &job)
+/* The counters lie after the words, and later give way to the sorted order. */
+CPRIM_DEVICE counter_run *counters_of(const cprim_sort_args &args)
 {
-    typedef typename Sorting::Key Key;
+    return (counter_run *)(cprim_dynamic_shared() + args.room_bytes);
+}
+
+CPRIM_DEVICE unsigned bins_for(const cprim_sort_args &args, unsigned count)
+{
+    return lesser(2 * count, lesser(args.block_items, THREAD_BINS * SORT_THREADS));
+}
+
+/* Leaves the order in shared memory if words have a source. Returns whether it has stored the keys. */
+template <typename Sorting, typename Layout, typename Segments, typename Key>
+CPRIM_DEVICE bool sort_as_words(const cprim_sort_args &args, const Segments &segments, const tile_job &job,
+                                const Key (&keys)[TILE_ITEMS], key_range<Key> range)
+{
     typedef typename Sorting::Bits Bits;
-    typedef word_layout<Sorting, Segments::IS_DIVIDED> Layout;
     typedef typename Layout::Word Word;
     Word *words = (Word *)cprim_dynamic_shared();
-    counter_run *counters = (counter_run *)(cprim_dynamic_shared() + args.room_bytes);
-    const unsigned count = job.count(),
-                   bins = lesser(2 * count, lesser(args.block_items, THREAD_BINS * SORT_THREADS));
-
-    Key keys[TILE_ITEMS];
-    load_keys<Sorting>(args, job.source(), job.first(), count, keys);
-    if (Sorting::STABLE)
-        prefetch_tile(column_of(args.values, args.value, job.first(), job.source(), job.target).from, count,
-                      args.value.units * args.value.unit_bytes);
-    if (cprim_thread() * THREAD_BINS < bins)
-        counters[cprim_thread()] = {};
-    key_range<Key> range = {(Key)-1, 0};
-    for_own_items<TILE_ITEMS>(count, [&](int i, unsigned) { range.include(keys[i]); });
-    range = range.of_block();
-
+    counter_run *counters = counters_of(args);
+    const unsigned count = job.count(), bins = bins_for(args, count);
     const Key spread = range.highest - range.lowest;
     unsigned dropped =
         Layout::MAY_DROP_BITS ? greater(cprim_bit_width(spread), Layout::KEY_BITS) - Layout::KEY_BITS : 0;
@@ -251,19 +251,46 @@ CPRIM_DEVICE void sort_tile(const cprim_sort_args &args, const Segments &segment
     }
 
     Bits *out = (Bits *)buffer_of(args.keys, job.target) + job.first();
-    uint16_t *order = (uint16_t *)counters;
     Sorting::with_keys(args, [&](auto, auto bits_of) {
         if (!Layout::HAS_SOURCE || words_hold_keys)
             move_items(out, count, [&](unsigned place) {
                 return moved<Bits>{bits_of((Key)Layout::key_of(words[place]) + range.lowest), place};
             });
     });
-    if constexpr (Layout::HAS_SOURCE) {
-        move_items(order, count, [&](unsigned place) {
+    if constexpr (Layout::HAS_SOURCE)
+        move_items((uint16_t *)counters, count, [&](unsigned place) {
             return moved<uint16_t>{(uint16_t)Layout::source_of(words[place]), place};
         });
-        move_in_order<Bits>(args, order, segments, job, words_hold_keys);
-    }
+    return words_hold_keys;
+}
+
+/* The block synchronises between one tile and the next. */
+template <typename Sorting, typename Segments>
+CPRIM_DEVICE void sort_tile(const cprim_sort_args &args, const Segments &segments, const tile_job &job)
+{
+    typedef typename Sorting::Key Key;
+    typedef word_layout<Sorting, Segments::IS_DIVIDED, false> Layout;
+    typedef word_layout<Sorting, Segments::IS_DIVIDED, true> Short;
+    const unsigned count = job.count();
+    Key keys[TILE_ITEMS];
+    load_keys<Sorting>(args, job.source(), job.first(), count, keys);
+    if (Sorting::STABLE)
+        prefetch_tile(column_of(args.values, args.value, job.first(), job.source(), job.target).from, count,
+                      args.value.units * args.value.unit_bytes);
+    if (cprim_thread() * THREAD_BINS < bins_for(args, count))
+        counters_of(args)[cprim_thread()] = {};
+    key_range<Key> range = {(Key)-1, 0};
+    for_own_items<TILE_ITEMS>(count, [&](int i, unsigned) { range.include(keys[i]); });
+    range = range.of_block();
+
+    constexpr bool MAY_SHORTEN = !Segments::IS_DIVIDED && sizeof(typename Layout::Word) == 8;
+    const bool has_stored_keys =
+        MAY_SHORTEN && cprim_bit_width((Key)(range.highest - range.lowest)) <= Short::KEY_BITS
+            ? sort_as_words<Sorting, Short>(args, segments, job, keys, range)
+            : sort_as_words<Sorting, Layout>(args, segments, job, keys, range);
+    if constexpr (Layout::HAS_SOURCE)
+        move_in_order<typename Sorting::Bits>(args, (const uint16_t *)counters_of(args), segments, job,
+                                              has_stored_keys);
 }
 
 #endif
