@@ -79,8 +79,11 @@ bool cprim_cuda_driver_is_loaded(cprim_context *ctx)
 
 bool cprim_cuda_current_device(uint32_t *device)
 {
+    /* Asking for the device of no context would fail, and show up in the user's compute-sanitizer runs. */
+    CUcontext context = NULL;
     CUdevice current;
-    if (!has_every_function || cprim_cu.CtxGetDevice(&current) != CUDA_SUCCESS)
+    if (!has_every_function || cprim_cu.CtxGetCurrent(&context) != CUDA_SUCCESS || !context ||
+        cprim_cu.CtxGetDevice(&current) != CUDA_SUCCESS)
         return false;
     *device = (uint32_t)current;
     return true;

@@ -45,9 +45,9 @@ static list_sizes list_sizes_of(const cprim_call *call)
     uint64_t affordable = tuning->free_buckets + (item_bytes >= 4 ? count * item_bytes >> 18 : count >> 24);
     list_sizes sizes = {.sure_buckets = cprim_divide_up(affordable, 8)};
     sizes.buckets = cprim_lesser(affordable, count / least_tile + 1);
-    sizes.chunks = sizes.buckets + cprim_greater(cprim_lesser(cprim_divide_up(count, tuning->tile.smallest),
-                                                              tuning->tile.tiles),
-                                                 cprim_divide_up(count, CPRIM_SORT_CHUNK_TILES * least_tile));
+    sizes.chunks = sizes.buckets +
+                   cprim_greater(cprim_lesser(cprim_divide_up(count, tuning->tile.smallest), tuning->chunks),
+                                 cprim_divide_up(count, CPRIM_SORT_CHUNK_TILES * least_tile));
     /* Of two neighbouring jobs, one is over half full or ends at a bucket's edge. Filled bins may be smaller.
      */
     cprim_tiling job = tuning->job;
@@ -171,7 +171,7 @@ static void choose_sizes(sort_plan *plan)
         args->block_items = HALF_TILE;
     args->tile_items = (uint32_t)cprim_lesser(cprim_tile_size(&tuning->tile, args->count), args->block_items);
     args->chunk_tiles = (uint32_t)cprim_lesser(
-        cprim_divide_up(args->count, tuning->tile.tiles * args->tile_items), CPRIM_SORT_CHUNK_TILES);
+        cprim_divide_up(args->count, tuning->chunks * args->tile_items), CPRIM_SORT_CHUNK_TILES);
     args->job_items = (uint32_t)cprim_lesser(cprim_tile_size(&tuning->job, args->count), args->block_items);
     args->bin_items = args->job_items / 2;
 
@@ -182,6 +182,18 @@ static void choose_sizes(sort_plan *plan)
         args->window_items = (uint32_t)(cprim_greater(args->job_items / pitch, 1) * pitch);
     else
         args->window_items = (uint32_t)cprim_lesser(args->job_items, (uint64_t)args->block_items * 3 / 4);
+}
+
+static void launch_windows(sort_plan *plan)
+{
+    cprim_sort_args *args = &plan->args;
+    uint64_t windows = cprim_greater(cprim_divide_up(args->count, args->window_items), 1);
+    if (args->tallies) {
+        const unsigned searches_per_block = CPRIM_SORT_THREADS / 32; /* at least */
+        args->segments_before = (uint64_t *)args->counts;            /* which no level has used yet */
+        launch(plan, CPRIM_KERNEL_sort_windows_starts, windows / searches_per_block + 1, 0);
+    }
+    launch(plan, CPRIM_KERNEL_sort_segments_alone_8 + plan->variant, windows, on_chip_bytes(plan, true));
 }
 
 static void launch_level(sort_plan *plan, uint64_t resident_blocks)
@@ -223,14 +235,8 @@ void cprim_cuda_sort(cprim_context *ctx, const cprim_call *call)
                        : 0;
     take_scratch(ctx, call, has_lists, args);
 
-    if (call->segmented) {
-        if (has_lists && cprim_is_ok(ctx))
-            CPRIM_CU(ctx, MemsetD8Async, (CUdeviceptr)args->tallies, 0, sizeof *args->tallies,
-                     ctx->gpu.stream);
-        launch(&plan, CPRIM_KERNEL_sort_segments_alone_8 + plan.variant,
-               cprim_greater(cprim_divide_up(args->count, args->window_items), 1),
-               on_chip_bytes(&plan, true));
-    }
+    if (call->segmented)
+        launch_windows(&plan);
     uint64_t resident_blocks = 2 * (uint64_t)cprim_cuda_of(ctx)->processors;
     for (; args->level < args->levels; args->level++)
         launch_level(&plan, resident_blocks);

@@ -12,7 +12,8 @@ typedef struct cprim_tiling {
 } cprim_tiling;
 
 typedef struct cprim_sort_tuning {
-    cprim_tiling tile, job; /* in items. Past its largest, a tile's count grows only in whole chunks. */
+    cprim_tiling tile, job; /* in items */
+    uint64_t chunks;        /* past this many, chunks take more tiles */
     uint64_t free_buckets;  /* that a sort of any size has room for */
 } cprim_sort_tuning;
 

@@ -60,7 +60,7 @@
     CPRIM_SORTINGS(X, sort_plan) X(sort_place, alone, false) X(sort_place, stable, true)
 #define CPRIM_KERNELS_sort_scatter(X) CPRIM_SORTINGS(X, sort_count) CPRIM_SORTINGS(X, sort_scatter)
 #define CPRIM_KERNELS_sort_finish(X) CPRIM_SORTINGS(X, sort_finish)
-#define CPRIM_KERNELS_sort_segments(X) CPRIM_SORTINGS(X, sort_segments)
+#define CPRIM_KERNELS_sort_segments(X) CPRIM_SORTINGS(X, sort_segments) X(sort_windows, starts, uint64_t)
 #define CPRIM_KERNELS_scan(X) CPRIM_FOLDS(X, scan)
 #define CPRIM_KERNELS_adjacent_difference(X) CPRIM_ELEMENTWISE(X, adjacent_difference)
 #define CPRIM_KERNELS_merge(X)                                                                               \

@@ -87,6 +87,20 @@ CPRIM_DEVICE unsigned items_in_tile(uint64_t count, uint64_t first, unsigned til
     return (unsigned)cprim_lesser(count - first, tile_items);
 }
 
+/* A segment's offsets as stored. Fetching them is apart from using them, so that other work can go between.
+ */
+struct stored_offsets {
+    uint64_t begin = 1, end = 0;
+
+    CPRIM_DEVICE stored_offsets(const cprim_segment_view &view, uint64_t segment)
+    {
+        if (segment < view.count) {
+            begin = cprim_segment_begin(&view, segment);
+            end = cprim_segment_end(&view, segment);
+        }
+    }
+};
+
 /* Order keys are at least a word wide. */
 template <typename Bits>
 using key_for = decltype(Bits() + 0U);

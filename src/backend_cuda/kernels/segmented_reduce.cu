@@ -71,20 +71,6 @@ CPRIM_DEVICE share find_share(const cprim_fold_args &args, loose_ends<Total> &lo
     return mine;
 }
 
-/* A segment's offsets as stored. Fetching them is apart from using them, so that other work can go between.
- */
-struct stored_offsets {
-    uint64_t begin = 1, end = 0;
-
-    CPRIM_DEVICE stored_offsets(const cprim_segment_view &view, uint64_t segment)
-    {
-        if (segment < view.count) {
-            begin = cprim_segment_begin(&view, segment);
-            end = cprim_segment_end(&view, segment);
-        }
-    }
-};
-
 template <typename Fold, typename Total>
 CPRIM_DEVICE void walk_share(const Fold &fold, const share &mine, window<Fold> &room,
                              loose_ends<Total> &loose)

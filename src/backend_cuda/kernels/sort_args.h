@@ -121,6 +121,7 @@ typedef struct cprim_sort_args {
     uint32_t values_offset;        /* of a room of their own in scatter, or 0 if there is none */
 
     uint32_t window_items;
+    uint64_t *segments_before; /* each window, or NULL if its block searches for itself */
     cprim_segment_view segments;
     cprim_fault_sink faults;
 } cprim_sort_args;

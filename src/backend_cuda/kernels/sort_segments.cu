@@ -34,20 +34,29 @@ struct tile_segments {
     }
 };
 
-/* How many segments end at or before each end of the window. Every segment falls to some window. */
-CPRIM_DEVICE void find_segments(const cprim_sort_args &args, uint64_t begin, uint64_t end,
-                                uint64_t (&found)[2])
+enum { HALF = CPRIM_WARP / 2 };
+
+/* How many segments end at or before a window's start, found by half a warp. The first window starts from no
+ * segment and the last ends after all, so that even invalid ones fall to some window. */
+CPRIM_DEVICE uint64_t segments_before(const cprim_sort_args &args, uint64_t window)
 {
-    constexpr int HALF = CPRIM_WARP / 2;
     const cprim_segment_view &view = args.segments;
-    const unsigned which = cprim_lane() / HALF;
-    const uint64_t item = which ? end : begin;
-    const uint64_t ended =
-        cprim_warp_merge_path<HALF>(view.count, view.count, view.count, [&](uint64_t segment, uint64_t) {
-            return item == 0 ? !which : item < args.count && cprim_segment_end(&view, segment) > item;
-        });
-    if (cprim_lane() % HALF == 0)
-        found[which] = ended;
+    const uint64_t item = window * args.window_items;
+    return cprim_warp_merge_path<HALF>(view.count, view.count, view.count, [&](uint64_t segment, uint64_t) {
+        return window == 0 || (item < args.count && cprim_segment_end(&view, segment) > item);
+    });
+}
+
+/* Where there are many windows, this goes first: inside their blocks the searches would leave memory idle. */
+template <typename Number>
+CPRIM_DEVICE void sort_windows(const cprim_sort_args &args)
+{
+    const uint64_t thread = (uint64_t)cprim_tile() * SORT_THREADS + cprim_thread(), window = thread / HALF;
+    const Number before = segments_before(args, window);
+    if (thread % HALF == 0 && window <= cprim_divide_up(args.count, args.window_items))
+        args.segments_before[window] = before;
+    if (thread == 0)
+        *args.tallies = {};
 }
 
 template <typename Sorting>
@@ -59,8 +68,13 @@ CPRIM_DEVICE void sort_segments(const cprim_sort_args &args)
     const cprim_segment_view &view = args.segments;
     const uint64_t window_begin = (uint64_t)cprim_tile() * args.window_items;
     const uint64_t window_end = cprim_lesser(window_begin + args.window_items, args.count);
-    if (cprim_warp() == 0)
-        find_segments(args, window_begin, window_end, found);
+    if (cprim_warp() == 0) {
+        const uint64_t window = cprim_tile() + cprim_lane() / HALF;
+        const uint64_t before =
+            args.segments_before ? args.segments_before[window] : segments_before(args, window);
+        if (cprim_lane() % HALF == 0)
+            found[cprim_lane() / HALF] = before;
+    }
     if (cprim_thread() < segments.WORDS)
         segments.joined[cprim_thread()] = segments.entering[cprim_thread()] = 0;
     if (cprim_thread() == 0)
@@ -72,24 +86,26 @@ CPRIM_DEVICE void sort_segments(const cprim_sort_args &args)
 
     /* The first and last of the window's segments may reach outside it. */
     const uint64_t first = found[0], last = found[1];
+    auto offsets_of = [&](uint64_t segment) {
+        return stored_offsets(view, segment <= last ? segment : view.count);
+    };
+    const stored_offsets head(view, first), tail(view, last);
+    stored_offsets own = offsets_of(first + cprim_thread());
     uint64_t begin = window_begin, end = window_end, left_out = 0;
-    if (first < view.count && cprim_segment_begin(&view, first) < window_begin)
-        begin = cprim_greater(cprim_segment_end(&view, first), window_begin);
-    if (last < view.count) {
-        const uint64_t last_begin = cprim_segment_begin(&view, last),
-                       last_end = cprim_segment_end(&view, last);
-        if (last_begin >= begin && last_begin < window_end && window_end < last_end &&
-            last_end <= view.limit) {
-            end = last_end - begin <= args.block_items ? last_end : last_begin;
-            left_out = last_end - end;
-        }
+    if (first < view.count && head.begin < window_begin)
+        begin = cprim_greater(head.end, window_begin);
+    if (tail.begin >= begin && tail.begin < window_end && window_end < tail.end && tail.end <= view.limit) {
+        end = tail.end - begin <= args.block_items ? tail.end : tail.begin;
+        left_out = tail.end - end;
     }
 
     bool has_fault = false;
     unsigned longest = 0;
+    CPRIM_NO_UNROLL
     for (uint64_t segment = first + cprim_thread(); segment <= last && segment < view.count;
          segment += SORT_THREADS) {
-        const uint64_t from = cprim_segment_begin(&view, segment), to = cprim_segment_end(&view, segment);
+        const uint64_t from = own.begin, to = own.end;
+        own = offsets_of(segment + SORT_THREADS);
         if (!cprim_segment_is_valid(&view, segment, from, to)) {
             cprim_report_fault(&args.faults, CPRIM_FAULT_SEGMENT, segment);
             has_fault = true;
@@ -98,6 +114,7 @@ CPRIM_DEVICE void sort_segments(const cprim_sort_args &args)
             longest = greater(longest, (unsigned)(to - from));
         }
     }
+    cprim_sync_warp();
     longest = cprim_warp_max(longest);
     if (cprim_lane() == 0)
         cprim_atomic_max(&segments.longest, longest);
