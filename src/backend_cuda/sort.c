@@ -48,7 +48,7 @@ static list_sizes list_sizes_of(const cprim_call *call)
     sizes.chunks = sizes.buckets +
                    cprim_greater(cprim_lesser(cprim_divide_up(count, tuning->tile.smallest), tuning->chunks),
                                  cprim_divide_up(count, CPRIM_SORT_CHUNK_TILES * least_tile));
-    /* Of two neighbouring jobs, one is over half full or ends at a bucket's edge. Filled bins may be smaller.
+    /* Jobs are at least a quarter full on average, but for those at a bucket's edges.
      */
     cprim_tiling job = tuning->job;
     job.largest = least_tile;
@@ -212,8 +212,7 @@ static void launch_level(sort_plan *plan, uint64_t resident_blocks)
     /* With a block for each tile, neighbours run together and complete each other's cache lines. A level that
      * may well be idle gets few blocks: an odd number, so that each has first and last tiles of chunks alike.
      */
-    bool is_likely_busy =
-        args->count >> 8 * args->level > args->block_items && !(args->is_segmented && args->level > 0);
+    bool is_likely_busy = args->count / args->segments.count >> 8 * args->level > args->block_items;
     launch(plan, CPRIM_KERNEL_sort_scatter_alone_8 + plan->variant,
            cprim_lesser(chunks * args->chunk_tiles, is_likely_busy ? INT32_MAX : resident_blocks - 1),
            scatter_bytes(plan));

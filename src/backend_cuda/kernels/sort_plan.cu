@@ -212,6 +212,7 @@ CPRIM_DEVICE void hand_on_bins(const cprim_sort_args &args, const cprim_sort_buc
         cprim_block_scan_storage<bin_sums, SORT_THREADS> scan;
         uint32_t sizes[BINS + 1]; /* capped, so that two add up safely */
         uint32_t unsorted_bins;
+        bool starts_job[BINS + 1];
         cprim_block_scan_storage<uint32_t, SORT_THREADS> job_scan;
     };
     CPRIM_SHARED(storage, block_storage);
@@ -234,6 +235,15 @@ CPRIM_DEVICE void hand_on_bins(const cprim_sort_args &args, const cprim_sort_buc
     if (exists)
         bins.begin[bin] = begin;
 
+    /* A job starts at a bin that cannot join the one before, and every few jobs' length in any case. The
+     * thread of such a bin packs up to the next, which is then never far. */
+    if (bin <= BINS) {
+        const unsigned previous = bin > 0 ? storage.sizes[bin - 1] : args.job_items + 1;
+        storage.starts_job[bin] = previous + storage.sizes[bin] > args.job_items ||
+                                  (begin ^ (begin - previous)) >> cprim_bit_width(2 * args.job_items);
+    }
+    cprim_sync_block();
+
     const bool all_sorted = storage.unsorted_bins == 0, is_root = args.level == 0 && !args.is_segmented;
     const bool fills =
         !STABLE && all_sorted && (is_root || bucket.count >= (uint64_t)bin_count * CPRIM_SORT_LEAST_FILL);
@@ -251,23 +261,18 @@ CPRIM_DEVICE void hand_on_bins(const cprim_sort_args &args, const cprim_sort_buc
                 args,
                 {begin, bucket.target, STABLE ? CPRIM_SORT_JOB_COPY : CPRIM_SORT_JOB_FILL, count, lowest},
                 emit);
-        /* A job certainly starts at a bin that cannot join the one before. Its thread packs up to the next
-         * such. */
-        auto starts_job = [&](unsigned i) {
-            return i == 0 || storage.sizes[i - 1] + storage.sizes[i] > args.job_items;
-        };
-        if (is_large || !starts_job(bin))
+        if (is_large || !storage.starts_job[bin])
             return;
         uint64_t first = begin;
         unsigned i = bin, size = 0;
         do {
             size += storage.sizes[i++];
-            if (size > 0 && size + storage.sizes[i] > args.job_items) {
+            if (size > 0 && (storage.starts_job[i] || size + storage.sizes[i] > args.job_items)) {
                 emit(cprim_sort_job{first, bucket.target, CPRIM_SORT_JOB_SORT, size, 0});
                 first += size;
                 size = 0;
             }
-        } while (!starts_job(i));
+        } while (!storage.starts_job[i]);
     };
     /* One atomic makes room for all the bucket's jobs. */
     uint32_t own_jobs = 0;
