@@ -186,7 +186,7 @@ int run_points(const point *points, size_t count, char **argv)
     free_device_context();
     if (gpu != REAL_GPU)
         report(!variable_is("CPRIM_REQUIRE_GPU", "1"), "cuda on a real GPU",
-               gpu == NO_GPU ? "CUDA is not built" : "there is no GPU");
+               gpu == NO_GPU ? "CUDA is not built" : "the stand-in is in use");
     printf("1..%u\n", reported);
     return failed_points != 0;
 }

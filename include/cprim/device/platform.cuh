@@ -82,6 +82,9 @@ CPRIM_DEVICE cprim_lanes cprim_ballot(bool vote)
 /** The lanes whose word has the same value as this lane's in one bit. From C, nvcc tests the bit twice. */
 CPRIM_DEVICE cprim_lanes cprim_lanes_agreeing(uint32_t word, uint32_t bit)
 {
+#if __CUDA_ARCH__ >= 1000 /* where ptxas 13.0 runs out of predicates on the PTX below */
+    return cprim_ballot(word & bit) ^ (word & bit ? 0 : ~0U);
+#else
     cprim_lanes lanes;
     asm volatile("{ .reg .pred set; .reg .b32 masked;\n"
                  "and.b32 masked, %1, %2; setp.ne.u32 set, masked, 0;\n"
@@ -89,6 +92,7 @@ CPRIM_DEVICE cprim_lanes cprim_lanes_agreeing(uint32_t word, uint32_t bit)
                  : "=r"(lanes)
                  : "r"(word), "r"(bit));
     return lanes;
+#endif
 }
 
 /** The greatest of the warp's words, in every lane. */
