@@ -48,8 +48,7 @@ static list_sizes list_sizes_of(const cprim_call *call)
     sizes.chunks = sizes.buckets +
                    cprim_greater(cprim_lesser(cprim_divide_up(count, tuning->tile.smallest), tuning->chunks),
                                  cprim_divide_up(count, CPRIM_SORT_CHUNK_TILES * least_tile));
-    /* Jobs are at least a quarter full on average, but for those at a bucket's edges.
-     */
+    /* Jobs are at least a quarter full on average, but for those at a bucket's edges. */
     cprim_tiling job = tuning->job;
     job.largest = least_tile;
     sizes.jobs = 4 * cprim_most_tiles(&job, count) + (uint64_t)2 * CPRIM_SORT_MOST_LEVELS * sizes.buckets +
