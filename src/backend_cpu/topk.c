@@ -62,7 +62,7 @@ static uint64_t narrow(selection *s)
 
 static void select_by_insertion(selection *s)
 {
-    uint64_t ranks[CPRIM_CPU_TINY] = {0}, origins[CPRIM_CPU_TINY], k = s->places_left;
+    uint64_t ranks[CPRIM_CPU_TINY], origins[CPRIM_CPU_TINY], k = s->places_left;
     cprim_cpu_sort_ranks(ranks, origins,
                          cprim_cpu_rank_block(&s->sorter.layout, s->sorter.in.keys, 0, s->count, ranks));
     s->low = ranks[k - 1];
@@ -113,7 +113,7 @@ static void select_winners(const cprim_context *team, const cprim_cpu_sorter *so
                    .parts = cprim_cpu_parts(team, count)};
     s.tallies = s.parts > 1 ? sorter->tallies : &own;
     for (unsigned part = 0; part < s.parts; part++)
-        s.tallies[part].winners = 0;
+        s.tallies[part].winners = s.tallies[part].ties = 0;
     if (count <= CPRIM_CPU_TINY)
         select_by_insertion(&s);
     else
