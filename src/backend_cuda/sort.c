@@ -174,8 +174,7 @@ static void choose_sizes(sort_plan *plan)
     args->job_items = (uint32_t)cprim_lesser(cprim_tile_size(&tuning->job, args->count), args->block_items);
     args->bin_items = args->job_items / 2;
 
-    /* The rest of a tile is for the segment that crosses its window's end. Windows of whole rows have none.
-     */
+    /* The rest of a tile is for the segment that crosses its window's end. Whole rows have none. */
     uint64_t pitch = args->segments.row_pitch;
     if (pitch > 0 && pitch <= args->block_items)
         args->window_items = (uint32_t)(cprim_greater(args->job_items / pitch, 1) * pitch);

@@ -7,7 +7,7 @@
 #include "core/order.h"
 #include "core/segment_view.h"
 
-/* Every kernel's block size. */
+/* The block size of all kernels but sort's and top-k's. */
 enum { CPRIM_THREADS = 256 };
 
 /* What a tile in shared memory needs beyond its items: its misalignment, and a neighbour on either side. */

@@ -21,8 +21,7 @@ enum {
     CPRIM_SORT_LEAST_FILL = 2560       /* the mean bin size from which filling bins beats scattering */
 };
 
-/* The word that stands for an item on chip. One-byte keys keep to 32 bits, so that their tiles fit any GPU.
- */
+/* The word that stands for an item on chip. One-byte keys keep to 32 bits, so their tiles fit any GPU. */
 #define CPRIM_SORT_WORD_HAS_SOURCE(key_bytes, stable, divided) ((stable) || ((divided) && (key_bytes) == 8))
 #define CPRIM_SORT_WORD_BYTES(key_bytes, stable, divided)                                                    \
     ((key_bytes) > 1 && (key_bytes) + 2 * (stable) + 2 * (divided) > 4 ? 8 : 4)
