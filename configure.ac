@@ -23,6 +23,7 @@ AC_SEARCH_LIBS([fmax], [m])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AM_CONDITIONAL([WERROR], [test "x$enable_werror" = xyes])
 
+CPRIM_ISA
 CPRIM_CUDA
 
 AC_CONFIG_FILES([Makefile cprim.pc])
@@ -34,6 +35,6 @@ cprim $PACKAGE_VERSION
   prefix        $prefix
   compiler      $CC $CFLAGS
   libraries     shared: $enable_shared, static: $enable_static
-  CPU backend   $cprim_cpu_summary
+  CPU backend   $cprim_cpu_summary; $cprim_isa_summary
   CUDA backend  $cprim_cuda_summary
 "])

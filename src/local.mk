@@ -8,7 +8,8 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/arithmetic.h \
 	src/backend_cpu/backend.c \
 	src/backend_cpu/backend.h \
-	src/backend_cpu/loops.c \
+	src/backend_cpu/isa.c \
+	src/backend_cpu/isa.h \
 	src/backend_cpu/loops.h \
 	src/backend_cpu/merge.c \
 	src/backend_cpu/move.c \
@@ -24,6 +25,8 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/threads.c \
 	src/backend_cpu/transform.c \
 	src/backend_cpu/typed_loops.h \
+	src/backend_cpu/vector.c \
+	src/backend_cpu/vector.h \
 	src/core/backend.h \
 	src/core/call.c \
 	src/core/call.h \
@@ -54,6 +57,23 @@ libcprim_la_SOURCES = \
 	src/core/verify.c \
 	src/core/workspace.c \
 	src/core/workspace.h
+
+# These are compiled once for each instruction set: see src/backend_cpu/isa.h.
+per_isa_sources = \
+	src/backend_cpu/loops.c
+
+per_isa_cflags = $(libcprim_la_CFLAGS) -Wno-psabi
+noinst_LTLIBRARIES = libbaseline.la
+libbaseline_la_SOURCES = $(per_isa_sources)
+libbaseline_la_CFLAGS = $(per_isa_cflags)
+if WITH_AVX
+noinst_LTLIBRARIES += libavx2.la libavx512.la
+libavx2_la_SOURCES = $(per_isa_sources)
+libavx2_la_CFLAGS = $(per_isa_cflags) $(AVX2_CFLAGS) -DCPRIM_BUILD_AVX2
+libavx512_la_SOURCES = $(per_isa_sources)
+libavx512_la_CFLAGS = $(per_isa_cflags) $(AVX512_CFLAGS) -DCPRIM_BUILD_AVX512
+endif
+libcprim_la_LIBADD = $(noinst_LTLIBRARIES)
 
 kernel_files = \
 	src/backend_cuda/kernels/adjacent_difference.cu \

@@ -7,6 +7,19 @@ TEST_LOG_COMPILER = $(srcdir)/tests/run
 SH_LOG_DRIVER = $(tap_driver)
 SH_LOG_COMPILER = $(srcdir)/tests/run
 
+vector_tests = tests/vector.test
+tests_vector_test_SOURCES = tests/vector.c src/backend_cpu/vector.c
+tests_vector_test_CFLAGS = $(libbaseline_la_CFLAGS)
+if WITH_AVX
+vector_tests += tests/vector_avx2.test tests/vector_avx512.test
+tests_vector_avx2_test_SOURCES = $(tests_vector_test_SOURCES)
+tests_vector_avx2_test_CFLAGS = $(libavx2_la_CFLAGS)
+tests_vector_avx512_test_SOURCES = $(tests_vector_test_SOURCES)
+tests_vector_avx512_test_CFLAGS = $(libavx512_la_CFLAGS)
+endif
+check_PROGRAMS += $(vector_tests)
+TESTS += $(vector_tests)
+
 standin_sources = tests/standin/driver.cc tests/standin/scheduler.cc
 EXTRA_DIST += tests/run $(standin_sources) tests/standin/hooks.h tests/standin/platform.hh tests/standin/scheduler.hh \
 	tests/device/checks.cu tests/no_driver.sh

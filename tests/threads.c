@@ -77,6 +77,19 @@ static void same_bits(void)
     }
 }
 
+static void capped_instruction_set(void)
+{
+    cprim_info info;
+    EXPECT_OK(cprim_get_info(lower_contexts[0] ? lower_contexts[0] : context, &info));
+    EXPECT(strstr(info.description, "baseline"));
+    char cap[16];
+    snprintf(cap, sizeof cap, "%s", getenv("CPRIM_ISA")); /* the harness has set it */
+    setenv("CPRIM_ISA", "abacus", 1);
+    EXPECT_STATUS(cprim_create(&(cprim_context *){NULL}, NULL), CPRIM_ERROR_ARGUMENT);
+    expect_message(NULL, "CPRIM_ISA");
+    setenv("CPRIM_ISA", cap, 1);
+}
+
 static void same_order(void)
 {
     static const primitive *const orderings[] = {&argsort, &segmented_sort_pairs, &topk, &segmented_topk};
@@ -182,6 +195,7 @@ static void repeats_under_load(void)
 static const point points[] = {
     {"a forked child sums as its parent did", forked_child, CPU_ONLY},
     {"the same bits whatever the thread count and alignment", same_bits, 0},
+    {"CPRIM_ISA caps the instruction set", capped_instruction_set, CPU_ONLY},
     {"sorts and top-k on any number of threads", same_order, CPU_ONLY},
     {"the same bits on a busy device", repeats_under_load, 0},
     {"many threads, a context each", a_context_each, NO_KERNELS},

@@ -41,7 +41,7 @@ void cprim_cpu_adjacent_difference(cprim_context *ctx, const cprim_call *call)
     cprim_scalar *neighbours = cprim_cpu_take_number_per_share(ctx, call);
     if (!cprim_is_ok(ctx))
         return;
-    difference job = {cprim_cpu_arithmetic_of(call), &call->operands[CPRIM_ROLE_IN],
+    difference job = {cprim_cpu_arithmetic_of(ctx, call), &call->operands[CPRIM_ROLE_IN],
                       &call->operands[CPRIM_ROLE_OUT], call->right, neighbours};
     uint64_t copied = call->right ? call->count - 1 : 0; /* the item with no neighbour */
     cprim_scalar copied_item = cprim_cpu_get(&job.math, job.in, copied);

@@ -14,9 +14,9 @@ typedef struct cprim_cpu_arithmetic {
     cprim_op op;
 } cprim_cpu_arithmetic;
 
-static inline cprim_cpu_arithmetic cprim_cpu_arithmetic_of(const cprim_call *call)
+static inline cprim_cpu_arithmetic cprim_cpu_arithmetic_of(const cprim_context *ctx, const cprim_call *call)
 {
-    return (cprim_cpu_arithmetic){cprim_cpu_loops_for(call->operands[CPRIM_ROLE_OUT].type), call->op};
+    return (cprim_cpu_arithmetic){cprim_cpu_loops_for(ctx, call->operands[CPRIM_ROLE_OUT].type), call->op};
 }
 
 static inline char *cprim_cpu_item(const cprim_operand *array, uint64_t i)

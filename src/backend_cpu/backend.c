@@ -7,7 +7,8 @@
 static void describe(cprim_context *ctx, char *text, size_t capacity)
 {
     unsigned threads = cprim_cpu_threads(ctx);
-    snprintf(text, capacity, "host processor, %u thread%s", threads, threads == 1 ? "" : "s");
+    snprintf(text, capacity, "host processor, %s, %u thread%s", cprim_isa_name(ctx->cpu.isa), threads,
+             threads == 1 ? "" : "s");
 }
 
 static void *allocate(cprim_context *ctx, size_t bytes)

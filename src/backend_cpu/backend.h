@@ -2,6 +2,7 @@
 #ifndef CPRIM_CPU_BACKEND_H
 #define CPRIM_CPU_BACKEND_H
 
+#include "backend_cpu/isa.h"
 #include "core/workspace.h"
 
 /* Work is cut into shares of this many items whatever the thread count, so that floats round one way. */
@@ -32,6 +33,24 @@ uint64_t cprim_cpu_most_parts(uint64_t items);
 unsigned cprim_cpu_parts(const cprim_context *team, uint64_t items);
 typedef void cprim_cpu_part_work(const void *job, unsigned part, uint64_t begin, uint64_t end);
 void cprim_cpu_for_parts(unsigned parts, uint64_t items, cprim_cpu_part_work *work, const void *job);
+
+/* A chain makes one pass over [0, items) in blocks, which threads take in order. Each block reads its items,
+ * which leaves them in the cache, takes the carry from the block before, passes it on, and only then writes
+ * its results. work must take and pass the carry exactly once. carry holds the first value, and then the
+ * last. */
+enum { CPRIM_CPU_CARRY_BYTES = 56 };
+typedef struct cprim_cpu_link {
+    struct cprim_cpu_baton *baton;
+    uint64_t block;
+    unsigned thread; /* below team, for a scratch area of its own */
+} cprim_cpu_link;
+typedef void cprim_cpu_link_work(const void *job, const cprim_cpu_link *link, uint64_t begin, uint64_t end);
+void cprim_cpu_for_chain(unsigned team, uint64_t items, uint64_t block_items, void *carry, size_t carry_bytes,
+                         cprim_cpu_link_work *work, const void *job);
+/* Waits until every earlier block has passed the carry, which is then this block's to read and change. What
+ * those blocks wrote before passing it is visible too. */
+void *cprim_cpu_take_carry(const cprim_cpu_link *link);
+void cprim_cpu_pass_carry(const cprim_cpu_link *link);
 
 /* From this size on, a piece of some items is better given to all the threads than to one. */
 static inline uint64_t cprim_cpu_large_count(uint64_t items, uint64_t threads)

@@ -71,10 +71,6 @@
 #define T double
 #include "backend_cpu/typed_loops.h"
 
-const cprim_cpu_loops *cprim_cpu_loops_for(cprim_type type)
-{
-    static const cprim_cpu_loops *const by_type[] = {&loops_I8,  &loops_U8,  &loops_I16, &loops_U16,
-                                                     &loops_I32, &loops_U32, &loops_I64, &loops_U64,
-                                                     &loops_F32, &loops_F32, &loops_F32, &loops_F64};
-    return by_type[type - CPRIM_I8];
-}
+cprim_cpu_loops_by_type CPRIM_THIS_ISA(cprim_cpu_loops) = {&loops_I8,  &loops_U8,  &loops_I16, &loops_U16,
+                                                           &loops_I32, &loops_U32, &loops_I64, &loops_U64,
+                                                           &loops_F32, &loops_F32, &loops_F32, &loops_F64};

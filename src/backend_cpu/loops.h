@@ -20,6 +20,12 @@ typedef struct cprim_cpu_loops {
 } cprim_cpu_loops;
 
 /* The loops whose results have this type: f32's for f16 and bf16. */
-const cprim_cpu_loops *cprim_cpu_loops_for(cprim_type type);
+typedef const cprim_cpu_loops *const cprim_cpu_loops_by_type[CPRIM_F64 - CPRIM_I8 + 1];
+CPRIM_DECLARE_PER_ISA(cprim_cpu_loops_by_type, cprim_cpu_loops);
+
+static inline const cprim_cpu_loops *cprim_cpu_loops_for(const cprim_context *ctx, cprim_type type)
+{
+    return (*CPRIM_FOR_ISA(ctx->cpu.isa, cprim_cpu_loops))[type - CPRIM_I8];
+}
 
 #endif

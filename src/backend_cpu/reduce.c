@@ -141,7 +141,7 @@ void cprim_cpu_reduce(cprim_context *ctx, const cprim_call *call)
         job.order = cprim_extremum_order(job.in->type, call->op, true);
         job.found = cprim_view_index_output(call);
     } else {
-        job.math = cprim_cpu_arithmetic_of(call);
+        job.math = cprim_cpu_arithmetic_of(ctx, call);
         job.initial = cprim_cpu_get(&job.math, &call->operands[CPRIM_ROLE_INITIAL], 0);
         job.partials.type = job.math.loops->type;
     }

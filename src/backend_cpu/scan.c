@@ -46,7 +46,7 @@ static void scan_share(const void *erased, uint64_t begin, uint64_t end)
 
 void cprim_cpu_scan(cprim_context *ctx, const cprim_call *call)
 {
-    scan job = {.math = cprim_cpu_arithmetic_of(call),
+    scan job = {.math = cprim_cpu_arithmetic_of(ctx, call),
                 .in = &call->operands[CPRIM_ROLE_IN],
                 .out = &call->operands[CPRIM_ROLE_OUT],
                 .exclusive = call->exclusive};

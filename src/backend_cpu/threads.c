@@ -1,5 +1,8 @@
 /* The only file that starts threads. */
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <string.h>
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -89,4 +92,62 @@ void cprim_cpu_for_parts(unsigned parts, uint64_t items, cprim_cpu_part_work *wo
 #pragma omp parallel for num_threads(parts) schedule(static)
     for (unsigned part = 0; part < parts; part++)
         work(job, part, items * part / parts, items * (part + 1) / parts);
+}
+
+/* One cache line, so that a hand-over moves only that. */
+typedef struct cprim_cpu_baton {
+    _Alignas(64) _Atomic uint64_t turn;
+    char carry[CPRIM_CPU_CARRY_BYTES];
+} baton;
+
+typedef struct chain {
+    baton baton;
+    _Atomic uint64_t next_block;
+    _Atomic unsigned next_thread;
+    uint64_t items, block_items;
+    cprim_cpu_link_work *work;
+    const void *job;
+} chain;
+
+/* A block is taken only by a thread that is running, so the lowest one can always go on. */
+static void take_blocks(chain *c)
+{
+    cprim_cpu_link link = {&c->baton, .thread = c->next_thread++};
+    for (uint64_t begin; (begin = (link.block = c->next_block++) * c->block_items) < c->items;)
+        c->work(c->job, &link, begin, cprim_lesser(begin + c->block_items, c->items));
+}
+
+void cprim_cpu_for_chain(unsigned team, uint64_t items, uint64_t block_items, void *carry, size_t carry_bytes,
+                         cprim_cpu_link_work *work, const void *job)
+{
+    chain c = {.items = items, .block_items = block_items, .work = work, .job = job};
+    memcpy(c.baton.carry, carry, carry_bytes);
+    if (team == 1) {
+        cprim_cpu_link link = {.baton = &c.baton};
+        for (uint64_t begin = 0; begin < items; begin += block_items, link.block++)
+            work(job, &link, begin, cprim_lesser(begin + block_items, items));
+    } else {
+#pragma omp parallel num_threads(team)
+        take_blocks(&c);
+    }
+    memcpy(carry, c.baton.carry, carry_bytes);
+}
+
+void *cprim_cpu_take_carry(const cprim_cpu_link *link)
+{
+    /* A long wait means that the holder has lost its core, perhaps to this thread. */
+    const unsigned patience = 200;
+    for (unsigned spins = 0; atomic_load_explicit(&link->baton->turn, memory_order_acquire) != link->block;)
+        if (spins++ >= patience)
+            sched_yield();
+#ifdef __x86_64__
+        else
+            __builtin_ia32_pause();
+#endif
+    return link->baton->carry;
+}
+
+void cprim_cpu_pass_carry(const cprim_cpu_link *link)
+{
+    atomic_store_explicit(&link->baton->turn, link->block + 1, memory_order_release);
 }

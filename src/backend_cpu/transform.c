@@ -1,6 +1,11 @@
 /* Transform and iota: the movers that compute. */
 #include "backend_cpu/arithmetic.h"
 
+typedef struct mapping {
+    const cprim_call *call;
+    cprim_cpu_arithmetic math;
+} mapping;
+
 /* Converts a broadcast operand once, into a buffer that every block then reads. */
 static const void *broadcast(const cprim_cpu_arithmetic *math, const cprim_operand *in, size_t n,
                              cprim_cpu_buffer *buffer)
@@ -16,10 +21,11 @@ static const void *broadcast(const cprim_cpu_arithmetic *math, const cprim_opera
 
 static void transform_share(const void *erased, uint64_t begin, uint64_t end)
 {
-    const cprim_call *call = erased;
+    const mapping *job = erased;
+    const cprim_call *call = job->call;
     const cprim_operand *a = &call->operands[CPRIM_ROLE_IN], *b = &call->operands[CPRIM_ROLE_IN_B];
     const cprim_operand *out = &call->operands[CPRIM_ROLE_OUT];
-    cprim_cpu_arithmetic math = cprim_cpu_arithmetic_of(call);
+    cprim_cpu_arithmetic math = job->math;
     cprim_cpu_buffer a_buffer, b_buffer, out_buffer;
     const void *same_a = broadcast(&math, a, cprim_lesser(CPRIM_CPU_BLOCK, end - begin), &a_buffer);
     const void *same_b = broadcast(&math, b, cprim_lesser(CPRIM_CPU_BLOCK, end - begin), &b_buffer);
@@ -35,14 +41,16 @@ static void transform_share(const void *erased, uint64_t begin, uint64_t end)
 
 void cprim_cpu_transform(cprim_context *ctx, const cprim_call *call)
 {
-    cprim_cpu_for_shares(ctx, call->count, transform_share, call);
+    cprim_cpu_for_shares(ctx, call->count, transform_share,
+                         &(mapping){call, cprim_cpu_arithmetic_of(ctx, call)});
 }
 
 static void iota_share(const void *erased, uint64_t begin, uint64_t end)
 {
-    const cprim_call *call = erased;
+    const mapping *job = erased;
+    const cprim_call *call = job->call;
     const cprim_operand *out = &call->operands[CPRIM_ROLE_OUT];
-    cprim_cpu_arithmetic math = cprim_cpu_arithmetic_of(call);
+    cprim_cpu_arithmetic math = job->math;
     cprim_scalar start = cprim_cpu_get(&math, &call->operands[CPRIM_ROLE_INITIAL], 0);
     cprim_scalar step = cprim_cpu_get(&math, &call->operands[CPRIM_ROLE_IN], 0);
     cprim_cpu_buffer buffer;
@@ -56,5 +64,5 @@ static void iota_share(const void *erased, uint64_t begin, uint64_t end)
 
 void cprim_cpu_iota(cprim_context *ctx, const cprim_call *call)
 {
-    cprim_cpu_for_shares(ctx, call->count, iota_share, call);
+    cprim_cpu_for_shares(ctx, call->count, iota_share, &(mapping){call, cprim_cpu_arithmetic_of(ctx, call)});
 }

@@ -61,6 +61,11 @@ typedef struct cprim_backend_vtable {
 extern const cprim_backend_vtable cprim_cpu_backend;
 extern const cprim_backend_vtable cprim_cuda_backend;
 
+typedef enum cprim_isa { CPRIM_ISA_BASELINE, CPRIM_ISA_AVX2, CPRIM_ISA_AVX512 } cprim_isa;
+
+/* Sets ctx->cpu.isa to the best that the processor has and CPRIM_ISA allows. */
+bool cprim_cpu_choose_isa(cprim_context *ctx);
+
 /* How many threads a large call on the CPU uses. */
 unsigned cprim_cpu_threads(const cprim_context *ctx);
 

@@ -109,7 +109,8 @@ static bool set_up(cprim_context *ctx, cprim_context **result)
     if (!cprim_check_pointer(ctx, result, "ctx"))
         return false;
     *result = NULL;
-    if (!CPRIM_CHECK_RESERVED(ctx, &ctx->options) || !apply_environment(ctx) || !choose_home(ctx))
+    if (!CPRIM_CHECK_RESERVED(ctx, &ctx->options) || !apply_environment(ctx) || !cprim_cpu_choose_isa(ctx) ||
+        !choose_home(ctx))
         return false;
     *result = malloc(sizeof *ctx);
     if (!*result)

@@ -38,6 +38,7 @@ struct cprim_context {
     struct {
         void *cache;
         size_t cache_bytes;
+        cprim_isa isa;
     } cpu;
 
     struct {

@@ -164,10 +164,52 @@ static void run_and_judge(call *c, void (*judge)(call *c, cprim_status status))
     }
 }
 
+/* Runs c again from the same start at each lower instruction set. That must give the bits just compared, and
+ * costs no more data and no more modelling. */
+static void repeat_lower(call *c, const array start[SLOTS], cprim_status status)
+{
+    char name[100];
+    for (cprim_context **lower = lower_contexts; *lower; lower++) {
+        for (slot s = OUT; s < SLOTS; s++)
+            if (start[s].model)
+                memcpy(c->arg[s]->data, start[s].model, bytes_of(&start[s]));
+        EXPECT_STATUS(c->primitive->run(*lower, c), status);
+        for (slot s = OUT; s < SLOTS; s++)
+            if (c->arg[s]) {
+                c->arg[s]->computed = start[s].computed;
+                c->arg[s]->unspecified = start[s].unspecified;
+                snprintf(name, sizeof name, "with CPRIM_ISA=%s, %s",
+                         lower == lower_contexts ? "baseline" : "avx2", c->primitive->arg_names[s]);
+                compare_array(c->arg[s], name);
+            }
+    }
+}
+
+/* Compares c with its model, or after a fault only what lies round its outputs. */
+static void compare_everywhere(call *c, cprim_status status)
+{
+    array start[SLOTS] = {{0}};
+    for (slot s = OUT; s < SLOTS && lower_contexts[0]; s++)
+        if (c->arg[s] && c->arg[s]->count)
+            start[s] = copy_model(c->arg[s]);
+    if (status == CPRIM_OK)
+        c->primitive->model(c);
+    for (slot s = OUT; s < SLOTS; s++)
+        if (c->arg[s]) {
+            c->arg[s]->unspecified |= status != CPRIM_OK;
+            start[s].unspecified = c->arg[s]->unspecified;
+            start[s].computed = c->arg[s]->computed;
+        }
+    compare(c);
+    repeat_lower(c, start, status);
+    for (slot s = OUT; s < SLOTS; s++)
+        free(start[s].model);
+}
+
 static void judge_success(call *c, cprim_status status)
 {
     if (EXPECT_OK(status))
-        expect_results(c);
+        compare_everywhere(c, CPRIM_OK);
 }
 
 void check(call *c)
@@ -203,10 +245,7 @@ static void judge_fault(call *c, cprim_status status)
         status = cprim_synchronize(context);
     if (EXPECT_STATUS(status, CPRIM_ERROR_DATA))
         EXPECT(*cprim_last_error(context));
-    for (slot s = OUT; s < SLOTS; s++)
-        if (c->arg[s])
-            c->arg[s]->unspecified = true;
-    compare(c); /* its wait must succeed, for a fault is reported once */
+    compare_everywhere(c, CPRIM_ERROR_DATA); /* its wait must succeed, for a fault is reported once */
 }
 
 void check_data_fault(call *c)

@@ -55,6 +55,9 @@ int run_points(const point *points, size_t count, char **argv);
 extern enum gpu_kind { NO_GPU, STANDIN_GPU, REAL_GPU } gpu;
 extern cprim_backend backend;  /* the running point's */
 extern cprim_context *context; /* a fresh one of that backend for each point */
+/* Beside a CPU context: one like it for each lower instruction set, then NULL. check repeats calls in them.
+ */
+extern cprim_context *lower_contexts[];
 
 bool on_real_gpu(void);
 bool on_standin(void);

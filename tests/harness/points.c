@@ -8,7 +8,7 @@ enum { DEFAULT_SEED = 1, FAILURES_SHOWN = 5 };
 
 enum gpu_kind gpu;
 cprim_backend backend;
-cprim_context *context;
+cprim_context *context, *lower_contexts[3];
 
 static cprim_context_options context_options;
 static uint64_t seed, launches;
@@ -114,14 +114,42 @@ static void close_context(void)
         EXPECT(totals.cpu_calls == 0);
     cprim_destroy(context);
     context = NULL;
+    for (EACH(lower, lower_contexts)) {
+        cprim_destroy(*lower);
+        *lower = NULL;
+    }
+}
+
+static cprim_context *new_context(void)
+{
+    cprim_context *created;
+    if (cprim_create(&created, &context_options) != CPRIM_OK)
+        bail_out("cprim_create: %s", cprim_last_error(NULL));
+    return created;
+}
+
+static void open_lower_contexts(void)
+{
+    static const char *const levels[] = {"baseline", "avx2"};
+    cprim_info top;
+    EXPECT_OK(cprim_get_info(context, &top));
+    char cap[16] = "";
+    if (getenv("CPRIM_ISA"))
+        snprintf(cap, sizeof cap, "%s", getenv("CPRIM_ISA"));
+    for (size_t i = 0; i < LENGTH(levels) && !strstr(top.description, levels[i]); i++) {
+        setenv("CPRIM_ISA", levels[i], 1);
+        lower_contexts[i] = new_context();
+    }
+    setenv("CPRIM_ISA", cap, 1);
 }
 
 void use_context(cprim_context_options options)
 {
     close_context();
     context_options = options;
-    if (cprim_create(&context, &options) != CPRIM_OK)
-        bail_out("cprim_create: %s", cprim_last_error(NULL));
+    context = new_context();
+    if (options.backend == CPRIM_BACKEND_CPU)
+        open_lower_contexts();
 }
 
 static void report(bool ok, const char *label, const char *skip_reason)
