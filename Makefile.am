@@ -21,7 +21,15 @@ EXTRA_DIST = LICENSE CHANGELOG.md bootstrap docs
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = cprim.pc
 
-pkginclude_HEADERS = include/cprim/cprim.h include/cprim/types.h
+pkginclude_HEADERS = \
+	include/cprim/compact.h \
+	include/cprim/cprim.h \
+	include/cprim/move.h \
+	include/cprim/order.h \
+	include/cprim/reduce.h \
+	include/cprim/runtime.h \
+	include/cprim/scan.h \
+	include/cprim/types.h
 devicedir = $(pkgincludedir)/device
 device_HEADERS = \
 	include/cprim/device/adjacent.cuh \

@@ -28,16 +28,20 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/vector.c \
 	src/backend_cpu/vector.h \
 	src/core/backend.h \
+	src/core/by_key.c \
 	src/core/call.c \
 	src/core/call.h \
 	src/core/check.c \
 	src/core/check.h \
+	src/core/compact.c \
+	src/core/compact_view.h \
 	src/core/context.c \
 	src/core/context.h \
 	src/core/error.c \
 	src/core/fault.h \
 	src/core/half.h \
 	src/core/item.h \
+	src/core/live.h \
 	src/core/memory.c \
 	src/core/merge.c \
 	src/core/move.c \

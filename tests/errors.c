@@ -197,7 +197,7 @@ static void odd_descriptions(void)
     cprim_in in = CPRIM_IN(x, 6), reserved = in;
     cprim_out out = CPRIM_OUT(y, 6);
     EXPECT(!strcmp(cprim_last_error(context), ""));
-    reserved.reserved[2] = 1;
+    reserved.reserved[0] = 1;
     EXPECT_REFUSED(cprim_reduce(context, reserved, out, CPRIM_SUM, NULL), "in");
     EXPECT_REFUSED(cprim_reduce(context, CPRIM_NO_IN, out, CPRIM_SUM, NULL), "in");
     EXPECT_REFUSED(cprim_reduce(context, CPRIM_IN(x, UINT64_MAX / 2), out, CPRIM_SUM, NULL), "in");

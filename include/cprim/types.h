@@ -40,7 +40,9 @@ typedef struct cprim_in {
     const void *data;
     uint64_t count;
     cprim_type type;
-    uint64_t reserved[3]; /**< must be zero */
+    const void *live; /**< see cprim_live; or NULL */
+    cprim_type live_type;
+    uint64_t reserved[1]; /**< must be zero */
 } cprim_in;
 
 /** An array that a call writes. It may be longer than the result: the rest is left untouched. */
@@ -52,7 +54,18 @@ typedef struct cprim_out {
 
 static inline cprim_in cprim_make_in(const void *data, uint64_t count, cprim_type type)
 {
-    cprim_in in = {data, count, type, {0, 0, 0}};
+    cprim_in in = {data, count, type, NULL, CPRIM_NO_TYPE, {0}};
+    return in;
+}
+
+/** The first *live items of in, whose own count becomes its capacity. *live is a 32- or 64-bit integer that
+ * is read when the work runs, so an earlier queued call may write it. It also governs the arrays that have an
+ * item for each of in's, such as values and flags. Outputs are sized for the capacity, and their tails are
+ * left untouched. A live count above the capacity fails with CPRIM_ERROR_DATA. */
+static inline cprim_in cprim_live(cprim_in in, const void *live, cprim_type live_type)
+{
+    in.live = live;
+    in.live_type = live_type;
     return in;
 }
 
@@ -64,6 +77,7 @@ static inline cprim_out cprim_make_out(void *data, uint64_t count, cprim_type ty
 
 /** X(C type, cprim_type) for each C type that CPRIM_IN and CPRIM_OUT can infer. */
 #define CPRIM_C_TYPES(X)                                                                                     \
+    X(bool, CPRIM_U8)                                                                                        \
     X(char, CHAR_MIN < 0 ? CPRIM_I8 : CPRIM_U8)                                                              \
     X(signed char, CPRIM_I8)                                                                                 \
     X(unsigned char, CPRIM_U8)                                                                               \
@@ -98,6 +112,7 @@ CPRIM_C_TYPES(CPRIM_TYPE_OVERLOAD)
 #define CPRIM_OUT(pointer, count) cprim_make_out(pointer, count, CPRIM_TYPE_OF(pointer))
 #define CPRIM_IN_AS(pointer, count, type) cprim_make_in(pointer, count, type)
 #define CPRIM_OUT_AS(pointer, count, type) cprim_make_out(pointer, count, type)
+#define CPRIM_LIVE(pointer, capacity, live) cprim_live(CPRIM_IN(pointer, capacity), live, CPRIM_TYPE_OF(live))
 /** An optional array that is left out. An all-zero struct means the same. */
 #define CPRIM_NO_IN cprim_make_in(NULL, 0, CPRIM_NO_TYPE)
 #define CPRIM_NO_OUT cprim_make_out(NULL, 0, CPRIM_NO_TYPE)
@@ -148,5 +163,36 @@ typedef enum cprim_op {
     CPRIM_CONVERT,
     CPRIM_ABS /**< the lowest signed integer wraps to itself */
 } cprim_op;
+
+/** Items compare in the one order of cprim.h: NaN is highest and equals NaN, and -0 equals +0. */
+typedef enum cprim_test {
+    CPRIM_FLAGGED,
+    CPRIM_EQUAL,
+    CPRIM_NOT_EQUAL,
+    CPRIM_LESS,
+    CPRIM_LESS_EQUAL,
+    CPRIM_GREATER,
+    CPRIM_GREATER_EQUAL
+} cprim_test;
+
+/** Which items of an input pass. */
+typedef struct cprim_condition {
+    cprim_test test;
+    cprim_in operand;
+} cprim_condition;
+
+/** Those whose flag is not zero. flags has an 8-bit integer for each item, and the items may be opaque. */
+static inline cprim_condition cprim_flagged(cprim_in flags)
+{
+    cprim_condition condition = {CPRIM_FLAGGED, flags};
+    return condition;
+}
+
+/** Those for which `item test value` holds. value is one item of the input's type. */
+static inline cprim_condition cprim_compared(cprim_test test, cprim_in value)
+{
+    cprim_condition condition = {test, value};
+    return condition;
+}
 
 #endif

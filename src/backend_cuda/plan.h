@@ -28,6 +28,13 @@ static inline void cprim_cuda_launch(cprim_context *ctx, cprim_kernel kernel, ui
                              args);
 }
 
+/* The blocks for the tiles of an input's capacity. A live count may fill few of them, so it gets only as many
+ * as a GPU runs at once, which loop. */
+static inline uint64_t cprim_cuda_blocks_for(const cprim_length *length, uint64_t tiles)
+{
+    return length->live ? cprim_lesser(tiles, cprim_cuda_tuning.live_blocks) : tiles;
+}
+
 /* A board for one launch, of which the plan's need counts cprim_scratch_piece(bytes). One block needs none.
  */
 cprim_board cprim_cuda_take_board(cprim_context *ctx, uint64_t blocks, size_t bytes);

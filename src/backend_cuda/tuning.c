@@ -12,6 +12,7 @@ const cprim_tuning cprim_cuda_tuning = {
     .segmented_reduce = {2048, 1 << 19, 528},
     .merge = {4 * KB, 40 * KB, 512},
     .fill = {256, 4096, 1024},
+    .live_blocks = 1056,
     .one_block_reduce_bytes = 32 * KB,
     .longest_row_bytes = 1024 * KB,
     .split_launch_items = 1 << 23,

@@ -24,6 +24,7 @@ typedef struct cprim_tuning {
     cprim_tiling segmented_reduce;   /* in steps of the merge path */
     cprim_tiling merge;              /* in bytes of shared memory */
     cprim_tiling fill;               /* in vectors */
+    uint64_t live_blocks;            /* the most that a launch over a live count takes */
     uint64_t one_block_reduce_bytes; /* up to here, gathering totals costs more than it saves */
     uint64_t longest_row_bytes;      /* that one block reduces, however many rows there are */
     uint64_t split_launch_items;     /* from here on, a merge finds its tiles in a launch of its own */

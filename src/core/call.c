@@ -16,6 +16,17 @@ cprim_family cprim_family_of(cprim_primitive primitive)
     return primitives[primitive].family;
 }
 
+cprim_length cprim_view_length(const cprim_call *call, cprim_role input)
+{
+    cprim_role role = cprim_live_role_of(call, input);
+    const cprim_operand *live = &call->operands[role];
+    uint64_t capacity = call->operands[input].count;
+    if (!role || !cprim_has(call, role))
+        return (cprim_length){.capacity = capacity};
+    return (cprim_length){cprim_lesser(capacity, cprim_highest(live->type)), live->data,
+                          cprim_size_of(live->type) == 8};
+}
+
 cprim_segment_view cprim_view_segments(const cprim_call *call)
 {
     const cprim_operand *offsets = &call->operands[CPRIM_ROLE_OFFSETS];
@@ -44,6 +55,12 @@ cprim_index_output cprim_view_index_output(const cprim_call *call)
                                 .highest = cprim_highest(indices->type) - all_ones_is_taken,
                                 .wide = cprim_size_of(indices->type) == 8,
                                 .absolute = call->absolute_indices};
+}
+
+cprim_count_output cprim_view_count_output(const cprim_call *call, cprim_role role)
+{
+    const cprim_operand *out = &call->operands[role];
+    return (cprim_count_output){out->data, cprim_highest(out->type), cprim_size_of(out->type) == 8};
 }
 
 cprim_order cprim_view_order(const cprim_call *call)

@@ -2,6 +2,8 @@
 #ifndef CPRIM_CORE_CALL_H
 #define CPRIM_CORE_CALL_H
 
+#include "core/compact_view.h"
+#include "core/live.h"
 #include "core/order.h"
 #include "core/scalar.h"
 #include "core/segment_view.h"
@@ -14,6 +16,9 @@
     X(segmented_reduce, REDUCE)                                                                              \
     X(segmented_argmin, REDUCE)                                                                              \
     X(segmented_argmax, REDUCE)                                                                              \
+    X(reduce_by_key, BY_KEY)                                                                                 \
+    X(scan_by_key, BY_KEY)                                                                                   \
+    X(segmented_scan, BY_KEY)                                                                                \
     X(inclusive_scan, SCAN)                                                                                  \
     X(exclusive_scan, SCAN)                                                                                  \
     X(adjacent_difference, ADJACENT_DIFFERENCE)                                                              \
@@ -29,6 +34,12 @@
     X(segmented_topk_pairs, TOPK)                                                                            \
     X(merge, MERGE)                                                                                          \
     X(merge_pairs, MERGE)                                                                                    \
+    X(select, SELECT)                                                                                        \
+    X(partition, SELECT)                                                                                     \
+    X(partition3, SELECT)                                                                                    \
+    X(unique, SELECT)                                                                                        \
+    X(unique_by_key, SELECT)                                                                                 \
+    X(run_length_encode, RUN_LENGTH)                                                                         \
     X(transform, TRANSFORM)                                                                                  \
     X(fill, FILL)                                                                                            \
     X(iota, IOTA)                                                                                            \
@@ -40,11 +51,14 @@ typedef enum cprim_primitive { CPRIM_PRIMITIVES(CPRIM_PRIMITIVE_ENUMERATOR) } cp
 
 typedef enum cprim_family {
     CPRIM_FAMILY_REDUCE,
+    CPRIM_FAMILY_BY_KEY,
     CPRIM_FAMILY_SCAN,
     CPRIM_FAMILY_ADJACENT_DIFFERENCE,
     CPRIM_FAMILY_SORT,
     CPRIM_FAMILY_TOPK,
     CPRIM_FAMILY_MERGE,
+    CPRIM_FAMILY_SELECT,
+    CPRIM_FAMILY_RUN_LENGTH,
     CPRIM_FAMILY_TRANSFORM,
     CPRIM_FAMILY_FILL,
     CPRIM_FAMILY_IOTA,
@@ -63,7 +77,16 @@ typedef enum cprim_role {
     CPRIM_ROLE_OFFSETS,
     CPRIM_ROLE_ENDS,
     CPRIM_ROLE_INITIAL,
-    CPRIM_ROLE_OUT, /* outputs come last */
+    CPRIM_ROLE_CONDITION, /* flags, or the value to compare with */
+    CPRIM_ROLE_CONDITION_B,
+    CPRIM_ROLE_KEYS, /* whose runs divide the input */
+    CPRIM_ROLE_LIVE,
+    CPRIM_ROLE_LIVE_B,
+    CPRIM_ROLE_OUT,   /* outputs come last */
+    CPRIM_ROLE_OUT_B, /* the further parts of a partition */
+    CPRIM_ROLE_OUT_C,
+    CPRIM_ROLE_OUT_KEYS,
+    CPRIM_ROLE_OUT_COUNT,
     CPRIM_ROLE_OUT_VALUES,
     CPRIM_ROLE_OUT_INDICES,
     CPRIM_ROLE_COUNT
@@ -72,6 +95,8 @@ typedef enum cprim_role {
 /* A set of roles. */
 typedef unsigned cprim_roles;
 #define CPRIM_BIT(role) (1U << (role))
+#define CPRIM_ROLE(name) CPRIM_BIT(CPRIM_ROLE_##name)
+#define CPRIM_WORK CPRIM_BIT(CPRIM_ROLE_COUNT) /* among a live count's followers: the call's own count */
 #define CPRIM_OUTPUT_ROLES (CPRIM_BIT(CPRIM_ROLE_COUNT) - CPRIM_BIT(CPRIM_ROLE_OUT))
 #define CPRIM_FOR_EACH_ROLE(role, set)                                                                       \
     for (unsigned role##s_left = (set), role;                                                                \
@@ -81,7 +106,7 @@ typedef unsigned cprim_roles;
 typedef struct cprim_operand {
     const char *name; /* as the header calls it */
     void *data;
-    uint64_t count; /* of an output: the items that the call writes */
+    uint64_t count; /* of an output: the items that the call writes, or at most may write */
     cprim_type type;
 } cprim_operand;
 
@@ -95,8 +120,10 @@ typedef struct cprim_call {
     cprim_roles by_value; /* scalars in host memory, which the backend reads during the call */
     cprim_roles partial;  /* outputs of which some items may be left untouched */
     cprim_role may_replace[CPRIM_ROLE_COUNT]; /* for an input: the output that may lie on top of it, or 0 */
+    cprim_roles followers[2]; /* of LIVE and LIVE_B: these inputs may carry it, and all shrink with it */
 
-    bool segmented, exclusive, right, descending, absolute_indices, unsorted;
+    bool segmented, exclusive, right, descending, absolute_indices, unsorted, with_total, repeats_only;
+    uint8_t tests[2];           /* of CONDITION and CONDITION_B */
     uint8_t begin_bit, end_bit; /* of a sort's keys */
     uint64_t segment_count;
     uint64_t row_length, row_pitch;
@@ -120,12 +147,24 @@ static inline size_t cprim_key_bytes(const cprim_call *call)
     return cprim_size_of(call->operands[CPRIM_ROLE_IN].type);
 }
 
+/* LIVE or LIVE_B, whichever an array would follow; or 0. */
+static inline cprim_role cprim_live_role_of(const cprim_call *call, cprim_role array)
+{
+    return call->followers[0] & CPRIM_BIT(array)   ? CPRIM_ROLE_LIVE
+           : call->followers[1] & CPRIM_BIT(array) ? CPRIM_ROLE_LIVE_B
+                                                   : 0;
+}
+
+#define CPRIM_LIVE_ROLES (CPRIM_ROLE(LIVE) | CPRIM_ROLE(LIVE_B))
+
 const char *cprim_primitive_name(cprim_primitive primitive);
 cprim_family cprim_family_of(cprim_primitive primitive);
 
 /* Views of a call that backends share. A whole array is one row. */
+cprim_length cprim_view_length(const cprim_call *call, cprim_role input);
 cprim_segment_view cprim_view_segments(const cprim_call *call);
 cprim_index_output cprim_view_index_output(const cprim_call *call);
+cprim_count_output cprim_view_count_output(const cprim_call *call, cprim_role role);
 cprim_order
 cprim_view_order(const cprim_call *call); /* of a sort or a top-k; with zero_gap, for cprim_distinct_key */
 

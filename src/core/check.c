@@ -60,35 +60,90 @@ static void add(cprim_call *call, cprim_role role, const char *name, const void 
     call->present |= CPRIM_BIT(role);
 }
 
+static bool add_live_count(cprim_context *ctx, cprim_call *call, cprim_role input, cprim_in in)
+{
+    const char *name = call->operands[input].name;
+    cprim_role role = cprim_live_role_of(call, input);
+    if (!role)
+        return cprim_refuse(ctx, "%s cannot have a live count", name);
+    if (!cprim_is_index(in.live_type))
+        return cprim_refuse(ctx, "the live count of %s must have a 32- or 64-bit integer type", name);
+    if (cprim_has(call, role) &&
+        (call->operands[role].data != in.live || call->operands[role].type != in.live_type))
+        return cprim_refuse(ctx, "%s has another live count than the array that it goes with", name);
+    add(call, role, "the live count", in.live, 1, in.live_type);
+    call->scalars |= CPRIM_BIT(role);
+    return true;
+}
+
 bool cprim_add_input(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
                      cprim_accepts accepts)
 {
     add(call, role, name, in.data, in.count, in.type);
     return check_array(ctx, name, in.count, in.type, accepts) &&
-           cprim_check_reserved(ctx, name, in.reserved, sizeof in.reserved);
+           cprim_check_reserved(ctx, name, in.reserved, sizeof in.reserved) &&
+           ((!in.live && !in.live_type) || add_live_count(ctx, call, role, in));
 }
 
 bool cprim_add_output(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_out out,
                       cprim_accepts accepts, uint64_t count)
 {
     add(call, role, name, out.data, count, out.type);
+    cprim_role live = cprim_live_role_of(call, role);
+    if (live && cprim_has(call, live))
+        call->partial |= CPRIM_BIT(role);
     return check_array(ctx, name, out.count, out.type, accepts) &&
            (out.count >= count || cprim_refuse(ctx, "%s holds %" PRIu64 " items, but the result has %" PRIu64,
                                                name, out.count, count));
 }
 
+static bool check_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, cprim_role model)
+{
+    const cprim_operand *scalar = &call->operands[role];
+    call->scalars |= CPRIM_BIT(role);
+    return cprim_check_same_type(ctx, call, role, model) &&
+           (scalar->count == 1 ||
+            cprim_refuse(ctx, "%s must be one item, not %" PRIu64, scalar->name, scalar->count));
+}
+
+bool cprim_add_bounded_output(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name,
+                              cprim_out out, cprim_accepts accepts, uint64_t most)
+{
+    call->partial |= CPRIM_BIT(role);
+    return cprim_add_output(ctx, call, role, name, out, accepts, cprim_lesser(out.count, most));
+}
+
+bool cprim_add_condition(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name,
+                         cprim_condition condition)
+{
+    const cprim_operand *in = &call->operands[CPRIM_ROLE_IN];
+    if ((unsigned)condition.test > CPRIM_GREATER_EQUAL)
+        return cprim_refuse(ctx, "%s has the unknown test %d", name, (int)condition.test);
+    call->tests[role - CPRIM_ROLE_CONDITION] = (uint8_t)condition.test;
+    if (condition.test == CPRIM_FLAGGED)
+        call->followers[0] |= CPRIM_BIT(role);
+    else if (!cprim_is_number(in->type))
+        return cprim_refuse(ctx, "%s must have a number type to be compared, not an opaque one", in->name);
+    if (!cprim_add_input(ctx, call, role, name, condition.operand, CPRIM_NUMBERS))
+        return false;
+    if (condition.test == CPRIM_FLAGGED)
+        return cprim_check_same_count(ctx, call, role, CPRIM_ROLE_IN) &&
+               (cprim_size_of(condition.operand.type) == 1 ||
+                cprim_refuse(ctx, "%s must have 8-bit flags, not %s", name,
+                             cprim_type_name(condition.operand.type)));
+    return check_scalar(ctx, call, role, CPRIM_ROLE_IN);
+}
+
 bool cprim_add_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
                       cprim_scalar *fallback)
 {
-    call->scalars |= CPRIM_BIT(role);
     if (fallback && !cprim_is_given(in)) {
         add(call, role, name, fallback, 1, call->operands[CPRIM_ROLE_OUT].type);
         call->by_value |= CPRIM_BIT(role);
         return true;
     }
     return cprim_add_input(ctx, call, role, name, in, CPRIM_ANY_ITEMS) &&
-           cprim_check_same_type(ctx, call, role, CPRIM_ROLE_OUT) &&
-           (in.count == 1 || cprim_refuse(ctx, "%s must be one item, not %" PRIu64, name, in.count));
+           check_scalar(ctx, call, role, CPRIM_ROLE_OUT);
 }
 
 static bool add_rows(cprim_context *ctx, cprim_call *call, const cprim_segments *rows)
@@ -197,7 +252,8 @@ static bool check_apart(cprim_context *ctx, const cprim_call *call, cprim_role o
         return true;
     if (call->may_replace[other] != output)
         return cprim_refuse(ctx, "%s overlaps %s", a->name, b->name);
-    return (a->data == b->data && a->count == b->count && cprim_size_of(a->type) == cprim_size_of(b->type)) ||
+    bool is_broadcast = call->scalars & CPRIM_BIT(other) && a->count > 1;
+    return (a->data == b->data && !is_broadcast && cprim_size_of(a->type) == cprim_size_of(b->type)) ||
            cprim_refuse(ctx, "%s overlaps %s without lying exactly on top of it", a->name, b->name);
 }
 

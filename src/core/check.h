@@ -30,6 +30,14 @@ bool cprim_add_input(cprim_context *ctx, cprim_call *call, cprim_role role, cons
 bool cprim_add_output(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_out out,
                       cprim_accepts accepts, uint64_t count);
 
+/* An output whose number of results, up to most, only the data shows. The backend checks that they fit. */
+bool cprim_add_bounded_output(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name,
+                              cprim_out out, cprim_accepts accepts, uint64_t most);
+
+/* On the items of the input, as CONDITION or CONDITION_B. */
+bool cprim_add_condition(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name,
+                         cprim_condition condition);
+
 /* One item of the output's type. If in is left out, *fallback takes its place; NULL makes it required. */
 bool cprim_add_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
                       cprim_scalar *fallback);

@@ -55,6 +55,15 @@ bool cprim_collect_fault(cprim_context *ctx, uint64_t *word)
                           position);
     case CPRIM_FAULT_INDEX:
         return cprim_fail(ctx, CPRIM_ERROR_DATA, "indices[%" PRIu64 "] is out of range", position);
+    case CPRIM_FAULT_LIVE_COUNT:
+        return cprim_fail(ctx, CPRIM_ERROR_DATA, "a live count is negative or above its capacity of %" PRIu64,
+                          position);
+    case CPRIM_FAULT_COUNT_WIDTH:
+        return cprim_fail(ctx, CPRIM_ERROR_DATA, "a count or length of %" PRIu64 " is too large for its type",
+                          position);
+    case CPRIM_FAULT_OUTPUT_FULL:
+        return cprim_fail(ctx, CPRIM_ERROR_DATA, "an output is too short for its %" PRIu64 " results",
+                          position);
     default:
         return cprim_fail(ctx, CPRIM_ERROR_DATA,
                           "indices: the index in segment %" PRIu64 " is too large for its type", position);

@@ -8,7 +8,10 @@
 typedef enum cprim_fault_kind {
     CPRIM_FAULT_SEGMENT = 1, /* position: the segment */
     CPRIM_FAULT_INDEX,       /* position: in the index array */
-    CPRIM_FAULT_INDEX_WIDTH  /* position: the segment */
+    CPRIM_FAULT_INDEX_WIDTH, /* position: the segment */
+    CPRIM_FAULT_LIVE_COUNT,  /* position: the capacity */
+    CPRIM_FAULT_COUNT_WIDTH, /* position: the count */
+    CPRIM_FAULT_OUTPUT_FULL  /* position: the number of results */
 } cprim_fault_kind;
 
 enum { CPRIM_FAULT_KIND_SHIFT = 48, CPRIM_FAULT_PRIMITIVE_SHIFT = 56 };

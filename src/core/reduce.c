@@ -17,14 +17,10 @@ static cprim_status reduce(cprim_context *ctx, cprim_primitive primitive, cprim_
     static const cprim_reduce_options defaults;
     options = options ? options : &defaults;
     cprim_call call = {.primitive = primitive, .op = op};
-    if (!CPRIM_BEGIN_CALL(ctx, &call, options) || !add_items(ctx, &call, in, segments) ||
-        !cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, call.count) ||
-        !cprim_check_op(ctx, &call, CPRIM_XOR) || !cprim_check_not_narrowing(ctx, &call))
-        return cprim_result(ctx);
-    cprim_scalar identity = cprim_identity(op, out.type, false);
-    if (cprim_add_scalar(ctx, &call, CPRIM_ROLE_INITIAL, "options->initial", options->initial, &identity))
-        cprim_dispatch(ctx, &call);
-    return ctx->status;
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_items(ctx, &call, in, segments) &&
+        cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, call.count))
+        cprim_dispatch_fold(ctx, &call, options->initial, false);
+    return cprim_result(ctx);
 }
 
 static bool add_index_outputs(cprim_context *ctx, cprim_call *call, cprim_out indices, cprim_out keys)

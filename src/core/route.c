@@ -53,10 +53,31 @@ static bool run(cprim_context *ctx, const cprim_backend_vtable *backend, const c
     return cprim_is_ok(ctx);
 }
 
-bool cprim_run_on_cpu(cprim_context *ctx, const cprim_call *call)
+/* Turns live counts that the host can read now into plain item counts. */
+static bool apply_live_counts(cprim_context *ctx, cprim_call *call, cprim_roles roles)
+{
+    CPRIM_FOR_EACH_ROLE (live, roles & CPRIM_LIVE_ROLES) {
+        cprim_roles followers = call->followers[live - CPRIM_ROLE_LIVE];
+        cprim_role input = (cprim_role)__builtin_ctz(followers & call->present);
+        uint64_t fault = 0;
+        cprim_length length = cprim_view_length(call, input);
+        uint64_t unused = call->operands[input].count -
+                          cprim_read_length(&length, &(cprim_fault_sink){&fault, call->primitive});
+        if (!cprim_collect_fault(ctx, &fault))
+            return false;
+        CPRIM_FOR_EACH_ROLE (role, followers & call->present)
+            call->operands[role].count -= unused;
+        call->count -= followers & CPRIM_WORK ? unused : 0;
+        call->present &= ~CPRIM_BIT(live);
+    }
+    return true;
+}
+
+bool cprim_run_on_cpu(cprim_context *ctx, cprim_call *call)
 {
     uint64_t fault = 0;
-    return run(ctx, &cprim_cpu_backend, call, &fault) && cprim_collect_fault(ctx, &fault);
+    return apply_live_counts(ctx, call, call->present) && run(ctx, &cprim_cpu_backend, call, &fault) &&
+           cprim_collect_fault(ctx, &fault);
 }
 
 bool cprim_run_on_gpu(cprim_context *ctx, const cprim_call *call, cprim_roles host, bool wait)
@@ -114,6 +135,8 @@ void cprim_dispatch(cprim_context *ctx, cprim_call *call)
                      call->operands[__builtin_ctz(places.host)].name);
         return;
     }
+    if (!apply_live_counts(ctx, call, call->by_value))
+        return;
     bool uses_gpu_memory = places.shared || places.device;
     bool goes_home = uses_gpu_memory || ctx->options.backend != CPRIM_BACKEND_DEFAULT || ctx->options.verify;
     const cprim_backend_vtable *backend = goes_home ? cprim_home(ctx) : &cprim_cpu_backend;
@@ -128,4 +151,13 @@ void cprim_dispatch(cprim_context *ctx, cprim_call *call)
     }
     if (ctx->status != CPRIM_ERROR_ARGUMENT)
         ++*(backend->gpu ? &ctx->stats.gpu_calls : &ctx->stats.cpu_calls);
+}
+
+void cprim_dispatch_fold(cprim_context *ctx, cprim_call *call, cprim_in initial, bool is_hidden)
+{
+    if (!cprim_check_op(ctx, call, CPRIM_XOR) || !cprim_check_not_narrowing(ctx, call))
+        return;
+    cprim_scalar identity = cprim_identity(call->op, call->operands[CPRIM_ROLE_OUT].type, is_hidden);
+    if (cprim_add_scalar(ctx, call, CPRIM_ROLE_INITIAL, "options->initial", initial, &identity))
+        cprim_dispatch(ctx, call);
 }

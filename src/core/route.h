@@ -18,11 +18,15 @@ static inline bool cprim_must_wait(const cprim_context *ctx, const cprim_places 
 /* Checks addresses, chooses a backend and runs the call there; in a workspace query, only notes its need. */
 void cprim_dispatch(cprim_context *ctx, cprim_call *call);
 
+/* The same for a reduction or a scan of IN into OUT, once its operator and initial value have been checked.
+ * With no initial value, is_hidden says that the identity is never a result, only an operand. */
+void cprim_dispatch_fold(cprim_context *ctx, cprim_call *call, cprim_in initial, bool is_hidden);
+
 /* Sorts the arrays by place, and marks the scalars that go by value. Refuses another device's memory. */
 bool cprim_locate_operands(cprim_context *ctx, cprim_call *call, cprim_places *places);
 
-/* Runs a call whose arrays the CPU reaches. */
-bool cprim_run_on_cpu(cprim_context *ctx, const cprim_call *call);
+/* Runs a call whose arrays the CPU reaches. Its live counts become plain ones first. */
+bool cprim_run_on_cpu(cprim_context *ctx, cprim_call *call);
 
 /* Runs a call on the entered GPU, staging what lies in host memory. If it waits, it reports faults. */
 bool cprim_run_on_gpu(cprim_context *ctx, const cprim_call *call, cprim_roles host, bool wait);

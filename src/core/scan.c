@@ -2,13 +2,12 @@
 #include "core/route.h"
 
 /* One result for each item, which may replace it. */
-static bool add_arrays(cprim_context *ctx, cprim_call *call, cprim_in in, cprim_out out, cprim_op last_op)
+static bool add_arrays(cprim_context *ctx, cprim_call *call, cprim_in in, cprim_out out)
 {
-    call->count = in.count;
+    call->count = in.count + call->with_total;
     call->may_replace[CPRIM_ROLE_IN] = CPRIM_ROLE_OUT;
     return cprim_add_input(ctx, call, CPRIM_ROLE_IN, "in", in, CPRIM_NUMBERS) &&
-           cprim_add_output(ctx, call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, in.count) &&
-           cprim_check_op(ctx, call, last_op) && cprim_check_not_narrowing(ctx, call);
+           cprim_add_output(ctx, call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, call->count);
 }
 
 static cprim_status scan(cprim_context *ctx, cprim_primitive primitive, cprim_in in, cprim_out out,
@@ -16,13 +15,16 @@ static cprim_status scan(cprim_context *ctx, cprim_primitive primitive, cprim_in
 {
     static const cprim_scan_options defaults;
     options = options ? options : &defaults;
-    cprim_call call = {.primitive = primitive, .op = op, .exclusive = primitive == CPRIM_CALL_exclusive_scan};
-    if (!CPRIM_BEGIN_CALL(ctx, &call, options) || !add_arrays(ctx, &call, in, out, CPRIM_XOR))
-        return cprim_result(ctx);
-    cprim_scalar identity = cprim_identity(op, out.type, !call.exclusive);
-    if (cprim_add_scalar(ctx, &call, CPRIM_ROLE_INITIAL, "options->initial", options->initial, &identity))
-        cprim_dispatch(ctx, &call);
-    return ctx->status;
+    cprim_call call = {.primitive = primitive,
+                       .op = op,
+                       .exclusive = primitive == CPRIM_CALL_exclusive_scan,
+                       .with_total = options->with_total};
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) &&
+        (call.exclusive || !call.with_total ||
+         cprim_refuse(ctx, "options->with_total is for exclusive scans")) &&
+        add_arrays(ctx, &call, in, out))
+        cprim_dispatch_fold(ctx, &call, options->initial, !call.exclusive);
+    return cprim_result(ctx);
 }
 
 cprim_status cprim_inclusive_scan(cprim_context *ctx, cprim_in in, cprim_out out, cprim_op op,
@@ -45,7 +47,8 @@ cprim_status cprim_adjacent_difference(cprim_context *ctx, cprim_in in, cprim_ou
     cprim_call call = {.primitive = CPRIM_CALL_adjacent_difference,
                        .op = options->op == CPRIM_DEFAULT_OP ? CPRIM_SUBTRACT : options->op,
                        .right = options->right};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_arrays(ctx, &call, in, out, CPRIM_DIVIDE))
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_arrays(ctx, &call, in, out) &&
+        cprim_check_op(ctx, &call, CPRIM_DIVIDE) && cprim_check_not_narrowing(ctx, &call))
         cprim_dispatch(ctx, &call);
     return cprim_result(ctx);
 }

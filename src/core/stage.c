@@ -4,7 +4,8 @@
 static void *replaced_copy(const cprim_stage *stage, const cprim_call *call, cprim_role output)
 {
     CPRIM_FOR_EACH_ROLE (input, stage->owned & ~CPRIM_OUTPUT_ROLES)
-        if (call->operands[input].data == call->operands[output].data)
+        if (call->operands[input].data == call->operands[output].data &&
+            call->operands[input].count >= call->operands[output].count)
             return stage->call.operands[input].data;
     return NULL;
 }
@@ -18,6 +19,8 @@ bool cprim_stage_in(cprim_context *ctx, cprim_stage *stage, const cprim_call *ca
         cprim_operand *copy = &stage->call.operands[role];
         size_t bytes = cprim_operand_bytes(copy);
         bool is_output = role >= CPRIM_ROLE_OUT;
+        if (bytes == 0) /* after a live count of 0 */
+            continue;
         if (kind != CPRIM_STAGE_SNAPSHOT) {
             ctx->stats.staged_bytes += bytes;
             if (is_output && (copy->data = replaced_copy(stage, call, role)))
@@ -39,8 +42,8 @@ bool cprim_stage_out(cprim_context *ctx, const cprim_stage *stage, const cprim_c
 {
     CPRIM_FOR_EACH_ROLE (role, stage->roles & CPRIM_OUTPUT_ROLES) {
         const cprim_operand *copy = &stage->call.operands[role];
-        if (!ctx->gpu.backend->gpu->copy(ctx, call->operands[role].data, copy->data,
-                                         cprim_operand_bytes(copy)))
+        if (copy->count && !ctx->gpu.backend->gpu->copy(ctx, call->operands[role].data, copy->data,
+                                                        cprim_operand_bytes(copy)))
             return false;
     }
     return true;

@@ -344,7 +344,8 @@ CHECK_KERNEL(check_look_back)
     if (cprim_warp() > 0)
         return;
     const cprim_board board = {(uint64_t *)args.memory, args.seed | 1};
-    affine prefix = cprim_look_back(board, map_at(args, cprim_tile() + 1), map_at(args, 0), compose());
+    affine prefix = cprim_look_back(board, cprim_tile(), cprim_tile_count(), map_at(args, cprim_tile() + 1),
+                                    map_at(args, 0), compose());
     if (cprim_lane() == cprim_tile() % CPRIM_WARP)
         CHECK(prefix == composed(args, 0, cprim_tile() + 1));
 }

@@ -188,7 +188,8 @@ inline T cprim_atomic_add(T *to, std::common_type_t<T> amount)
     return (*to += amount) - amount;
 }
 
-inline uint32_t cprim_atomic_max(uint32_t *to, uint32_t word)
+template <typename Word>
+Word cprim_atomic_max(Word *to, std::common_type_t<Word> word)
 {
     standin::yield(false);
     return std::exchange(*to, std::max(*to, word));

@@ -37,29 +37,43 @@ struct cprim_block_scan_storage {
     T warp_totals[THREADS / CPRIM_WARP], warp_prefixes[THREADS / CPRIM_WARP];
 };
 
-/** What precedes the block, op the threads below this one. All of warp 0 calls prefix_of(the block's total)
- *  to learn what precedes the block: see cprim_running_prefix and cprim_look_back. */
+/** What precedes the block, op the warps below this one, whose totals lie in their last lanes. All of warp 0
+ * calls prefix_of(the block's total) to learn what precedes the block: see cprim_running_prefix and
+ * cprim_look_back. */
 template <typename T, int THREADS, typename Op, typename Prefix>
-CPRIM_DEVICE T cprim_block_exclusive_scan(cprim_block_scan_storage<T, THREADS> &storage, T value,
-                                          const Op &op, Prefix &&prefix_of)
+CPRIM_DEVICE T cprim_block_scan_warps(cprim_block_scan_storage<T, THREADS> &storage, T warp_total,
+                                      const Op &op, Prefix &&prefix_of)
 {
     const unsigned warps = THREADS / CPRIM_WARP, lane = cprim_lane();
-    T through = cprim_warp_inclusive_scan(value, op);
     if (lane == CPRIM_WARP - 1)
-        storage.warp_totals[cprim_warp()] = through;
+        storage.warp_totals[cprim_warp()] = warp_total;
     cprim_sync_block();
     if (cprim_warp() == 0) {
-        T warps_through = cprim_warp_scan_back(lane < warps ? storage.warp_totals[lane] : value, op,
-                                               lane < warps ? lane : 0);
+        T warps_through = storage.warp_totals[lane % warps];
+        CPRIM_UNROLL
+        for (unsigned distance = 1; distance < warps; distance *= 2) {
+            T left = cprim_shuffle_up(warps_through, distance);
+            if (distance <= lane && lane < warps)
+                warps_through = op(left, warps_through);
+        }
         T warps_below = cprim_shuffle_up(warps_through, 1);
         T prefix = prefix_of(cprim_shuffle(warps_through, warps - 1));
         if (lane < warps)
             storage.warp_prefixes[lane] = lane == 0 ? prefix : op(prefix, warps_below);
     }
-    T below = cprim_shuffle_up(through, 1);
     cprim_sync_block();
-    T prefix = storage.warp_prefixes[cprim_warp()];
-    return lane == 0 ? prefix : op(prefix, below);
+    return storage.warp_prefixes[cprim_warp()];
+}
+
+/** The same with a value for each thread: what precedes the block, op the threads below this one. */
+template <typename T, int THREADS, typename Op, typename Prefix>
+CPRIM_DEVICE T cprim_block_exclusive_scan(cprim_block_scan_storage<T, THREADS> &storage, T value,
+                                          const Op &op, Prefix &&prefix_of)
+{
+    T through = cprim_warp_inclusive_scan(value, op);
+    T below = cprim_shuffle_up(through, 1);
+    T prefix = cprim_block_scan_warps(storage, through, op, prefix_of);
+    return cprim_lane() == 0 ? prefix : op(prefix, below);
 }
 
 template <typename T, int THREADS, typename Op, typename Prefix>

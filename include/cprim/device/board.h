@@ -5,8 +5,8 @@
 
 #include <stdint.h>
 
-/** Each word that is posted carries the tag. So a board needs no clearing between launches, only a tag that
- *  it has not held since it was zeroed. The tag is never 0. */
+/** Each word that is posted carries the tag. So a board needs no clearing between launches, only a tag
+ *  above all that it has held since it was zeroed. The tag is never 0. */
 typedef struct cprim_board {
     uint64_t *words; /**< aligned to 32 bytes */
     uint32_t tag;
@@ -15,7 +15,7 @@ typedef struct cprim_board {
 /** The room for one value. Slots that shared a 32-byte sector would slow each other down. */
 #define CPRIM_SLOT_BYTES(value_bytes) (((value_bytes) + 15) / 16 * 32)
 
-/** The slots that cprim_look_back needs. */
-#define CPRIM_LOOK_BACK_SLOTS(tiles) ((tiles) + (tiles) / 32 + (tiles) / 1024 + 1)
+/** The slots that cprim_for_tiles_in_order and cprim_look_back need. */
+#define CPRIM_LOOK_BACK_SLOTS(tiles) ((tiles) + (tiles) / 32 + (tiles) / 1024 + 2)
 
 #endif

@@ -82,29 +82,55 @@ CPRIM_DEVICE T cprim_slot<T>::await() const
     return watch.value();
 }
 
-/** initial op the totals of all lower tiles. One whole warp of every block makes the call, with the same
- * total in each lane. A launch of one block needs no board.
+/** Calls work(tile) for this block's share of the tiles, such that a tile may wait for lower ones. With a
+ * block for each tile that is the block's own. Fewer blocks draw tickets from the board, as one that has not
+ * started could hold the others up for ever. */
+template <typename Work>
+CPRIM_DEVICE void cprim_for_tiles_in_order(const cprim_board &board, unsigned tiles, const Work &work)
+{
+    CPRIM_SHARED(ticket, unsigned);
+    const bool draws = tiles > cprim_tile_count();
+    do {
+        if (!CPRIM_LIKELY(!draws)) {
+            cprim_sync_block(); /* the last tile has finished with shared memory */
+            if (cprim_thread() == 0) {
+                cprim_atomic_max(board.words, (uint64_t)board.tag << 32);
+                ticket = (unsigned)cprim_atomic_add(board.words, (uint64_t)1);
+            }
+            cprim_sync_block();
+        }
+        const unsigned tile = draws ? ticket : cprim_tile();
+        if (tile >= tiles)
+            return;
+        work(tile);
+    } while (draws);
+}
+
+/** initial op the totals of all lower tiles. One whole warp makes the call for every tile, with the same
+ * total in each lane. A single tile needs no board.
  *
  *  A warp's width of tiles make a group, and as many groups a span; the last tile of each posts for it. A
  * tile combines a span's prefix, the totals of the groups since, and the totals of the tiles since. It reads
  * the group before its own tile by tile, because that one's total would come a round trip later. That tree
  * never depends on timing, so floats give the same bits every run. */
 template <typename T, typename Op>
-CPRIM_DEVICE T cprim_look_back(const cprim_board &board, T total, T initial, const Op &op)
+CPRIM_DEVICE T cprim_look_back(const cprim_board &board, unsigned tile, unsigned tiles, T total, T initial,
+                               const Op &op)
 {
-    const unsigned tile = cprim_tile(), tiles = cprim_tile_count(), lane = cprim_lane();
+    const unsigned lane = cprim_lane();
     if (tiles == 1)
         return initial;
     const unsigned group = tile / CPRIM_WARP, tiles_before = tile % CPRIM_WARP;
     const unsigned settled = group > 0 ? group - 1 : 0; /* groups that are read as one total */
     const unsigned span = settled / CPRIM_WARP, groups_before = settled % CPRIM_WARP;
-    const unsigned group_slots = tiles, span_slots = tiles + tiles / CPRIM_WARP;
+    const unsigned tile_slots = 1; /* after the tickets */
+    const unsigned group_slots = tile_slots + tiles, span_slots = group_slots + tiles / CPRIM_WARP;
     const bool ends_group = tiles_before == CPRIM_WARP - 1;
     if (lane == 0)
-        cprim_slot<T>(board, tile).post(total);
+        cprim_slot<T>(board, tile_slots + tile).post(total);
 
-    cprim_watch<T> own_group({board, tile - tiles_before + lane}, lane < tiles_before);
-    cprim_watch<T> last_group({board, settled * CPRIM_WARP + lane}, group > 0);
+    cprim_watch<T> own_group({board, tile_slots + tile - tiles_before + lane}, lane < tiles_before);
+    cprim_watch<T> last_group({board, tile_slots + settled * CPRIM_WARP + lane}, group > 0);
     cprim_watch<T> groups({board, group_slots + settled - groups_before + lane}, lane < groups_before);
     cprim_watch<T> span_prefix({board, span_slots + span}, span > 0);
     auto poll_all = [&] {

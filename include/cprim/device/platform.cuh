@@ -298,6 +298,11 @@ CPRIM_DEVICE uint32_t cprim_atomic_max(uint32_t *to, uint32_t word)
     return atomicMax(to, word);
 }
 
+CPRIM_DEVICE uint64_t cprim_atomic_max(uint64_t *to, uint64_t word)
+{
+    return atomicMax((unsigned long long *)to, word);
+}
+
 CPRIM_DEVICE uint32_t cprim_atomic_or(uint32_t *to, uint32_t bits)
 {
     return atomicOr(to, bits);

@@ -4,6 +4,8 @@
 
 #include <cprim/device/board.h>
 
+#include "core/compact_view.h"
+#include "core/live.h"
 #include "core/order.h"
 #include "core/segment_view.h"
 

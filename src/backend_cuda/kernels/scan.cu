@@ -33,7 +33,9 @@ CPRIM_DEVICE void scan(const cprim_fold_args &args)
         total = fold.absorb(total, items, 0);
     }
 
-    auto look_back = [&](Total tile_total) { return cprim_look_back(args.board, tile_total, initial, fold); };
+    auto look_back = [&](Total tile_total) {
+        return cprim_look_back(args.board, cprim_tile(), cprim_tile_count(), tile_total, initial, fold);
+    };
     Total prefix = cprim_shuffle(cprim_block_exclusive_scan(storage, total, fold, look_back), 0);
 
     CPRIM_NO_UNROLL
