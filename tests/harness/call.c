@@ -240,7 +240,10 @@ void check_refused(call *c, cprim_status status, const char *words)
 
 static void judge_fault(call *c, cprim_status status)
 {
-    bool queued = backend != CPRIM_BACKEND_CPU && c->arg[c->arg[OUT] ? OUT : OUT2]->where == DEVICE;
+    slot output = OUT;
+    while (!c->arg[output])
+        output++;
+    bool queued = backend != CPRIM_BACKEND_CPU && c->arg[output]->where == DEVICE;
     if (queued && status == CPRIM_OK)
         status = cprim_synchronize(context);
     if (EXPECT_STATUS(status, CPRIM_ERROR_DATA))

@@ -171,7 +171,21 @@ void copy_item(array *to, uint64_t i, const array *from, uint64_t j);
 
 /* ---- call.c ---- */
 
-typedef enum slot { IN, IN2, VALUES, VALUES2, SCALAR, STEP, OFFSETS, ENDS, OUT, OUT2, SLOTS } slot;
+typedef enum slot {
+    IN,
+    IN2,
+    VALUES,
+    VALUES2,
+    SCALAR,
+    STEP,
+    OFFSETS,
+    ENDS,
+    OUT,
+    OUT2,
+    OUT3,
+    OUT_COUNT,
+    SLOTS
+} slot;
 
 enum call_flags {
     /* Where the arrays lie. */
