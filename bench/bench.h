@@ -34,7 +34,7 @@ extern "C" {
 #define PRIMITIVE_ID(name, ...) P_##name,
 typedef enum primitive_id { BENCH_PRIMITIVES(PRIMITIVE_ID) PRIMITIVE_COUNT } primitive_id;
 
-#define BIT(i) (UINT32_C(1) << (i))
+#define BIT(i) (UINT64_C(1) << (i))
 #define EVERY_SIZE (BIT(12) | BIT(16) | BIT(20) | BIT(24) | BIT(28))
 #define RAGGED_SHAPES (BIT(ROWS_32) - BIT(MEAN_4))
 #define ROW_SHAPES (BIT(ROWS_32) | BIT(ROWS_2048))
@@ -55,8 +55,11 @@ typedef struct row_spec {
     primitive_id primitive;
     cprim_type type, second_type;
     cprim_op op;
-    uint32_t shapes, sizes, flags, target;
+    uint64_t shapes;
+    uint32_t sizes, flags, target;
 } row_spec;
+
+enum { MOST_ARRAYS = 4 };
 
 /* One call, ready to run. Merges find both of their inputs in one array, on either side of `split`. */
 typedef struct bench_job {
@@ -65,8 +68,8 @@ typedef struct bench_job {
     int size; /* n is at most 2^size */
     uint64_t n, split, seed;
     bool misaligned;
-    cprim_in in[2];
-    cprim_out out[2];
+    cprim_in in[MOST_ARRAYS];
+    cprim_out out[MOST_ARRAYS];
     const void *original; /* of an in-place call's input */
     const int32_t *offsets;
     uint64_t segments, row_length; /* equal rows have offsets too, for the peers that need them */

@@ -106,7 +106,9 @@ static bool check(contender who, const char *reference, bench_job *job, const be
     size_t at = machine->first_difference(outputs.base, expected.base, outputs.used);
     if (at == SIZE_MAX)
         return true;
-    int slot = job->out[1].data && outputs.base + at + 8 > (char *)job->out[1].data;
+    int slot = MOST_ARRAYS - 1;
+    while (slot && !(job->out[slot].data && outputs.base + at + 8 > (char *)job->out[slot].data))
+        slot--;
     ptrdiff_t byte = outputs.base + at - (char *)job->out[slot].data;
     fprintf(stderr, "%s: %s differs from %s in output %d, in the 8 bytes from item %td\n", result->label,
             who.name, reference, slot, byte / (ptrdiff_t)width_of(job->out[slot].type));

@@ -12,7 +12,7 @@
 
 /* Picks rows. NULL lists and a size of 0 match any. */
 typedef struct row_filter {
-    uint32_t primitives;
+    uint64_t primitives;
     int size;
     const char *types, *shapes;
 } row_filter;
