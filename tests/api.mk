@@ -8,6 +8,7 @@ tests_libharness_la_SOURCES = \
 	tests/harness/driver.c \
 	tests/harness/harness.h \
 	tests/harness/keys.c \
+	tests/harness/live.c \
 	tests/harness/merge.c \
 	tests/harness/move.c \
 	tests/harness/number.c \

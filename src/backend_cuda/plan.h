@@ -30,9 +30,11 @@ static inline void cprim_cuda_launch(cprim_context *ctx, cprim_kernel kernel, ui
 
 /* The blocks for the tiles of an input's capacity. A live count may fill few of them, so it gets only as many
  * as a GPU runs at once, which loop. */
-static inline uint64_t cprim_cuda_blocks_for(const cprim_length *length, uint64_t tiles)
+static inline uint64_t cprim_cuda_blocks_for(const cprim_context *ctx, const cprim_length *length,
+                                             uint64_t tiles)
 {
-    return length->live ? cprim_lesser(tiles, cprim_cuda_tuning.live_blocks) : tiles;
+    uint64_t resident = (uint64_t)cprim_cuda_of(ctx)->processors * 8;
+    return length->live ? cprim_lesser(tiles, cprim_lesser(resident, cprim_cuda_tuning.live_blocks)) : tiles;
 }
 
 /* A board for one launch, of which the plan's need counts cprim_scratch_piece(bytes). One block needs none.

@@ -89,6 +89,12 @@ array *new_array(cprim_type type, uint64_t count, memory where, size_t skew, boo
     return a;
 }
 
+void shorten_array(array *a, uint64_t slack)
+{
+    a->count -= slack;
+    a->slack = slack;
+}
+
 array *new_view(const array *of, cprim_type type)
 {
     array *a = allocate(sizeof *a);
@@ -173,12 +179,15 @@ void compare_array(array *a, const char *name)
 
 cprim_in in_of(const array *a)
 {
-    return a ? CPRIM_IN_AS(a->data, a->count, a->type) : CPRIM_NO_IN;
+    if (!a)
+        return CPRIM_NO_IN;
+    cprim_in in = CPRIM_IN_AS(a->data, a->count + a->slack, a->type);
+    return a->live ? cprim_live(in, a->live->data, a->live->type) : in;
 }
 
 cprim_out out_of(const array *a)
 {
-    return a ? CPRIM_OUT_AS(a->data, a->count, a->type) : CPRIM_NO_OUT;
+    return a ? CPRIM_OUT_AS(a->data, a->count + a->slack, a->type) : CPRIM_NO_OUT;
 }
 
 size_t bytes_of(const array *a)

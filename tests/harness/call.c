@@ -18,6 +18,10 @@ void describe_current_call(void)
     if (c->keys || c->end_bit || c->k)
         printf("#     distribution %d, bits [%d, %d), k %" PRIu64 "\n", c->keys, c->begin_bit, c->end_bit,
                c->k);
+    for (EACH(live, c->live))
+        if (live->count)
+            printf("#     a live count: %s in %s memory, with a slack of %" PRIu64 "\n",
+                   type_name(live->count->type), memories[live->count->where], live->slack);
     for (slot s = 0; s < SLOTS; s++) {
         const array *a = c->arg[s];
         if (a)
@@ -31,8 +35,10 @@ static void add(call *c, slot s, cprim_type type, uint64_t count, memory where)
 {
     size_t step = alignment_of(type) << random_below(4);
     size_t skew = c->flags & ALIGNED ? 0 : step * random_below(64) % 64;
-    c->arg[s] = new_array(type, count, where, skew, s < OUT && c->flags & AT_END);
-    if (count == 0 && c->flags & ALIGNED)
+    uint64_t capacity = count + slack_of(c, s);
+    c->arg[s] = new_array(type, capacity, where, skew, s < OUT && c->flags & AT_END);
+    shorten_array(c->arg[s], capacity - count);
+    if (capacity == 0 && c->flags & ALIGNED)
         c->arg[s]->data = NULL;
 }
 
@@ -56,6 +62,7 @@ void add_source(call *c, slot s, cprim_type type, slot output, bool in_place)
     if (in_place && c->arg[output]) {
         c->arg[s] = new_view(c->arg[output], type);
         c->arg[s]->count = c->count;
+        c->arg[s]->slack = slack_of(c, s);
     } else {
         add_input(c, s, type, c->count);
     }
@@ -85,6 +92,7 @@ call *create(call spec)
         c->result = c->type;
     current = c;
     c->primitive->create(c);
+    attach_live_counts(c);
     return c;
 }
 
@@ -100,6 +108,8 @@ void release(call *c)
     current = NULL;
     for (slot s = 0; s < SLOTS; s++)
         free_array(c->arg[s]);
+    for (EACH(live, c->live))
+        free_array(live->count);
     free(c);
 }
 
@@ -108,6 +118,9 @@ void upload(call *c)
     for (slot s = 0; s < SLOTS; s++)
         if (c->arg[s])
             upload_array(c->arg[s]);
+    for (EACH(live, c->live))
+        if (live->count)
+            upload_array(live->count);
 }
 
 cprim_status run(call *c)
@@ -138,6 +151,9 @@ void compare(call *c)
     compare_side(c, false);
     EXPECT_OK(cprim_synchronize(context));
     compare_side(c, true);
+    for (EACH(live, c->live))
+        if (live->count)
+            compare_array(live->count, "the live count");
 }
 
 void expect_results(call *c)
@@ -255,5 +271,6 @@ void check_data_fault(call *c)
 {
     run_and_judge(c, judge_fault);
     c->primitive->generate(c);
+    attach_live_counts(c);
     check(c);
 }

@@ -135,6 +135,10 @@ typedef struct array {
     cprim_type type;
     unsigned char *model; /* on the host: what data is to hold */
     memory where;
+    /* Under a live count: the library is told of slack more items, which are garbage and belong to the guard.
+     */
+    uint64_t slack;
+    const struct array *live; /* if this array carries the count */
     /* How closely the next comparison holds data to the model; by default, bit for bit. */
     bool computed; /* any NaN will do for a NaN */
     bool unspecified;
@@ -147,6 +151,7 @@ typedef struct array {
 /* Random contents between guards, starting skew bytes past an aligned address. With at_end it has no rear
  * guard but ends its allocation, so that reading on faults (on the host) or trips ASan (on the stand-in). */
 array *new_array(cprim_type type, uint64_t count, memory where, size_t skew, bool at_end);
+void shorten_array(array *a, uint64_t slack);
 array *new_view(const array *of, cprim_type type);
 array *new_workspace(size_t bytes, size_t skew); /* full of 0xFF, and uploaded */
 array copy_model(const array *a);                /* of NULL too; the caller frees its model */
@@ -215,6 +220,7 @@ enum call_flags {
     RESERVED = 1 << 20, /* a reserved field is set */
     SMALLEST = 1 << 21,
     NO_INDICES = 1 << 22, /* unless there are no keys either */
+    LIVE = 1 << 30,       /* see add_live_count */
 };
 
 typedef enum segment_form { BY_OFFSETS, BY_RANGES, BY_ROWS, BY_PITCHED_ROWS, FORMS } segment_form;
@@ -243,6 +249,13 @@ typedef enum key_distribution {
 
 typedef struct primitive primitive;
 
+#define SLOT(s) (1U << (s))
+typedef struct live_count {
+    array *count;
+    unsigned slots;
+    uint64_t slack;
+} live_count;
+
 typedef struct call {
     const primitive *primitive;
     cprim_type type;   /* of the main input */
@@ -258,7 +271,9 @@ typedef struct call {
     key_distribution keys;
     uint16_t begin_bit, end_bit;
     uint64_t k;
+    uint64_t slack; /* with LIVE: how far capacities pass the counts; by default, at random */
     array *arg[SLOTS];
+    live_count live[2];
 } call;
 
 struct primitive {
@@ -302,6 +317,17 @@ void check_case(call spec);
 void check_varied(call spec); /* with a random choice of the primitive's variations */
 void check_refused(call *c, cprim_status status, const char *words);
 void check_data_fault(call *c);
+
+/* ---- live.c ---- */
+
+/* To take live counts, a primitive lists LIVE among its variations and begins its create with this, naming
+ * the inputs that have an item for each live one and the outputs that are sized for them or may replace them.
+ * The first of those inputs carries the count. Counts, generate and model see only the live items. */
+void add_live_count(call *c, unsigned slots);
+uint64_t slack_of(const call *c, slot s);
+void attach_live_counts(call *c);
+/* Sizes and capacities, each kind of memory, verify mode, graphs and invalid counts. */
+void sweep_live(call spec);
 
 /* ---- sweeps.c: families of cases, each a check_varied of spec with some fields replaced ---- */
 
