@@ -55,6 +55,16 @@ bool cprim_collect_fault(cprim_context *ctx, uint64_t *word)
                           position);
     case CPRIM_FAULT_INDEX:
         return cprim_fail(ctx, CPRIM_ERROR_DATA, "indices[%" PRIu64 "] is out of range", position);
+    case CPRIM_FAULT_SEGMENT_B:
+        return cprim_fail(
+            ctx, CPRIM_ERROR_DATA,
+            "needle_segments: the offsets of segment %" PRIu64 " descend or lie outside the array", position);
+    case CPRIM_FAULT_LENGTH:
+        return cprim_fail(ctx, CPRIM_ERROR_DATA, "length or size %" PRIu64 " is negative or too large",
+                          position);
+    case CPRIM_FAULT_POINTER:
+        return cprim_fail(ctx, CPRIM_ERROR_DATA,
+                          "buffer %" PRIu64 " is not empty, but its source or destination is NULL", position);
     case CPRIM_FAULT_LIVE_COUNT:
         return cprim_fail(ctx, CPRIM_ERROR_DATA, "a live count is negative or above its capacity of %" PRIu64,
                           position);

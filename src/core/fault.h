@@ -9,6 +9,9 @@ typedef enum cprim_fault_kind {
     CPRIM_FAULT_SEGMENT = 1, /* position: the segment */
     CPRIM_FAULT_INDEX,       /* position: in the index array */
     CPRIM_FAULT_INDEX_WIDTH, /* position: the segment */
+    CPRIM_FAULT_SEGMENT_B,   /* position: the segment of needles */
+    CPRIM_FAULT_LENGTH,      /* position: the run or buffer */
+    CPRIM_FAULT_POINTER,     /* position: the buffer */
     CPRIM_FAULT_LIVE_COUNT,  /* position: the capacity */
     CPRIM_FAULT_COUNT_WIDTH, /* position: the count */
     CPRIM_FAULT_OUTPUT_FULL  /* position: the number of results */
