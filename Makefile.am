@@ -24,6 +24,7 @@ pkgconfig_DATA = cprim.pc
 pkginclude_HEADERS = \
 	include/cprim/compact.h \
 	include/cprim/cprim.h \
+	include/cprim/function.h \
 	include/cprim/move.h \
 	include/cprim/order.h \
 	include/cprim/reduce.h \

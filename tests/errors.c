@@ -194,11 +194,9 @@ static void operators_and_options(void)
 static void odd_descriptions(void)
 {
     int32_t x[6] = {0}, y[6] = {1, 2, 3, 4, 5, 6};
-    cprim_in in = CPRIM_IN(x, 6), reserved = in;
+    cprim_in in = CPRIM_IN(x, 6);
     cprim_out out = CPRIM_OUT(y, 6);
     EXPECT(!strcmp(cprim_last_error(context), ""));
-    reserved.reserved[0] = 1;
-    EXPECT_REFUSED(cprim_reduce(context, reserved, out, CPRIM_SUM, NULL), "in");
     EXPECT_REFUSED(cprim_reduce(context, CPRIM_NO_IN, out, CPRIM_SUM, NULL), "in");
     EXPECT_REFUSED(cprim_reduce(context, CPRIM_IN(x, UINT64_MAX / 2), out, CPRIM_SUM, NULL), "in");
     EXPECT_REFUSED(cprim_argmin(context, in, CPRIM_NO_OUT, out, NULL), "index");

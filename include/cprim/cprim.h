@@ -20,6 +20,7 @@
 #define CPRIM_CPRIM_H
 
 #include <cprim/compact.h>
+#include <cprim/function.h>
 #include <cprim/move.h>
 #include <cprim/order.h>
 #include <cprim/reduce.h>

@@ -42,7 +42,7 @@ typedef struct cprim_in {
     cprim_type type;
     const void *live; /**< see cprim_live; or NULL */
     cprim_type live_type;
-    uint64_t reserved[1]; /**< must be zero */
+    const struct cprim_computation *computation; /**< see cprim_computed; or NULL */
 } cprim_in;
 
 /** An array that a call writes. It may be longer than the result: the rest is left untouched. */
@@ -54,7 +54,7 @@ typedef struct cprim_out {
 
 static inline cprim_in cprim_make_in(const void *data, uint64_t count, cprim_type type)
 {
-    cprim_in in = {data, count, type, NULL, CPRIM_NO_TYPE, {0}};
+    cprim_in in = {data, count, type, NULL, CPRIM_NO_TYPE, NULL};
     return in;
 }
 
@@ -161,7 +161,8 @@ typedef enum cprim_op {
     CPRIM_DIVIDE, /**< integers truncate; x / 0 is 0, and the lowest value / -1 wraps */
     /* For transform of one array. */
     CPRIM_CONVERT,
-    CPRIM_ABS /**< the lowest signed integer wraps to itself */
+    CPRIM_ABS,    /**< the lowest signed integer wraps to itself */
+    CPRIM_USER_OP /**< the operator or map in options->function */
 } cprim_op;
 
 /** Items compare in the one order of cprim.h: NaN is highest and equals NaN, and -0 equals +0. */
@@ -172,26 +173,28 @@ typedef enum cprim_test {
     CPRIM_LESS,
     CPRIM_LESS_EQUAL,
     CPRIM_GREATER,
-    CPRIM_GREATER_EQUAL
+    CPRIM_GREATER_EQUAL,
+    CPRIM_SATISFYING
 } cprim_test;
 
 /** Which items of an input pass. */
 typedef struct cprim_condition {
     cprim_test test;
     cprim_in operand;
+    const struct cprim_function *predicate;
 } cprim_condition;
 
 /** Those whose flag is not zero. flags has an 8-bit integer for each item, and the items may be opaque. */
 static inline cprim_condition cprim_flagged(cprim_in flags)
 {
-    cprim_condition condition = {CPRIM_FLAGGED, flags};
+    cprim_condition condition = {CPRIM_FLAGGED, flags, NULL};
     return condition;
 }
 
 /** Those for which `item test value` holds. value is one item of the input's type. */
 static inline cprim_condition cprim_compared(cprim_test test, cprim_in value)
 {
-    cprim_condition condition = {test, value};
+    cprim_condition condition = {test, value, NULL};
     return condition;
 }
 

@@ -2,6 +2,8 @@
 #ifndef CPRIM_CORE_CALL_H
 #define CPRIM_CORE_CALL_H
 
+#include <cprim/function.h>
+
 #include "core/compact_view.h"
 #include "core/live.h"
 #include "core/order.h"
@@ -79,7 +81,9 @@ typedef enum cprim_role {
     CPRIM_ROLE_INITIAL,
     CPRIM_ROLE_CONDITION, /* flags, or the value to compare with */
     CPRIM_ROLE_CONDITION_B,
-    CPRIM_ROLE_KEYS, /* whose runs divide the input */
+    CPRIM_ROLE_KEYS,     /* whose runs divide the input */
+    CPRIM_ROLE_ARGUMENT, /* the first of the computed input's */
+    CPRIM_ROLE_LAST_ARGUMENT = CPRIM_ROLE_ARGUMENT + CPRIM_MOST_PARAMETERS - 1,
     CPRIM_ROLE_LIVE,
     CPRIM_ROLE_LIVE_B,
     CPRIM_ROLE_OUT,   /* outputs come last */
@@ -102,6 +106,16 @@ typedef unsigned cprim_roles;
     for (unsigned role##s_left = (set), role;                                                                \
          role##s_left && ((role) = (unsigned)__builtin_ctz(role##s_left), true);                             \
          role##s_left &= role##s_left - 1)
+
+/* What a user's function is to its call. */
+typedef enum cprim_duty {
+    CPRIM_DUTY_OP,   /* an operator or a map */
+    CPRIM_DUTY_TEST, /* the predicate of CONDITION */
+    CPRIM_DUTY_TEST_B,
+    CPRIM_DUTY_ORDER, /* a comparator or an equality */
+    CPRIM_DUTY_INPUT,
+    CPRIM_DUTY_COUNT
+} cprim_duty;
 
 typedef struct cprim_operand {
     const char *name; /* as the header calls it */
@@ -128,6 +142,9 @@ typedef struct cprim_call {
     uint64_t segment_count;
     uint64_t row_length, row_pitch;
     uint64_t k;
+
+    const cprim_function *functions[CPRIM_DUTY_COUNT];
+    cprim_roles computed; /* the input, if any, that CPRIM_DUTY_INPUT computes. It has no data. */
 
     cprim_operand operands[CPRIM_ROLE_COUNT];
 } cprim_call;

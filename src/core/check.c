@@ -81,7 +81,7 @@ bool cprim_add_input(cprim_context *ctx, cprim_call *call, cprim_role role, cons
 {
     add(call, role, name, in.data, in.count, in.type);
     return check_array(ctx, name, in.count, in.type, accepts) &&
-           cprim_check_reserved(ctx, name, in.reserved, sizeof in.reserved) &&
+           (!in.computation || cprim_refuse(ctx, "%s cannot be computed", name)) &&
            ((!in.live && !in.live_type) || add_live_count(ctx, call, role, in));
 }
 
