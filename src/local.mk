@@ -81,13 +81,16 @@ libcprim_la_LIBADD = $(noinst_LTLIBRARIES)
 
 kernel_files = \
 	src/backend_cuda/kernels/adjacent_difference.cu \
+	src/backend_cuda/kernels/by_key.cu \
 	src/backend_cuda/kernels/fill.cu \
 	src/backend_cuda/kernels/merge.cu \
 	src/backend_cuda/kernels/move.cu \
 	src/backend_cuda/kernels/reduce.cu \
 	src/backend_cuda/kernels/reduce_rows.cu \
+	src/backend_cuda/kernels/run_length.cu \
 	src/backend_cuda/kernels/scan.cu \
 	src/backend_cuda/kernels/segmented_reduce.cu \
+	src/backend_cuda/kernels/select.cu \
 	src/backend_cuda/kernels/sort_finish.cu \
 	src/backend_cuda/kernels/sort_plan.cu \
 	src/backend_cuda/kernels/sort_scatter.cu \
@@ -97,11 +100,15 @@ kernel_files = \
 	src/backend_cuda/kernels/transform.cu
 kernel_includes = \
 	src/backend_cuda/kernels/args.h \
+	src/backend_cuda/kernels/compact_args.h \
 	src/backend_cuda/kernels/elementwise.cuh \
 	src/backend_cuda/kernels/fold.cuh \
 	src/backend_cuda/kernels/instances.h \
 	src/backend_cuda/kernels/kernel.cuh \
+	src/backend_cuda/kernels/marks.cuh \
 	src/backend_cuda/kernels/number.cuh \
+	src/backend_cuda/kernels/segment_marks.cuh \
+	src/backend_cuda/kernels/segment_path.cuh \
 	src/backend_cuda/kernels/segment_window.cuh \
 	src/backend_cuda/kernels/sort.cuh \
 	src/backend_cuda/kernels/sort_tile.cuh \
@@ -115,6 +122,7 @@ if WITH_CUDA
 libcprim_la_SOURCES += \
 	src/backend_cuda/backend.c \
 	src/backend_cuda/board.c \
+	src/backend_cuda/by_key.c \
 	src/backend_cuda/device.c \
 	src/backend_cuda/device.h \
 	src/backend_cuda/driver.c \
@@ -122,11 +130,15 @@ libcprim_la_SOURCES += \
 	src/backend_cuda/elementwise.c \
 	src/backend_cuda/fold.c \
 	src/backend_cuda/launch.c \
+	src/backend_cuda/marking.c \
+	src/backend_cuda/marking.h \
 	src/backend_cuda/merge.c \
 	src/backend_cuda/move.c \
 	src/backend_cuda/plan.h \
 	src/backend_cuda/reduce.c \
+	src/backend_cuda/run_length.c \
 	src/backend_cuda/scan.c \
+	src/backend_cuda/select.c \
 	src/backend_cuda/sort.c \
 	src/backend_cuda/topk.c \
 	src/backend_cuda/tuning.c \

@@ -89,6 +89,9 @@ const cprim_backend_vtable cprim_cuda_backend = {
     .families =
         {
             [CPRIM_FAMILY_REDUCE] = {cprim_cuda_reduce_need, cprim_cuda_reduce},
+            [CPRIM_FAMILY_SELECT] = {cprim_cuda_select_need, cprim_cuda_select},
+            [CPRIM_FAMILY_RUN_LENGTH] = {cprim_cuda_run_length_need, cprim_cuda_run_length},
+            [CPRIM_FAMILY_BY_KEY] = {cprim_cuda_by_key_need, cprim_cuda_by_key},
             [CPRIM_FAMILY_SCAN] = {cprim_cuda_scan_need, cprim_cuda_scan},
             [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {cprim_cuda_adjacent_difference_need,
                                                   cprim_cuda_adjacent_difference},

@@ -51,3 +51,9 @@ cprim_board cprim_cuda_take_board(cprim_context *ctx, uint64_t blocks, size_t by
     uint64_t *words = cprim_take_scratch(ctx, bytes);
     return words && clear(ctx, (CUdeviceptr)words, bytes) ? (cprim_board){words, 1} : none;
 }
+
+void cprim_cuda_clear_board(cprim_context *ctx, cprim_board board, size_t bytes)
+{
+    if (board.words)
+        clear(ctx, (CUdeviceptr)board.words, bytes);
+}

@@ -41,6 +41,9 @@ static inline uint64_t cprim_cuda_blocks_for(const cprim_context *ctx, const cpr
  */
 cprim_board cprim_cuda_take_board(cprim_context *ctx, uint64_t blocks, size_t bytes);
 
+/* Readies a board, if it is one, for another launch. */
+void cprim_cuda_clear_board(cprim_context *ctx, cprim_board board, size_t bytes);
+
 static inline cprim_input_arg cprim_cuda_input(const cprim_call *call, cprim_role role)
 {
     const cprim_operand *input = &call->operands[role];
@@ -74,6 +77,9 @@ static inline cprim_item_shape cprim_cuda_item_shape(size_t item_bytes, uintptr_
 unsigned cprim_cuda_describe_fold(cprim_context *ctx, const cprim_call *call, cprim_fold_args *args);
 
 size_t cprim_cuda_reduce_need(const cprim_call *call);
+size_t cprim_cuda_select_need(const cprim_call *call);
+size_t cprim_cuda_run_length_need(const cprim_call *call);
+size_t cprim_cuda_by_key_need(const cprim_call *call);
 size_t cprim_cuda_scan_need(const cprim_call *call);
 size_t cprim_cuda_adjacent_difference_need(const cprim_call *call);
 size_t cprim_cuda_sort_need(const cprim_call *call);
@@ -82,6 +88,9 @@ size_t cprim_cuda_merge_need(const cprim_call *call);
 size_t cprim_cuda_scatter_need(const cprim_call *call);
 
 void cprim_cuda_reduce(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_select(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_run_length(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_by_key(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_scan(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_adjacent_difference(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_sort(cprim_context *ctx, const cprim_call *call);

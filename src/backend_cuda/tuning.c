@@ -3,6 +3,7 @@
 #define KB UINT64_C(1024)
 
 const cprim_tuning cprim_cuda_tuning = {
+    .marking = {.tile_bytes = 42 * KB, .tiles = 264, .fewest_thread_items = 3, .one_tile_items = 2048},
     .sort = {.tile = {2048, 8192, 264}, .job = {1088, 8704, 264}, .chunks = 528, .free_buckets = 1024},
     .reduce = {16 * KB, 128 * KB, 1024},
     .rows = {4 * KB, 16 * KB, 1024},

@@ -17,7 +17,13 @@ typedef struct cprim_sort_tuning {
     uint64_t free_buckets;  /* that a sort of any size has room for */
 } cprim_sort_tuning;
 
+typedef struct cprim_marking_tuning {
+    uint64_t tile_bytes, tiles, fewest_thread_items;
+    uint64_t one_tile_items; /* up to here, a look-back costs more than it saves */
+} cprim_marking_tuning;
+
 typedef struct cprim_tuning {
+    cprim_marking_tuning marking;
     cprim_sort_tuning sort;
     /* In bytes of the widest array. */
     cprim_tiling reduce, rows, scan, elementwise, difference_in_place;

@@ -47,6 +47,9 @@
 
 #define CPRIM_BY_UNIT(X, family) CPRIM_BY_WIDTH(X, family, unit_, CPRIM_AS_IS) X(family, unit_128, unit_128)
 
+#define CPRIM_ONE_TEST(type) type, 1
+#define CPRIM_TWO_TESTS(type) type, 2
+
 #define CPRIM_ALONE(type) sorting<type, false>
 #define CPRIM_STABLE(type) sorting<type, true>
 #define CPRIM_SORTINGS(X, family)                                                                            \
@@ -62,6 +65,13 @@
 #define CPRIM_KERNELS_sort_finish(X) CPRIM_SORTINGS(X, sort_finish)
 #define CPRIM_KERNELS_sort_segments(X) CPRIM_SORTINGS(X, sort_segments) X(sort_windows, starts, uint64_t)
 #define CPRIM_KERNELS_scan(X) CPRIM_FOLDS(X, scan)
+#define CPRIM_KERNELS_select(X)                                                                              \
+    CPRIM_BY_WIDTH(X, select, one_test_, CPRIM_ONE_TEST)                                                     \
+    CPRIM_BY_WIDTH(X, select, two_tests_, CPRIM_TWO_TESTS)
+#define CPRIM_KERNELS_run_length(X) CPRIM_BY_WIDTH(X, run_length, key_, CPRIM_AS_IS)
+#define CPRIM_KERNELS_by_key(X)                                                                              \
+    CPRIM_BY_TYPE(X, by_key, sum_, CPRIM_SUM_FOLD)                                                           \
+    CPRIM_BY_WIDTH(X, by_key, extremum_, CPRIM_EXTREMUM_FOLD) CPRIM_BY_TYPE(X, by_key, any_, CPRIM_ANY_FOLD)
 #define CPRIM_KERNELS_adjacent_difference(X) CPRIM_ELEMENTWISE(X, adjacent_difference)
 #define CPRIM_KERNELS_merge(X)                                                                               \
     CPRIM_BY_WIDTH(X, merge, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, split, key_, CPRIM_AS_IS)
@@ -77,6 +87,7 @@
 // clang-format off
 #define CPRIM_MODULES(X) \
     X(sort_plan) X(sort_scatter) X(sort_finish) X(sort_segments) \
+    X(select) X(run_length) X(by_key) \
     X(reduce) X(segmented_reduce) X(reduce_rows) X(scan) X(adjacent_difference) \
     X(merge) X(topk) X(topk_radix) X(transform) X(fill) X(move)
 // clang-format on

@@ -3,8 +3,7 @@
  * Each warp takes an equal share of the merge path of segment ends and items, and walks it with no barrier:
  * a long segment as a range, short ones a window at a time. A segment that began in an earlier share is
  * finished last, from what those shares leave in shared memory or post. */
-#include <cprim/device/merge_path.cuh>
-
+#include "backend_cuda/kernels/segment_path.cuh"
 #include "backend_cuda/kernels/segment_window.cuh"
 
 /* What a share cannot finish alone. */
@@ -31,26 +30,11 @@ template <typename Total>
 CPRIM_DEVICE share find_share(const cprim_fold_args &args, loose_ends<Total> &loose)
 {
     const cprim_segment_view &view = args.segments;
-    const uint64_t start = cprim_lesser(cprim_segment_begin(&view, 0), view.limit);
-    const uint64_t items =
-        cprim_greater(cprim_lesser(cprim_segment_end(&view, view.count - 1), view.limit), start) - start;
-    const uint64_t path = view.count + items,
-                   length = cprim_divide_up(path, (uint64_t)cprim_tile_count() * WARPS);
-
-    /* Half of the warp finds the share's start, and half its end. */
-    constexpr int HALF = CPRIM_WARP / 2;
-    const uint64_t at =
-        cprim_lesser(((uint64_t)cprim_tile() * WARPS + cprim_warp() + cprim_lane() / HALF) * length, path);
-    const uint64_t ended =
-        cprim_warp_merge_path<HALF>(view.count, items, at, [&](uint64_t segment, uint64_t item) {
-            return start + item < cprim_segment_end(&view, segment);
-        });
-    const uint64_t first = cprim_shuffle(ended, 0), last = cprim_shuffle(ended, HALF);
-    const uint64_t begin = cprim_shuffle(start + at - ended, 0),
-                   end = cprim_shuffle(start + at - ended, HALF);
-
-    /* Only invalid offsets put either pair out of order. */
-    const bool is_sound = first <= last && begin <= end;
+    const segment_path path(view);
+    const uint64_t length = cprim_divide_up(path.length(), (uint64_t)cprim_tile_count() * WARPS);
+    const path_stretch stretch = path.stretch((uint64_t)cprim_tile() * WARPS + cprim_warp(), length);
+    const auto [first, last, begin, end] = stretch;
+    const bool is_sound = stretch.is_sound();
     if (!CPRIM_LIKELY(is_sound))
         report_invalid(args, first, last);
     const uint64_t origin = begin / 16 * 16;
@@ -65,7 +49,7 @@ CPRIM_DEVICE share find_share(const cprim_fold_args &args, loose_ends<Total> &lo
         loose.begin = loose.has_end ? cprim_segment_begin(&view, first) : begin;
         loose.is_continued = loose.begin < begin;
         loose.first_tile =
-            (unsigned)cprim_lesser((loose.begin - start + first) / (length * WARPS), cprim_tile());
+            (unsigned)cprim_lesser((loose.begin - path.start + first) / (length * WARPS), cprim_tile());
     }
     cprim_sync_warp();
     return mine;

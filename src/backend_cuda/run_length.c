@@ -1,0 +1,28 @@
+/* The launch plan of run-length encode. */
+#include "backend_cuda/marking.h"
+
+size_t cprim_cuda_run_length_need(const cprim_call *call)
+{
+    return cprim_cuda_marking_need(call->operands[CPRIM_ROLE_IN].count, cprim_key_bytes(call));
+}
+
+void cprim_cuda_run_length(cprim_context *ctx, const cprim_call *call)
+{
+    const cprim_operand *in = &call->operands[CPRIM_ROLE_IN],
+                        *offsets = &call->operands[CPRIM_ROLE_OUT_INDICES];
+    size_t bytes = cprim_key_bytes(call);
+    cprim_run_length_args args = {
+        .repeats_only = call->repeats_only,
+        .wide_offsets = cprim_size_of(offsets->type) == 8,
+        .out = call->operands[CPRIM_ROLE_OUT].data,
+        .offsets = offsets->data,
+        .lengths = cprim_view_count_output(call, CPRIM_ROLE_OUT_VALUES),
+        .room = cprim_cuda_room(call, CPRIM_ROLE(OUT) | CPRIM_ROLE(OUT_VALUES) | CPRIM_ROLE(OUT_INDICES))};
+    cprim_marking_plan plan =
+        cprim_cuda_plan_marking(ctx, call, &args.marking, CPRIM_ROLE_IN, in->count, bytes);
+    args.marking.finds_runs = true;
+    cprim_cuda_stage(&plan, 0, in, 0, bytes, 0);
+    args.marking.board =
+        cprim_cuda_take_board(ctx, plan.tiles, cprim_cuda_marking_board_bytes(in->count, bytes));
+    cprim_cuda_launch_marking(ctx, &plan, CPRIM_KERNEL_run_length_key_8 + cprim_by_width(bytes), false);
+}
