@@ -65,7 +65,7 @@ void cprim_cuda_stage(cprim_marking_plan *plan, unsigned array, const cprim_oper
 void cprim_cuda_launch_marking(cprim_context *ctx, const cprim_marking_plan *plan, cprim_kernel kernel,
                                bool is_chained)
 {
-    cprim_launch_shape shape = {cprim_cuda_blocks_for(&plan->args->length, plan->tiles), CPRIM_THREADS,
+    cprim_launch_shape shape = {cprim_cuda_blocks_for(ctx, &plan->args->length, plan->tiles), CPRIM_THREADS,
                                 plan->shared_bytes, is_chained};
     cprim_cuda_launch_shaped(ctx, kernel, shape, plan->args);
 }
