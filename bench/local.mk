@@ -2,11 +2,17 @@
 #   CCCL_INCLUDE=DIR   also race the copy of CUB in DIR
 #   BENCH_GENCODE=...  the GPUs that peers are built for, such as -arch=sm_90; by default the library's
 #   BENCH_MARCH=...    the CPU that peers are built for; by default this one
+#   BENCH_TBB=1        also race CPU peers that run on TBB
+#   BENCH_THRUST=DIR   also race the copy of Thrust in DIR on the CPU; by default CCCL_INCLUDE's
+BENCH_THRUST = $(CCCL_INCLUDE)
 BENCH_GENCODE = $(NVCC_GENCODE)
 BENCH_MARCH = native
 
 bench_headers = bench/bench.h bench/rows.h bench/shapes.h bench/peers.hh bench/typed.hh
 bench_cpu_objects = bench/machine_cpu.o bench/cpu_loops.o bench/cpu_gnu_parallel.o bench/cpu_sort.o
+bench_optional_objects = $(BENCH_TBB:%=bench/cpu_par_unseq.o) $(BENCH_THRUST:%=bench/cpu_thrust.o)
+bench_optional_flags = $(BENCH_TBB:%=-DBENCH_TBB) $(BENCH_THRUST:%=-isystem % -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
+bench_optional_libs = $(BENCH_TBB:%=-ltbb)
 bench_cuda_objects = bench/machine_cuda.o bench/cub_reduce.o bench/cub_scan.o bench/cub_merge.o bench/cub_move.o
 bench_cccl_objects = \
 	$(CCCL_INCLUDE:%=bench/cub_reduce.2.o bench/cub_scan.2.o bench/cub_merge.2.o bench/cub_move.2.o)
@@ -18,6 +24,8 @@ bench/machine_cpu.o: bench/machine_cpu.cc
 bench/cpu_loops.o: bench/cpu_loops.cc
 bench/cpu_gnu_parallel.o: bench/cpu_gnu_parallel.cc
 bench/cpu_sort.o: bench/cpu_sort.cc
+bench/cpu_par_unseq.o: bench/cpu_par_unseq.cc bench/cpu_library.hh
+bench/cpu_thrust.o: bench/cpu_thrust.cc bench/cpu_library.hh
 bench/machine_cuda.o: bench/machine_cuda.cu
 bench/cub_reduce.o bench/cub_reduce.2.o: bench/cub_reduce.cu
 bench/cub_scan.o bench/cub_scan.2.o: bench/cub_scan.cu
@@ -30,9 +38,10 @@ bench/cub_segmented_sort.o bench/cub_segmented_sort.2.o: bench/cub_segmented_sor
 bench_compile = -std=c++17 -O3 -I$(srcdir)/include -c -o $@
 bench_nvcc = $(NVCC) $(BENCH_GENCODE) $(bench_compile) -DCCCL_DISABLE_NVTX -DCCCL_IGNORE_DEPRECATED_API
 
-$(bench_cpu_objects): $(bench_headers) bench/loops.hh
+$(bench_cpu_objects) $(bench_optional_objects): $(bench_headers) bench/loops.hh
 	@$(MKDIR_P) bench
-	$(AM_V_GEN)$(CXX) $(bench_compile) -march=$(BENCH_MARCH) $(OPENMP_CFLAGS) -Wall -Wextra $(srcdir)/$(@:.o=.cc)
+	$(AM_V_GEN)$(CXX) $(bench_compile) -march=$(BENCH_MARCH) $(OPENMP_CFLAGS) -Wall -Wextra \
+		$(bench_optional_flags) $(srcdir)/$(@:.o=.cc)
 
 $(bench_cuda_objects) $(bench_sort_objects): $(bench_headers) bench/cub.cuh
 	@$(MKDIR_P) bench
@@ -56,11 +65,11 @@ bench_cprim_bench_SOURCES = bench/main.c bench/measure.c bench/primitives.c benc
 bench_cprim_bench_CPPFLAGS = $(AM_CPPFLAGS) $(bench_gpu_cppflags)
 bench_cprim_bench_LDFLAGS = -static-libtool-libs $(OPENMP_CFLAGS)
 # The linker keeps the first copy of an inline function. The CPU's come last, as only they need BENCH_MARCH.
-bench_cprim_bench_DEPENDENCIES = $(bench_gpu_objects) $(bench_cpu_objects) libcprim.la
-bench_cprim_bench_LDADD = $(bench_cprim_bench_DEPENDENCIES) $(bench_gpu_libs) -lstdc++ -lm
+bench_cprim_bench_DEPENDENCIES = $(bench_gpu_objects) $(bench_cpu_objects) $(bench_optional_objects) libcprim.la
+bench_cprim_bench_LDADD = $(bench_cprim_bench_DEPENDENCIES) $(bench_gpu_libs) $(bench_optional_libs) -lstdc++ -lm
 
 EXTRA_DIST += bench/loops.hh bench/cub.cuh $(bench_cpu_objects:.o=.cc) $(bench_cuda_objects:.o=.cu) \
-	$(bench_sort_objects:.o=.cu) bench/topk_rows.py
+	$(bench_sort_objects:.o=.cu) bench/topk_rows.py bench/cpu_library.hh bench/cpu_par_unseq.cc bench/cpu_thrust.cc
 CLEANFILES += bench/cprim-bench$(EXEEXT)
 
 .PHONY: bench

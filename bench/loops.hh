@@ -31,6 +31,25 @@ U combine(U a, U b)
     }
 }
 
+template <class U, cprim_op Op, class T>
+U fold(const T *items, size_t begin, size_t end)
+{
+    U total = identity<U, Op>;
+    if constexpr (Op == CPRIM_SUM) {
+#pragma omp simd reduction(+ : total)
+        for (size_t i = begin; i < end; i++)
+            total += items[i];
+    } else if constexpr (Op == CPRIM_MIN) {
+#pragma omp simd reduction(min : total)
+        for (size_t i = begin; i < end; i++)
+            total = items[i] < total ? items[i] : total;
+    } else {
+        for (size_t i = begin; i < end; i++)
+            total = combine<Op, U>(total, items[i]);
+    }
+    return total;
+}
+
 template <bool Parallel>
 int part_count()
 {
