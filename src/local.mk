@@ -24,9 +24,14 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/topk.c \
 	src/backend_cpu/threads.c \
 	src/backend_cpu/transform.c \
+	src/backend_cpu/typed_folds.h \
 	src/backend_cpu/typed_loops.h \
+	src/backend_cpu/typed_operators.h \
 	src/backend_cpu/vector.c \
 	src/backend_cpu/vector.h \
+	src/backend_cpu/vector_math.h \
+	src/backend_cpu/writer.c \
+	src/backend_cpu/writer.h \
 	src/core/backend.h \
 	src/core/by_key.c \
 	src/core/call.c \
@@ -64,9 +69,10 @@ libcprim_la_SOURCES = \
 
 # These are compiled once for each instruction set: see src/backend_cpu/isa.h.
 per_isa_sources = \
-	src/backend_cpu/loops.c
+	src/backend_cpu/loops.c \
+	src/backend_cpu/stores.c
 
-per_isa_cflags = $(libcprim_la_CFLAGS) -Wno-psabi
+per_isa_cflags = $(libcprim_la_CFLAGS) -fopenmp-simd -fno-trapping-math -Wno-psabi
 noinst_LTLIBRARIES = libbaseline.la
 libbaseline_la_SOURCES = $(per_isa_sources)
 libbaseline_la_CFLAGS = $(per_isa_cflags)

@@ -1,54 +1,60 @@
-#include <string.h>
-
-#include "backend_cpu/arithmetic.h"
+/* Adjacent difference: an operator on the input and on itself, moved by one item. */
+#include "backend_cpu/writer.h"
 
 typedef struct difference {
     cprim_cpu_arithmetic math;
     const cprim_operand *in, *out;
     bool right;
-    const cprim_scalar
-        *neighbours; /* of each share, saved first because in place another share overwrites it */
+    cprim_cpu_streamer *stream;
+    /* The neighbour of each part, saved first because in place another part overwrites it. */
+    const cprim_scalar *outside;
 } difference;
 
-/* The item next to a block is read before the block is written, so this works in place. */
-static void subtract_share(const void *erased, uint64_t begin, uint64_t end)
+/* The one result that needs a neighbour outside the block is worked out apart. */
+static void subtract_part(const void *erased, unsigned part, uint64_t begin, uint64_t end)
 {
     const difference *job = erased;
-    const cprim_cpu_loops *loops = job->math.loops;
-    size_t size = cprim_size_of(loops->type);
-    cprim_cpu_buffer window, buffer;
-    char *items = window.bytes + (job->right ? 0 : size),
-         *neighbours = window.bytes + (job->right ? size : 0);
-    cprim_scalar outside =
-        job->neighbours ? job->neighbours[begin / CPRIM_CPU_SHARE] : (cprim_scalar){.u64 = 0};
-
-    for (uint64_t first = begin; first < end; first += CPRIM_CPU_BLOCK) {
-        size_t n = cprim_lesser(CPRIM_CPU_BLOCK, end - first);
-        bool reads_next = job->right && first + n < end;
-        loops->convert(items, cprim_cpu_item(job->in, first), job->in->type, n + reads_next);
-        if (!reads_next)
-            memcpy(neighbours + (job->right ? n - 1 : 0) * size, &outside, size);
-        if (!job->right)
-            memcpy(&outside, items + (n - 1) * size, size);
-        void *results = cprim_cpu_target(&job->math, job->out, first, &buffer);
-        loops->apply(job->math.op, items, neighbours, results, n);
-        cprim_cpu_write(job->out, first, n, results);
+    const cprim_cpu_arithmetic *math = &job->math;
+    const size_t size = cprim_size_of(math->loops->type);
+    cprim_cpu_buffer buffer;
+    cprim_cpu_writer writer;
+    cprim_cpu_start_writing(&writer, job->out, begin, true, job->stream);
+    bool is_direct = job->in->type == math->loops->type && cprim_cpu_writes_directly(&writer);
+    uint64_t block = is_direct ? end - begin : CPRIM_CPU_BLOCK;
+    cprim_scalar previous = job->outside[part];
+    for (uint64_t first = begin; first < end; first += block) {
+        size_t n = cprim_lesser(block, end - first), edge = job->right ? n - 1 : 0;
+        const char *items = cprim_cpu_read(math, job->in, first, n, &buffer);
+        char *results = cprim_cpu_next_block(&writer);
+        cprim_scalar result = cprim_cpu_scalar_at(items, size, edge);
+        if (first + edge != (job->right ? job->in->count - 1 : 0))
+            result = math->loops->combine(math->op, result,
+                                          !job->right       ? previous
+                                          : first + n < end ? cprim_cpu_get(math, job->in, first + n)
+                                                            : job->outside[part]);
+        previous = cprim_cpu_scalar_at(items, size, n - 1);
+        if (job->right)
+            math->loops->apply(math->op, items, items + size, results, n - 1);
+        else
+            math->loops->apply(math->op, items + size, items, results + size, n - 1);
+        cprim_store_bits(results, size, edge, cprim_load_bits(&result, size, 0));
+        cprim_cpu_end_block(&writer, n, cprim_cpu_item(job->in, first + n), NULL);
     }
+    cprim_cpu_stop_writing(&writer);
 }
 
 void cprim_cpu_adjacent_difference(cprim_context *ctx, const cprim_call *call)
 {
-    cprim_scalar *neighbours = cprim_cpu_take_number_per_share(ctx, call);
-    if (!cprim_is_ok(ctx))
-        return;
-    difference job = {cprim_cpu_arithmetic_of(ctx, call), &call->operands[CPRIM_ROLE_IN],
-                      &call->operands[CPRIM_ROLE_OUT], call->right, neighbours};
-    uint64_t copied = call->right ? call->count - 1 : 0; /* the item with no neighbour */
-    cprim_scalar copied_item = cprim_cpu_get(&job.math, job.in, copied);
-    for (uint64_t share = 0; neighbours && share < cprim_cpu_share_count(call->count); share++) {
-        uint64_t neighbour = call->right ? (share + 1) * CPRIM_CPU_SHARE : share * CPRIM_CPU_SHARE - 1;
-        neighbours[share] = cprim_cpu_get(&job.math, job.in, neighbour < call->count ? neighbour : copied);
+    uint64_t bytes = cprim_cpu_bytes_touched(call);
+    unsigned parts = cprim_cpu_parts_for_bytes(ctx, bytes, call->count);
+    cprim_scalar outside[CPRIM_CPU_MOST_PARTS];
+    difference job = {cprim_cpu_arithmetic_of(ctx, call),       &call->operands[CPRIM_ROLE_IN],
+                      &call->operands[CPRIM_ROLE_OUT],          call->right,
+                      cprim_cpu_streamer_for(ctx, call, bytes), outside};
+    outside[call->right ? parts - 1 : 0].u64 = 0;
+    for (unsigned part = 1; part < parts; part++) {
+        uint64_t begin = cprim_cpu_part_begin(parts, call->count, part);
+        outside[part - call->right] = cprim_cpu_get(&job.math, job.in, begin - !call->right);
     }
-    cprim_cpu_for_shares(ctx, call->count, subtract_share, &job);
-    cprim_cpu_put(job.out, copied, copied_item);
+    cprim_cpu_for_parts(parts, call->count, subtract_part, &job);
 }

@@ -13,13 +13,6 @@ void cprim_cpu_write(const cprim_operand *out, uint64_t first, size_t n, const v
             ((cprim_bf16 *)out->data)[first + i] = cprim_narrow_bf16(results[i]);
 }
 
-cprim_scalar cprim_cpu_get(const cprim_cpu_arithmetic *math, const cprim_operand *in, uint64_t i)
-{
-    cprim_scalar value = {.u64 = 0};
-    math->loops->convert(&value, cprim_cpu_item(in, i), in->type, 1);
-    return value;
-}
-
 void cprim_cpu_put(const cprim_operand *out, uint64_t i, cprim_scalar value)
 {
     size_t size = cprim_size_of(out->type);
@@ -40,9 +33,44 @@ __attribute__((noinline)) static cprim_scalar fold_block(const cprim_cpu_arithme
 cprim_scalar cprim_cpu_fold(const cprim_cpu_arithmetic *math, const cprim_operand *in, uint64_t begin,
                             uint64_t end)
 {
-    if (end - begin <= CPRIM_CPU_BLOCK)
-        return fold_block(math, in, begin, end - begin);
-    uint64_t middle = cprim_cpu_halfway(begin, end);
+    const cprim_type type = math->loops->type;
+    const uint64_t n = end - begin, block = in->type == type ? CPRIM_CPU_FOLD_BLOCK : CPRIM_CPU_BLOCK;
+    if (in->type == type && (n <= block || !cprim_is_float(type)))
+        return math->loops->fold(math->op, cprim_cpu_item(in, begin), n);
+    const cprim_cpu_loops *own = cprim_cpu_loops_for(math->ctx, in->type);
+    if (math->op == CPRIM_SUM && own->wide_sum && !cprim_is_float(type)) {
+        cprim_scalar total = {.u64 = 0};
+        cprim_store_bits(&total, cprim_size_of(type), 0, own->wide_sum(cprim_cpu_item(in, begin), n));
+        return total;
+    }
+    if (n <= block)
+        return fold_block(math, in, begin, n);
+    uint64_t middle = begin + ((n / 2 + block - 1) & ~(block - 1));
     cprim_scalar left = cprim_cpu_fold(math, in, begin, middle);
     return math->loops->combine(math->op, left, cprim_cpu_fold(math, in, middle, end));
+}
+
+void cprim_cpu_repeat(const cprim_context *ctx, void *out, const void *item, size_t size, uint64_t n)
+{
+    if (size == 1) {
+        memset(out, *(const uint8_t *)item, n);
+        return;
+    }
+    cprim_scalar value = {.u64 = 0};
+    if ((size == 2 || size == 4 || size == 8) && ((uintptr_t)out & (size - 1)) == 0) {
+        memcpy(&value, item, size);
+        cprim_cpu_loops_for(ctx, size == 2   ? CPRIM_U16
+                                 : size == 4 ? CPRIM_U32
+                                             : CPRIM_U64)
+            ->iota(value, (cprim_scalar){.u64 = 0}, 0, out, n);
+        return;
+    }
+    /* Doubles the filled part until it would leave L1, then repeats that much. */
+    const size_t cached_bytes = 8192, bytes = n * size;
+    memcpy(out, item, size);
+    for (size_t filled = size, pattern = size; filled < bytes; filled += pattern) {
+        if (filled <= cached_bytes)
+            pattern = filled;
+        memcpy((char *)out + filled, out, cprim_lesser(pattern, bytes - filled));
+    }
 }

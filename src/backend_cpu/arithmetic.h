@@ -2,6 +2,8 @@
 #ifndef CPRIM_CPU_ARITHMETIC_H
 #define CPRIM_CPU_ARITHMETIC_H
 
+#include <string.h>
+
 #include "backend_cpu/loops.h"
 
 /* Room for a block of any type, and a neighbour. */
@@ -12,11 +14,13 @@ typedef struct cprim_cpu_buffer {
 typedef struct cprim_cpu_arithmetic {
     const cprim_cpu_loops *loops;
     cprim_op op;
+    const cprim_context *ctx;
 } cprim_cpu_arithmetic;
 
 static inline cprim_cpu_arithmetic cprim_cpu_arithmetic_of(const cprim_context *ctx, const cprim_call *call)
 {
-    return (cprim_cpu_arithmetic){cprim_cpu_loops_for(ctx, call->operands[CPRIM_ROLE_OUT].type), call->op};
+    return (cprim_cpu_arithmetic){cprim_cpu_loops_for(ctx, call->operands[CPRIM_ROLE_OUT].type), call->op,
+                                  ctx};
 }
 
 static inline char *cprim_cpu_item(const cprim_operand *array, uint64_t i)
@@ -43,14 +47,24 @@ static inline void *cprim_cpu_target(const cprim_cpu_arithmetic *math, const cpr
 
 void cprim_cpu_write(const cprim_operand *out, uint64_t first, size_t n, const void *target);
 
-cprim_scalar cprim_cpu_get(const cprim_cpu_arithmetic *math, const cprim_operand *in, uint64_t i);
+static inline cprim_scalar cprim_cpu_scalar_at(const void *items, size_t size, uint64_t i)
+{
+    uint64_t bits = cprim_load_bits(items, size, i);
+    return (cprim_scalar){.u64 = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? bits << (64 - 8 * size) : bits};
+}
+
+static inline cprim_scalar cprim_cpu_get(const cprim_cpu_arithmetic *math, const cprim_operand *in,
+                                         uint64_t i)
+{
+    cprim_scalar converted;
+    return cprim_cpu_scalar_at(cprim_cpu_read(math, in, i, 1, &converted), cprim_size_of(math->loops->type),
+                               0);
+}
+
 void cprim_cpu_put(const cprim_operand *out, uint64_t i, cprim_scalar value);
 
-/* Where a pairwise walk cuts a range of more than one block. */
-static inline uint64_t cprim_cpu_halfway(uint64_t begin, uint64_t end)
-{
-    return begin + cprim_round_up((end - begin) / 2, CPRIM_CPU_BLOCK);
-}
+/* Fills memory with copies of an item. */
+void cprim_cpu_repeat(const cprim_context *ctx, void *out, const void *item, size_t size, uint64_t n);
 
 /* Folds a range that is not empty, pairwise. */
 cprim_scalar cprim_cpu_fold(const cprim_cpu_arithmetic *math, const cprim_operand *in, uint64_t begin,

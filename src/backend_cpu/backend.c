@@ -50,26 +50,13 @@ static void keep_cache(cprim_context *ctx, void *cache)
     (void)cache;
 }
 
-size_t cprim_cpu_need_number_per_share(const cprim_call *call)
-{
-    uint64_t shares = cprim_cpu_share_count(call->operands[CPRIM_ROLE_IN].count);
-    return shares > 1 ? cprim_scratch_piece(shares * sizeof(cprim_scalar)) : 0;
-}
-
-void *cprim_cpu_take_number_per_share(cprim_context *ctx, const cprim_call *call)
-{
-    size_t bytes = cprim_cpu_need_number_per_share(call);
-    return bytes ? cprim_take_scratch(ctx, bytes) : NULL;
-}
-
 const cprim_backend_vtable cprim_cpu_backend = {
     .id = CPRIM_BACKEND_CPU,
     .families =
         {
-            [CPRIM_FAMILY_REDUCE] = {cprim_cpu_need_number_per_share, cprim_cpu_reduce},
-            [CPRIM_FAMILY_SCAN] = {cprim_cpu_need_number_per_share, cprim_cpu_scan},
-            [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {cprim_cpu_need_number_per_share,
-                                                  cprim_cpu_adjacent_difference},
+            [CPRIM_FAMILY_REDUCE] = {cprim_cpu_reduce_need, cprim_cpu_reduce},
+            [CPRIM_FAMILY_SCAN] = {NULL, cprim_cpu_scan},
+            [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {NULL, cprim_cpu_adjacent_difference},
             [CPRIM_FAMILY_SORT] = {cprim_cpu_sort_need, cprim_cpu_sort},
             [CPRIM_FAMILY_TOPK] = {cprim_cpu_topk_need, cprim_cpu_topk},
             [CPRIM_FAMILY_MERGE] = {NULL, cprim_cpu_merge},

@@ -29,18 +29,41 @@ void cprim_cpu_for_tasks(unsigned team, uint64_t tasks, cprim_cpu_task_work *wor
 
 /* Work whose result does not depend on how it is cut takes one even part for each thread. team is the context
  * whose threads may be used, or NULL for the caller's alone. */
+enum { CPRIM_CPU_MOST_PARTS = 256 }; /* so that scratch can be sized without knowing the thread count */
 uint64_t cprim_cpu_most_parts(uint64_t items);
 unsigned cprim_cpu_parts(const cprim_context *team, uint64_t items);
 typedef void cprim_cpu_part_work(const void *job, unsigned part, uint64_t begin, uint64_t end);
 void cprim_cpu_for_parts(unsigned parts, uint64_t items, cprim_cpu_part_work *work, const void *job);
 
-/* A chain makes one pass over [0, items) in blocks, which threads take in order. Each block reads its items,
+static inline uint64_t cprim_cpu_part_begin(unsigned parts, uint64_t items, unsigned part)
+{
+    return items * part / parts;
+}
+
+/* The parts for work that is as fast as memory, of which a thread needs more before it pays. */
+static inline unsigned cprim_cpu_parts_for_bytes(const cprim_context *ctx, uint64_t bytes, uint64_t items)
+{
+    const uint64_t least_bytes = 1 << 18;
+    return bytes < least_bytes
+               ? 1
+               : (unsigned)cprim_lesser(cprim_lesser(cprim_cpu_threads(ctx), CPRIM_CPU_MOST_PARTS), items);
+}
+
+/* By a call that maps one or two inputs to an output. */
+static inline uint64_t cprim_cpu_bytes_touched(const cprim_call *call)
+{
+    return cprim_operand_bytes(&call->operands[CPRIM_ROLE_IN]) +
+           cprim_operand_bytes(&call->operands[CPRIM_ROLE_IN_B]) +
+           cprim_operand_bytes(&call->operands[CPRIM_ROLE_OUT]);
+}
+
+/* A chain makes one pass over [0, items) in blocks, which threads take in turn. Each block reads its items,
  * which leaves them in the cache, takes the carry from the block before, passes it on, and only then writes
  * its results. work must take and pass the carry exactly once. carry holds the first value, and then the
  * last. */
 enum { CPRIM_CPU_CARRY_BYTES = 56 };
 typedef struct cprim_cpu_link {
-    struct cprim_cpu_baton *baton;
+    struct cprim_cpu_runner *runner;
     uint64_t block;
     unsigned thread; /* below team, for a scratch area of its own */
 } cprim_cpu_link;
@@ -51,6 +74,9 @@ void cprim_cpu_for_chain(unsigned team, uint64_t items, uint64_t block_items, vo
  * those blocks wrote before passing it is visible too. */
 void *cprim_cpu_take_carry(const cprim_cpu_link *link);
 void cprim_cpu_pass_carry(const cprim_cpu_link *link);
+/* Once the carry is taken: the first item of this thread's next block, to prefetch. It may be past the end.
+ */
+uint64_t cprim_cpu_next_in_chain(const cprim_cpu_link *link);
 
 /* From this size on, a piece of some items is better given to all the threads than to one. */
 static inline uint64_t cprim_cpu_large_count(uint64_t items, uint64_t threads)
@@ -69,10 +95,7 @@ typedef void cprim_cpu_segment_work(const cprim_context *team, const void *job, 
 bool cprim_cpu_for_segments(const cprim_context *ctx, const cprim_segment_view *segments, uint64_t weight,
                             cprim_cpu_segment_work *work, const void *job);
 
-/* Room for one number for each share of the input, which is all that reduce and the scan family need. */
-size_t cprim_cpu_need_number_per_share(const cprim_call *call);
-void *cprim_cpu_take_number_per_share(cprim_context *ctx, const cprim_call *call);
-
+size_t cprim_cpu_reduce_need(const cprim_call *call);
 size_t cprim_cpu_sort_need(const cprim_call *call);
 size_t cprim_cpu_topk_need(const cprim_call *call);
 

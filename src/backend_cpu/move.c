@@ -1,48 +1,51 @@
 /* Fill, gather and scatter: the movers that only copy. */
-#include <string.h>
+#include "backend_cpu/writer.h"
 
-#include "backend_cpu/backend.h"
+typedef struct move {
+    const cprim_context *ctx;
+    const char *in;
+    const cprim_operand *out;
+    size_t size;
+    cprim_cpu_streamer *stream;
+    const void *indices;
+    bool wide;
+    uint64_t bound; /* on indices */
+} move;
 
-static void fill_share(const void *erased, uint64_t begin, uint64_t end)
+/* The items of a block that is to be streamed, or 0 if they are too large. */
+static size_t block_items(size_t size)
 {
-    const cprim_call *call = erased;
-    size_t size = cprim_size_of(call->operands[CPRIM_ROLE_OUT].type), bytes = (end - begin) * size;
-    char *out = (char *)call->operands[CPRIM_ROLE_OUT].data + begin * size;
-    memcpy(out, call->operands[CPRIM_ROLE_IN].data, size);
-    /* Doubles the filled part until it would leave L1, then repeats that much. */
-    const size_t cached_bytes = 8192;
-    for (size_t filled = size, pattern = size; filled < bytes; filled += pattern) {
-        if (filled <= cached_bytes)
-            pattern = filled;
-        memcpy(out + filled, out, cprim_lesser(pattern, bytes - filled));
-    }
+    return 4096 / size;
+}
+
+static void fill_part(const void *erased, unsigned part, uint64_t begin, uint64_t end)
+{
+    (void)part;
+    const move *job = erased;
+    cprim_cpu_writer writer;
+    cprim_cpu_start_writing(&writer, job->out, begin, false, job->stream);
+    uint64_t block = job->stream ? block_items(job->size) : end - begin;
+    cprim_cpu_repeat(job->ctx, cprim_cpu_next_block(&writer), job->in, job->size, block);
+    for (uint64_t first = begin; first < end; first += block)
+        cprim_cpu_end_block(&writer, cprim_lesser(block, end - first), NULL, NULL);
+    cprim_cpu_stop_writing(&writer);
+}
+
+static move move_of(cprim_context *ctx, const cprim_call *call, uint64_t bytes)
+{
+    const cprim_operand *out = &call->operands[CPRIM_ROLE_OUT];
+    move job = {ctx, call->operands[CPRIM_ROLE_IN].data, out, cprim_size_of(out->type),
+                .stream = cprim_cpu_streamer_for(ctx, call, bytes)};
+    if (job.stream && !block_items(job.size))
+        job.stream = NULL;
+    return job;
 }
 
 void cprim_cpu_fill(cprim_context *ctx, const cprim_call *call)
 {
-    cprim_cpu_for_shares(ctx, call->count, fill_share, call);
-}
-
-typedef struct move {
-    const char *in;
-    char *out;
-    const void *indices;
-    bool wide;
-    size_t size;
-    uint64_t bound; /* on indices */
-    const cprim_fault_sink *faults;
-} move;
-
-static move move_of(cprim_context *ctx, const cprim_call *call, cprim_role indexed)
-{
-    const cprim_operand *indices = &call->operands[CPRIM_ROLE_INDICES];
-    return (move){.in = call->operands[CPRIM_ROLE_IN].data,
-                  .out = call->operands[CPRIM_ROLE_OUT].data,
-                  .indices = indices->data,
-                  .wide = cprim_size_of(indices->type) == 8,
-                  .size = cprim_size_of(call->operands[CPRIM_ROLE_IN].type),
-                  .bound = cprim_index_bound(indices->type, call->operands[indexed].count),
-                  .faults = &ctx->job.faults};
+    uint64_t bytes = cprim_operand_bytes(&call->operands[CPRIM_ROLE_OUT]);
+    move job = move_of(ctx, call, bytes);
+    cprim_cpu_for_parts(cprim_cpu_parts_for_bytes(ctx, bytes, call->count), call->count, fill_part, &job);
 }
 
 /* Threads may race to one item, so it is stored whole. */
@@ -59,56 +62,92 @@ CPRIM_ALWAYS_INLINE void store_number(void *to, const void *from, size_t size)
 
 typedef enum move_kind { GATHER, SCATTER_NUMBERS, SCATTER_ALONE } move_kind;
 
-CPRIM_ALWAYS_INLINE void move_sized(move job, move_kind kind, size_t size, uint64_t begin, uint64_t end)
+/* Returns how many items it moved before an index out of range. */
+CPRIM_ALWAYS_INLINE size_t move_items(move_kind kind, size_t size, bool wide, const char *in, char *out,
+                                      const void *indices, uint64_t bound, size_t n)
 {
-    for (uint64_t i = begin; i < end; i++) {
-        uint64_t index = cprim_load_index(job.indices, job.wide, i);
-        if (index >= job.bound) {
-            cprim_report_fault(job.faults, CPRIM_FAULT_INDEX, i);
-            return;
-        }
+    size_t i = 0;
+#pragma GCC unroll 8
+    for (; i < n; i++) {
+        uint64_t index = cprim_load_index(indices, wide, i);
+        if (__builtin_expect(index >= bound, 0))
+            break;
         if (kind == GATHER)
-            memcpy(job.out + i * size, job.in + index * size, size);
+            memcpy(out + i * size, in + index * size, size);
         else if (kind == SCATTER_NUMBERS)
-            store_number(job.out + index * size, job.in + i * size, size);
+            store_number(out + index * size, in + i * size, size);
         else
-            memcpy(job.out + index * size, job.in + i * size, size);
+            memcpy(out + index * size, in + i * size, size);
     }
+    return i;
 }
 
-CPRIM_ALWAYS_INLINE void move_range(const move *job, move_kind kind, uint64_t begin, uint64_t end)
+/* in or out, whichever is not indexed, starts at the first item. */
+CPRIM_ALWAYS_INLINE bool move_range(const move *job, move_kind kind, const char *in, char *out,
+                                    uint64_t first, size_t n)
 {
-    switch (job->size) {
-    case 1: move_sized(*job, kind, 1, begin, end); break;
-    case 2: move_sized(*job, kind, 2, begin, end); break;
-    case 4: move_sized(*job, kind, 4, begin, end); break;
-    case 8: move_sized(*job, kind, 8, begin, end); break;
-    default: move_sized(*job, kind, job->size, begin, end);
-    }
+    const void *indices = (const char *)job->indices + first * (job->wide ? 8 : 4);
+#define MOVE(size)                                                                                           \
+    (job->wide ? move_items(kind, size, true, in, out, indices, job->bound, n)                               \
+               : move_items(kind, size, false, in, out, indices, job->bound, n))
+    size_t moved = job->size == 4   ? MOVE(4)
+                   : job->size == 8 ? MOVE(8)
+                   : job->size == 1 ? MOVE(1)
+                   : job->size == 2 ? MOVE(2)
+                                    : MOVE(job->size);
+    if (moved < n)
+        cprim_report_fault(&job->ctx->job.faults, CPRIM_FAULT_INDEX, first + moved);
+    return moved == n;
 }
 
-static void gather_share(const void *job, uint64_t begin, uint64_t end)
+static void gather_part(const void *erased, unsigned part, uint64_t begin, uint64_t end)
 {
-    move_range(job, GATHER, begin, end);
+    (void)part;
+    const move *job = erased;
+    cprim_cpu_writer writer;
+    cprim_cpu_start_writing(&writer, job->out, begin, false, job->stream);
+    uint64_t block = job->stream ? block_items(job->size) : end - begin;
+    for (uint64_t first = begin; first < end; first += block) {
+        size_t n = cprim_lesser(block, end - first);
+        if (!move_range(job, GATHER, job->in, cprim_cpu_next_block(&writer), first, n))
+            break;
+        cprim_cpu_end_block(&writer, n, (const char *)job->indices + (first + n) * (job->wide ? 8 : 4), NULL);
+    }
+    cprim_cpu_stop_writing(&writer);
+}
+
+static void scatter_part(const void *erased, unsigned part, uint64_t begin, uint64_t end)
+{
+    (void)part;
+    const move *job = erased;
+    const char *in = job->in + begin * job->size;
+    if (cprim_is_number(job->out->type))
+        move_range(job, SCATTER_NUMBERS, in, job->out->data, begin, end - begin);
+    else
+        move_range(job, SCATTER_ALONE, in, job->out->data, begin, end - begin);
+}
+
+static void move_by_index(cprim_context *ctx, const cprim_call *call, cprim_role indexed, bool in_parallel,
+                          cprim_cpu_part_work *work)
+{
+    const cprim_operand *indices = &call->operands[CPRIM_ROLE_INDICES];
+    uint64_t bytes = cprim_operand_bytes(indices) + 2 * call->count * cprim_key_bytes(call);
+    move job = move_of(ctx, call, bytes);
+    job.indices = indices->data;
+    job.wide = cprim_size_of(indices->type) == 8;
+    job.bound = cprim_index_bound(indices->type, call->operands[indexed].count);
+    cprim_cpu_for_parts(in_parallel ? cprim_cpu_parts_for_bytes(ctx, bytes, call->count) : 1, call->count,
+                        work, &job);
 }
 
 void cprim_cpu_gather(cprim_context *ctx, const cprim_call *call)
 {
-    move job = move_of(ctx, call, CPRIM_ROLE_IN);
-    cprim_cpu_for_shares(ctx, call->count, gather_share, &job);
-}
-
-static void scatter_share(const void *job, uint64_t begin, uint64_t end)
-{
-    move_range(job, SCATTER_NUMBERS, begin, end);
+    move_by_index(ctx, call, CPRIM_ROLE_IN, true, gather_part);
 }
 
 void cprim_cpu_scatter(cprim_context *ctx, const cprim_call *call)
 {
-    move job = move_of(ctx, call, CPRIM_ROLE_OUT);
     /* Two threads could each write part of one opaque item. */
-    if (cprim_is_number(call->operands[CPRIM_ROLE_IN].type))
-        cprim_cpu_for_shares(ctx, call->count, scatter_share, &job);
-    else
-        move_range(&job, SCATTER_ALONE, 0, call->count);
+    move_by_index(ctx, call, CPRIM_ROLE_OUT, cprim_is_number(call->operands[CPRIM_ROLE_IN].type),
+                  scatter_part);
 }

@@ -1,68 +1,80 @@
-/* Scan: total each share, scan the totals, then scan each share from its prefix. */
-#include "backend_cpu/arithmetic.h"
+/* Scan, in one pass along a chain: total a stretch, take its prefix, then scan it from the cache. */
+#include "backend_cpu/writer.h"
+
+/* Floats take these same stretches on any number of threads, so that they round one way. */
+enum { STRETCH_BYTES = 1 << 17, STRETCHES_TO_SETTLE = 128 };
 
 typedef struct scan {
     cprim_cpu_arithmetic math;
     const cprim_operand *in, *out;
-    bool exclusive;
-    cprim_operand partials;
+    bool exclusive, with_total;
+    cprim_cpu_streamer *stream;
 } scan;
 
-/* Not inlined, so that the buffer is on the stack once and not at each level of the recursion. */
-__attribute__((noinline)) static cprim_scalar scan_block(const scan *job, cprim_scalar prefix, uint64_t first,
-                                                         size_t n)
-{
-    cprim_cpu_buffer buffer;
-    const void *items = cprim_cpu_read(&job->math, job->in, first, n, &buffer);
-    void *results = cprim_cpu_target(&job->math, job->out, first, &buffer);
-    cprim_scalar total = job->math.loops->scan(job->math.op, job->exclusive, prefix, items, results, n);
-    cprim_cpu_write(job->out, first, n, results);
-    return total;
-}
+/* A prefix in two parts, so that a float one passes through few additions. */
+typedef struct carry {
+    cprim_scalar settled, recent;
+} carry;
 
-/* Pairwise, so that a float prefix passes through few additions. Returns the total of the range alone. */
-static cprim_scalar scan_range(const scan *job, cprim_scalar prefix, uint64_t begin, uint64_t end)
+/* Meanwhile prefetches the items from `ahead` on. */
+static void scan_range(const scan *job, cprim_scalar prefix, uint64_t begin, uint64_t end, uint64_t ahead)
 {
-    if (end - begin <= CPRIM_CPU_BLOCK)
-        return scan_block(job, prefix, begin, end - begin);
     const cprim_cpu_arithmetic *math = &job->math;
-    uint64_t middle = cprim_cpu_halfway(begin, end);
-    cprim_scalar left = scan_range(job, prefix, begin, middle);
-    cprim_scalar right = scan_range(job, math->loops->combine(math->op, prefix, left), middle, end);
-    return math->loops->combine(math->op, left, right);
+    cprim_cpu_buffer buffer;
+    cprim_cpu_writer writer;
+    cprim_cpu_start_writing(&writer, job->out, begin, true, job->stream);
+    bool is_direct = !cprim_is_float(job->out->type) && job->in->type == job->out->type &&
+                     cprim_cpu_writes_directly(&writer);
+    uint64_t block = is_direct ? end - begin : CPRIM_CPU_BLOCK;
+    cprim_scalar done = prefix;
+    for (uint64_t first = begin; first < end; first += block, ahead += block) {
+        size_t n = cprim_lesser(block, end - first);
+        cprim_scalar before = first == begin ? prefix : math->loops->combine(math->op, prefix, done);
+        cprim_scalar total = math->loops->scan(math->op, job->exclusive, before,
+                                               cprim_cpu_read(math, job->in, first, n, &buffer),
+                                               cprim_cpu_next_block(&writer), n);
+        done = first == begin ? total : math->loops->combine(math->op, done, total);
+        cprim_cpu_end_block(&writer, n, ahead < job->in->count ? cprim_cpu_item(job->in, ahead) : NULL, NULL);
+    }
+    cprim_cpu_stop_writing(&writer);
+    if (job->with_total && end == job->in->count)
+        cprim_cpu_put(job->out, end, begin < end ? math->loops->combine(math->op, prefix, done) : prefix);
 }
 
-static void total_share(const void *erased, uint64_t begin, uint64_t end)
+static void scan_stretch(const void *erased, const cprim_cpu_link *link, uint64_t begin, uint64_t end)
 {
     const scan *job = erased;
-    cprim_cpu_put(&job->partials, begin / CPRIM_CPU_SHARE, cprim_cpu_fold(&job->math, job->in, begin, end));
-}
+    const cprim_cpu_arithmetic *math = &job->math;
+    cprim_scalar total =
+        end < job->in->count ? cprim_cpu_fold(math, job->in, begin, end) : (cprim_scalar){.u64 = 0};
+    uint64_t recent = link->block % STRETCHES_TO_SETTLE;
 
-static void scan_share(const void *erased, uint64_t begin, uint64_t end)
-{
-    const scan *job = erased;
-    scan_range(job, cprim_cpu_get(&job->math, &job->partials, begin / CPRIM_CPU_SHARE), begin, end);
+    carry *c = cprim_cpu_take_carry(link);
+    cprim_scalar prefix = recent ? math->loops->combine(math->op, c->settled, c->recent) : c->settled;
+    if (end < job->in->count) {
+        c->recent = recent ? math->loops->combine(math->op, c->recent, total) : total;
+        if (recent == STRETCHES_TO_SETTLE - 1)
+            c->settled = math->loops->combine(math->op, c->settled, c->recent);
+    }
+    cprim_cpu_pass_carry(link);
+    scan_range(job, prefix, begin, end, cprim_cpu_next_in_chain(link));
 }
 
 void cprim_cpu_scan(cprim_context *ctx, const cprim_call *call)
 {
-    scan job = {.math = cprim_cpu_arithmetic_of(ctx, call),
-                .in = &call->operands[CPRIM_ROLE_IN],
-                .out = &call->operands[CPRIM_ROLE_OUT],
-                .exclusive = call->exclusive};
-    cprim_scalar initial = cprim_cpu_get(&job.math, &call->operands[CPRIM_ROLE_INITIAL], 0);
-    uint64_t shares = cprim_cpu_share_count(call->count);
-    /* One thread needs only one pass, but floats must round as they do on many. */
-    if (shares == 1 || (!cprim_is_float(job.out->type) && cprim_cpu_team(ctx, call->count) == 1)) {
-        scan_range(&job, initial, 0, call->count);
-        return;
-    }
-    job.partials =
-        (cprim_operand){.data = cprim_cpu_take_number_per_share(ctx, call), .type = job.math.loops->type};
-    if (!job.partials.data)
-        return;
-    cprim_cpu_for_shares(ctx, call->count, total_share, &job);
-    scan of_totals = {.math = job.math, .in = &job.partials, .out = &job.partials, .exclusive = true};
-    scan_range(&of_totals, initial, 0, shares);
-    cprim_cpu_for_shares(ctx, call->count, scan_share, &job);
+    uint64_t items = call->operands[CPRIM_ROLE_IN].count, bytes = cprim_cpu_bytes_touched(call);
+    scan job = {cprim_cpu_arithmetic_of(ctx, call),
+                &call->operands[CPRIM_ROLE_IN],
+                &call->operands[CPRIM_ROLE_OUT],
+                call->exclusive,
+                call->with_total,
+                cprim_cpu_streamer_for(ctx, call, bytes)};
+    carry start = {.settled = cprim_cpu_get(&job.math, &call->operands[CPRIM_ROLE_INITIAL], 0)};
+    uint64_t stretch = STRETCH_BYTES >> __builtin_ctzll(cprim_size_of(job.math.loops->type));
+    unsigned team =
+        items <= stretch ? 1 : cprim_cpu_parts_for_bytes(ctx, bytes, cprim_divide_up(items, stretch));
+    if (items <= stretch || (team == 1 && !cprim_is_float(job.out->type)))
+        scan_range(&job, start.settled, 0, items, CPRIM_CPU_BLOCK);
+    else
+        cprim_cpu_for_chain(team, items, stretch, &start, sizeof start, scan_stretch, &job);
 }

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <time.h>
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -22,14 +23,57 @@ __attribute__((constructor)) static void watch_for_forks(void)
     pthread_atfork(NULL, NULL, note_fork);
 }
 
+#ifdef _OPENMP
+/* The latest answer of cprim_cpu_threads, from which every team is cut. A region takes that many threads even
+ * for a smaller team: GNU OpenMP would end those left out, and the next region would have to start them
+ * again. */
+static _Thread_local unsigned allowed_threads;
+#endif
+
 unsigned cprim_cpu_threads(const cprim_context *ctx)
 {
 #ifdef _OPENMP
     if (!in_forked_child && !omp_in_parallel())
-        return ctx->options.threads ? ctx->options.threads : (unsigned)omp_get_max_threads();
+        return allowed_threads =
+                   ctx->options.threads ? ctx->options.threads : (unsigned)omp_get_max_threads();
 #endif
     (void)ctx;
     return 1;
+}
+
+typedef void member_work(void *state, unsigned member, unsigned members);
+
+#ifdef _OPENMP
+/* Asking is a system call, so the answer is kept. Only a higher one can matter, so a team that it would cut
+ * asks again now and then, in case the thread has been given more. */
+static unsigned processors(unsigned wanted)
+{
+    static _Thread_local unsigned known, cuts;
+    if (wanted > known && cuts++ % 64 == 0)
+        known = (unsigned)omp_get_num_procs();
+    return known;
+}
+#endif
+
+/* Runs up to team members at once, but no more than there are processors: the others would only take turns.
+ */
+static void run_team(unsigned team, member_work *work, void *state)
+{
+#ifdef _OPENMP
+    unsigned region = team > 1 ? (unsigned)cprim_greater(team, allowed_threads) : 1;
+    if (region > 1 && (region = (unsigned)cprim_lesser(region, processors(region))) > 1) {
+#pragma omp parallel num_threads(region)
+        {
+            unsigned member = (unsigned)omp_get_thread_num(),
+                     members = (unsigned)cprim_lesser(team, (unsigned)omp_get_num_threads());
+            if (member < members)
+                work(state, member, members);
+        }
+        return;
+    }
+#endif
+    (void)team;
+    work(state, 0, 1);
 }
 
 unsigned cprim_cpu_team(const cprim_context *ctx, uint64_t items)
@@ -38,43 +82,50 @@ unsigned cprim_cpu_team(const cprim_context *ctx, uint64_t items)
     return whole_shares < 2 ? 1 : (unsigned)cprim_lesser(cprim_cpu_threads(ctx), whole_shares);
 }
 
-static void run_share(uint64_t share, uint64_t items, cprim_cpu_share_work *work, const void *job)
+typedef struct share_loop {
+    uint64_t items;
+    cprim_cpu_share_work *work;
+    const void *job;
+} share_loop;
+
+static void take_shares(void *state, unsigned member, unsigned members)
 {
-    work(job, share * CPRIM_CPU_SHARE, cprim_lesser((share + 1) * CPRIM_CPU_SHARE, items));
+    const share_loop *loop = state;
+    uint64_t shares = cprim_cpu_share_count(loop->items),
+             last = cprim_cpu_part_begin(members, shares, member + 1);
+    for (uint64_t share = cprim_cpu_part_begin(members, shares, member); share < last; share++)
+        loop->work(loop->job, share * CPRIM_CPU_SHARE,
+                   cprim_lesser((share + 1) * CPRIM_CPU_SHARE, loop->items));
 }
 
 void cprim_cpu_for_shares(const cprim_context *ctx, uint64_t items, cprim_cpu_share_work *work,
                           const void *job)
 {
-    uint64_t shares = cprim_cpu_share_count(items);
-    unsigned team = cprim_cpu_team(ctx, items);
-    if (team == 1) {
-        for (uint64_t share = 0; share < shares; share++)
-            run_share(share, items, work, job);
-        return;
-    }
-#pragma omp parallel for num_threads(team) schedule(static)
-    for (uint64_t share = 0; share < shares; share++)
-        run_share(share, items, work, job);
+    run_team(cprim_cpu_team(ctx, items), take_shares, &(share_loop){items, work, job});
+}
+
+typedef struct task_loop {
+    uint64_t tasks;
+    cprim_cpu_task_work *work;
+    const void *job;
+    _Atomic uint64_t next;
+} task_loop;
+
+static void take_tasks(void *state, unsigned member, unsigned members)
+{
+    task_loop *loop = state;
+    for (uint64_t task = member; task < loop->tasks; task = members == 1 ? task + 1 : members + loop->next++)
+        loop->work(loop->job, task);
 }
 
 void cprim_cpu_for_tasks(unsigned team, uint64_t tasks, cprim_cpu_task_work *work, const void *job)
 {
-    if (team == 1) {
-        for (uint64_t task = 0; task < tasks; task++)
-            work(job, task);
-        return;
-    }
-#pragma omp parallel for num_threads(team) schedule(dynamic)
-    for (uint64_t task = 0; task < tasks; task++)
-        work(job, task);
+    run_team(team, take_tasks, &(task_loop){tasks, work, job, 0});
 }
 
 uint64_t cprim_cpu_most_parts(uint64_t items)
 {
-    /* Scratch is sized without knowing the thread count, so that has a limit here. */
-    const uint64_t most = 256;
-    return cprim_lesser(items / CPRIM_CPU_SHARE, most);
+    return cprim_lesser(items / CPRIM_CPU_SHARE, CPRIM_CPU_MOST_PARTS);
 }
 
 unsigned cprim_cpu_parts(const cprim_context *team, uint64_t items)
@@ -83,38 +134,60 @@ unsigned cprim_cpu_parts(const cprim_context *team, uint64_t items)
     return team && most > 1 ? (unsigned)cprim_lesser(cprim_cpu_threads(team), most) : 1;
 }
 
+typedef struct part_loop {
+    unsigned parts;
+    uint64_t items;
+    cprim_cpu_part_work *work;
+    const void *job;
+} part_loop;
+
+static void take_parts(void *state, unsigned member, unsigned members)
+{
+    const part_loop *loop = state;
+    for (unsigned part = member; part < loop->parts; part += members)
+        loop->work(loop->job, part, cprim_cpu_part_begin(loop->parts, loop->items, part),
+                   cprim_cpu_part_begin(loop->parts, loop->items, part + 1));
+}
+
 void cprim_cpu_for_parts(unsigned parts, uint64_t items, cprim_cpu_part_work *work, const void *job)
 {
-    if (parts == 1) {
+    if (parts == 1)
         work(job, 0, 0, items);
-        return;
-    }
-#pragma omp parallel for num_threads(parts) schedule(static)
-    for (unsigned part = 0; part < parts; part++)
-        work(job, part, items * part / parts, items * (part + 1) / parts);
+    else
+        run_team(parts, take_parts, &(part_loop){parts, items, work, job});
 }
 
 /* One cache line, so that a hand-over moves only that. */
-typedef struct cprim_cpu_baton {
-    _Alignas(64) _Atomic uint64_t turn;
+typedef struct baton {
+    _Alignas(64) _Atomic uint32_t turn;
+    uint32_t retired;
     char carry[CPRIM_CPU_CARRY_BYTES];
 } baton;
 
 typedef struct chain {
     baton baton;
-    _Atomic uint64_t next_block;
-    _Atomic unsigned next_thread;
     uint64_t items, block_items;
     cprim_cpu_link_work *work;
     const void *job;
 } chain;
 
-/* A block is taken only by a thread that is running, so the lowest one can always go on. */
-static void take_blocks(chain *c)
+/* A thread's place in a chain. */
+typedef struct cprim_cpu_runner {
+    baton *baton;
+    uint64_t block_items, next_block;
+    unsigned members, stalls;
+} runner;
+
+#define RETIRED UINT64_MAX
+
+static void take_blocks(void *state, unsigned member, unsigned members)
 {
-    cprim_cpu_link link = {&c->baton, .thread = c->next_thread++};
-    for (uint64_t begin; (begin = (link.block = c->next_block++) * c->block_items) < c->items;)
-        c->work(c->job, &link, begin, cprim_lesser(begin + c->block_items, c->items));
+    const chain *c = state;
+    const uint64_t items = c->items, size = c->block_items;
+    runner self = {&((chain *)state)->baton, size, member, members, 0};
+    for (cprim_cpu_link link = {&self, member, member}; link.block != RETIRED && link.block * size < items;
+         link.block = self.next_block)
+        c->work(c->job, &link, link.block * size, cprim_lesser((link.block + 1) * size, items));
 }
 
 void cprim_cpu_for_chain(unsigned team, uint64_t items, uint64_t block_items, void *carry, size_t carry_bytes,
@@ -122,32 +195,61 @@ void cprim_cpu_for_chain(unsigned team, uint64_t items, uint64_t block_items, vo
 {
     chain c = {.items = items, .block_items = block_items, .work = work, .job = job};
     memcpy(c.baton.carry, carry, carry_bytes);
-    if (team == 1) {
-        cprim_cpu_link link = {.baton = &c.baton};
-        for (uint64_t begin = 0; begin < items; begin += block_items, link.block++)
-            work(job, &link, begin, cprim_lesser(begin + block_items, items));
-    } else {
-#pragma omp parallel num_threads(team)
-        take_blocks(&c);
-    }
+    run_team(team, take_blocks, &c);
     memcpy(carry, c.baton.carry, carry_bytes);
 }
 
+static bool has_turn(const cprim_cpu_link *link)
+{
+    return atomic_load_explicit(&link->runner->baton->turn, memory_order_acquire) == (uint32_t)link->block;
+}
+
+static double seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* True if the wait was so long that some thread must have lost its core, perhaps to this one. */
+static bool wait_for_turn(const cprim_cpu_link *link)
+{
+    const unsigned patience = 1000;
+    const double stall = 5e-4;
+    for (unsigned spins = 0; spins < patience; spins++) {
+        if (has_turn(link))
+            return false;
+#ifdef __x86_64__
+        __builtin_ia32_pause();
+#endif
+    }
+    double start = seconds();
+    while (!has_turn(link))
+        sched_yield();
+    return seconds() - start > stall;
+}
+
+/* On busy cores, each hand-over can cost a time slice. A thread that keeps meeting that leaves the rest of
+ * the chain to the others. */
 void *cprim_cpu_take_carry(const cprim_cpu_link *link)
 {
-    /* A long wait means that the holder has lost its core, perhaps to this thread. */
-    const unsigned patience = 200;
-    for (unsigned spins = 0; atomic_load_explicit(&link->baton->turn, memory_order_acquire) != link->block;)
-        if (spins++ >= patience)
-            sched_yield();
-#ifdef __x86_64__
-        else
-            __builtin_ia32_pause();
-#endif
-    return link->baton->carry;
+    const unsigned most_stalls = 3;
+    runner *self = link->runner;
+    self->stalls = wait_for_turn(link) ? self->stalls + 1 : 0;
+    unsigned running = self->members - self->baton->retired;
+    bool retires = self->stalls >= most_stalls && running > 1;
+    self->baton->retired += retires;
+    self->next_block = retires ? RETIRED : link->block + running;
+    return self->baton->carry;
 }
 
 void cprim_cpu_pass_carry(const cprim_cpu_link *link)
 {
-    atomic_store_explicit(&link->baton->turn, link->block + 1, memory_order_release);
+    atomic_store_explicit(&link->runner->baton->turn, (uint32_t)link->block + 1, memory_order_release);
+}
+
+uint64_t cprim_cpu_next_in_chain(const cprim_cpu_link *link)
+{
+    const runner *self = link->runner;
+    return self->next_block == RETIRED ? (uint64_t)INT64_MAX : self->next_block * self->block_items;
 }

@@ -1,73 +1,24 @@
-/* The loops of loops.h for one type. loops.c includes this once for each, having defined NAME, T and, for an
- * integer, WRAPPING: an unsigned type in which its arithmetic cannot overflow. */
+/* The loops of loops.h for one type. loops.c includes this once for each, having defined NAME and T; for an
+ * integer, UNSIGNED, the type in which it wraps; and for a signed one, TWIN, that type's NAME. */
 
-#define TYPE JOIN(CPRIM, NAME)
+#include "backend_cpu/typed_operators.h"
 
-#ifdef WRAPPING
-
-CPRIM_ALWAYS_INLINE T TYPED(operate)(cprim_op op, T a, T b)
-{
-    const bool is_signed = cprim_is_signed_integer(TYPE);
-    switch (op) {
-    case CPRIM_SUM: return (T)((WRAPPING)a + (WRAPPING)b);
-    case CPRIM_PRODUCT: return (T)((WRAPPING)a * (WRAPPING)b);
-    case CPRIM_MIN: return b < a ? b : a;
-    case CPRIM_MAX: return b > a ? b : a;
-    case CPRIM_AND: return a & b;
-    case CPRIM_OR: return a | b;
-    case CPRIM_XOR: return a ^ b;
-    case CPRIM_SUBTRACT: return (T)((WRAPPING)a - (WRAPPING)b);
-    case CPRIM_DIVIDE: return b == 0 ? 0 : is_signed && b == (T)-1 ? (T)(0 - (WRAPPING)a) : (T)(a / b);
-    case CPRIM_ABS: return a > 0 ? a : (T)(0 - (WRAPPING)a);
-    default: return a;
-    }
-}
-
-CPRIM_ALWAYS_INLINE T TYPED(from_float)(double value)
-{
-    const T highest = (T)cprim_highest(TYPE), lowest = (T)~highest;
-    return isnan(value)               ? 0
-           : value >= (double)highest ? highest
-           : value <= (double)lowest  ? lowest
-                                      : (T)value;
-}
-
+/* A signed integer leaves to its twin the operators that ignore the sign. */
+#if defined(TWIN)
+#define ASSOCIATIVE_CASES(name, loop, own_arguments, ...)                                                    \
+    ORDER_CASES(loop, __VA_ARGS__);                                                                          \
+    default:                                                                                                 \
+        return JOIN(name, TWIN) own_arguments
+#elif defined(UNSIGNED)
+#define ASSOCIATIVE_CASES(name, loop, own_arguments, ...)                                                    \
+    ORDER_CASES(loop, __VA_ARGS__);                                                                          \
+    BIT_CASES(loop, __VA_ARGS__);                                                                            \
+    RING_CASES(loop, __VA_ARGS__)
 #else
-
-CPRIM_ALWAYS_INLINE T TYPED(operate)(cprim_op op, T a, T b)
-{
-    switch (op) {
-    case CPRIM_SUM: return a + b;
-    case CPRIM_PRODUCT: return a * b;
-    case CPRIM_MIN: return isnan(a) || a < b || (a == b && signbit(a)) ? a : b;
-    case CPRIM_MAX: return isnan(a) || a > b || (a == b && signbit(b)) ? a : b;
-    case CPRIM_SUBTRACT: return a - b;
-    case CPRIM_DIVIDE: return a / b;
-    case CPRIM_ABS: return _Generic(a, float : fabsf, double : fabs)(a);
-    default: return a;
-    }
-}
-
-CPRIM_ALWAYS_INLINE T TYPED(from_float)(double value)
-{
-    return (T)value;
-}
-
+#define ASSOCIATIVE_CASES(name, loop, own_arguments, ...)                                                    \
+    ORDER_CASES(loop, __VA_ARGS__);                                                                          \
+    RING_CASES(loop, __VA_ARGS__)
 #endif
-
-CPRIM_ALWAYS_INLINE T TYPED(unbox)(cprim_scalar scalar)
-{
-    T value;
-    memcpy(&value, &scalar, sizeof value);
-    return value;
-}
-
-CPRIM_ALWAYS_INLINE cprim_scalar TYPED(box)(T value)
-{
-    cprim_scalar scalar = {.u64 = 0};
-    memcpy(&scalar, &value, sizeof value);
-    return scalar;
-}
 
 static void TYPED(convert)(void *out, const void *in, cprim_type in_type, size_t n)
 {
@@ -80,6 +31,7 @@ static void TYPED(convert)(void *out, const void *in, cprim_type in_type, size_t
         }                                                                                                    \
         break
     switch (in_type) {
+#ifndef TWIN
         CONVERT(CPRIM_I8, int8_t, (T)item);
         CONVERT(CPRIM_U8, uint8_t, (T)item);
         CONVERT(CPRIM_I16, int16_t, (T)item);
@@ -87,115 +39,230 @@ static void TYPED(convert)(void *out, const void *in, cprim_type in_type, size_t
         CONVERT(CPRIM_I32, int32_t, (T)item);
         CONVERT(CPRIM_U32, uint32_t, (T)item);
         CONVERT(CPRIM_I64, int64_t, (T)item);
-        CONVERT(CPRIM_U64, uint64_t, (T)item);
+    default: CONVERT(CPRIM_U64, uint64_t, (T)item);
+#else
+    default: JOIN(convert, TWIN)(out, in, in_type, n); break;
+#endif
         CONVERT(CPRIM_F16, cprim_f16, TYPED(from_float)(cprim_widen_f16(item)));
         CONVERT(CPRIM_BF16, cprim_bf16, TYPED(from_float)(cprim_widen_bf16(item)));
         CONVERT(CPRIM_F32, float, TYPED(from_float)(item));
-    default: CONVERT(CPRIM_F64, double, TYPED(from_float)(item));
+        CONVERT(CPRIM_F64, double, TYPED(from_float)(item));
     }
 #undef CONVERT
 }
 
-static cprim_scalar TYPED(combine)(cprim_op op, cprim_scalar a, cprim_scalar b)
+__attribute__((noinline)) static cprim_scalar TYPED(combine)(cprim_op op, cprim_scalar a, cprim_scalar b)
 {
-    return TYPED(box)(TYPED(operate)(op, TYPED(unbox)(a), TYPED(unbox)(b)));
+    cprim_vector x = TYPED(splat)(a), y = TYPED(splat)(b);
+    return TYPED(box)(TYPED(first)(op == CPRIM_DIVIDE ? TYPED(divide)(x, y) : TYPED(operate)(op, x, y)));
 }
 
-/* The number of lanes is fixed, so that the compiler's vector width cannot change a float's rounding. */
-CPRIM_ALWAYS_INLINE cprim_scalar TYPED(fold_by)(cprim_op op, const T *in, size_t n)
+#include "backend_cpu/typed_folds.h"
+
+/* Scans a group in place by doubling: each upper half takes in the last lane of its lower half. */
+CPRIM_ALWAYS_INLINE void TYPED(scan_group)(cprim_op op, cprim_vector *group)
 {
-    enum { LANES = 32 };
-    T total = in[0];
-    size_t done = 1;
-    if (n >= LANES) {
-        T lanes[LANES];
-        memcpy(lanes, in, sizeof lanes);
-        for (done = LANES; done + LANES <= n; done += LANES)
-#pragma GCC unroll 32
-            for (size_t lane = 0; lane < LANES; lane++)
-                lanes[lane] = TYPED(operate)(op, lanes[lane], in[done + lane]);
-        total = lanes[0];
-        for (size_t lane = 1; lane < LANES; lane++)
-            total = TYPED(operate)(op, total, lanes[lane]);
+    UNROLLED
+    for (size_t j = 0; j < GROUP; j++) {
+#define DOUBLE(half)                                                                                         \
+    if (sizeof(T) <= (half) && (half) < CPRIM_VECTOR_BYTES)                                                  \
+        group[j] = TYPED(operate)(op, cprim_vector_spread(sizeof(T), group[j], half, TYPED(identity)(op)),   \
+                                  group[j]);
+        FOR_EACH_HALF_UP(DOUBLE)
+#undef DOUBLE
+        if (j % 2)
+            group[j] = TYPED(operate)(op, cprim_vector_splat_last(sizeof(T), group[j - 1]), group[j]);
     }
-    for (; done < n; done++)
-        total = TYPED(operate)(op, total, in[done]);
-    return TYPED(box)(total);
+    for (size_t j = 2; j < GROUP; j++)
+        group[j] = TYPED(operate)(op, cprim_vector_splat_last(sizeof(T), group[1]), group[j]);
 }
 
-static cprim_scalar TYPED(fold)(cprim_op op, const void *in, size_t n)
-{
-    switch (op) {
-        ASSOCIATIVE_CASES(TYPED(fold_by), in, n);
-    }
-}
+/* Where a scan has got to. The running total leaves out the prefix, so that a float's error does not grow
+ * with that. latest ends in the last inclusive result. */
+typedef struct {
+    cprim_vector prefix, running, latest;
+} TYPED(progress);
 
-/* Each short run starts afresh, so that a float's error does not grow with the prefix, and runs overlap. */
-CPRIM_ALWAYS_INLINE cprim_scalar TYPED(scan_by)(cprim_op op, bool exclusive, T prefix, const T *in, T *out,
-                                                size_t n)
+CPRIM_ALWAYS_INLINE void TYPED(scan_by)(cprim_op op, bool exclusive, TYPED(progress) * progress, const T *in,
+                                        T *out, size_t groups)
 {
-    enum { RUN = 32 };
-    T total = 0;
-    for (size_t first = 0; first < n; first += RUN) {
-        T before = first ? TYPED(operate)(op, prefix, total) : prefix;
-        T running = in[first];
-        T latest = TYPED(operate)(op, before, running);
-        out[first] = exclusive ? before : latest;
-        for (size_t i = first + 1, end = cprim_lesser(first + RUN, n); i < end; i++) {
-            T previous = latest;
-            running = TYPED(operate)(op, running, in[i]);
-            latest = TYPED(operate)(op, before, running);
-            out[i] = exclusive ? previous : latest;
+    const bool is_float = cprim_is_float(TYPE), can_undo = op == CPRIM_XOR || (op == CPRIM_SUM && !is_float);
+    const bool settles = op == CPRIM_MIN || op == CPRIM_MAX || op == CPRIM_AND || op == CPRIM_OR;
+    TYPED(progress) at = *progress;
+    cprim_vector before = TYPED(operate)(op, at.prefix, at.running);
+    for (; groups; groups--, in += GROUP * LANES, out += GROUP * LANES) {
+        cprim_vector items[GROUP], group[GROUP], extreme = at.running;
+        UNROLLED
+        for (size_t j = 0; j < GROUP; j++) {
+            group[j] = items[j] = cprim_vector_load(in + j * LANES);
+            extreme = TYPED(operate)(op, extreme, items[j]);
         }
-        total = first ? TYPED(operate)(op, total, running) : running;
+        /* A running min seldom changes, and then a group's results are all the same. */
+        if (settles && !cprim_mask_unequal(8, extreme, at.running)) {
+            UNROLLED
+            for (size_t j = 0; j < GROUP; j++)
+                cprim_vector_store(out + j * LANES, before);
+            at.latest = before;
+            continue;
+        }
+        TYPED(scan_group)(op, group);
+        UNROLLED
+        for (size_t j = 0; j < GROUP; j++) {
+            cprim_vector result = TYPED(operate)(op, before, group[j]), previous = at.latest;
+            at.latest = result;
+            if (exclusive)
+                result = can_undo ? TYPED(operate)(op == CPRIM_SUM ? CPRIM_SUBTRACT : op, result, items[j])
+                                  : cprim_vector_shift_in(sizeof(T), previous, result, 1);
+            cprim_vector_store(out + j * LANES, result);
+        }
+        at.running = TYPED(operate)(op, at.running, cprim_vector_splat_last(sizeof(T), group[GROUP - 1]));
+        before = TYPED(operate)(op, at.prefix, at.running);
     }
-    return TYPED(box)(total);
+    *progress = at;
 }
 
-static cprim_scalar TYPED(scan)(cprim_op op, bool exclusive, cprim_scalar prefix, const void *in, void *out,
-                                size_t n)
+CPRIM_ALWAYS_INLINE cprim_scalar TYPED(scan_any)(cprim_op op, bool exclusive, cprim_scalar prefix,
+                                                 const T *in, T *out, size_t n)
+{
+    TYPED(progress) at = {TYPED(splat)(prefix), TYPED(identity)(op), TYPED(splat)(prefix)};
+    const size_t rest = n % (GROUP * LANES), whole = n - rest;
+    cprim_vector padded[GROUP];
+    if (rest) {
+        for (size_t j = 0; j < GROUP; j++)
+            padded[j] = at.running;
+        memcpy(padded, in + whole, rest * sizeof(T));
+    }
+    /* Two rounds of one loop, so that there is one copy of it. */
+#pragma GCC unroll 1
+    for (int round = 0; round <= (rest != 0); round++)
+        TYPED(scan_by)
+        (op, exclusive, &at, round ? (T *)padded : in, round ? (T *)padded : out,
+         round ? 1 : n / (GROUP * LANES));
+    if (rest)
+        memcpy(out + whole, padded, rest * sizeof(T));
+    return TYPED(box)(TYPED(first)(at.running));
+}
+
+__attribute__((noinline)) static cprim_scalar TYPED(scan)(cprim_op op, bool exclusive, cprim_scalar prefix,
+                                                          const void *in, void *out, size_t n)
 {
     switch (op) {
-        ASSOCIATIVE_CASES(TYPED(scan_by), exclusive, TYPED(unbox)(prefix), in, out, n);
+        ASSOCIATIVE_CASES(scan, TYPED(scan_any), (op, exclusive, prefix, in, out, n), exclusive, prefix, in,
+                          out, n);
+    }
+}
+
+CPRIM_ALWAYS_INLINE cprim_vector TYPED(map)(cprim_op op, const T *a, const T *b, size_t i)
+{
+    cprim_vector x = cprim_vector_load(a + i), y = cprim_vector_load(b + i);
+    return op == CPRIM_ABS      ? TYPED(magnitude)(x)
+           : op == CPRIM_DIVIDE ? TYPED(divide)(x, y)
+                                : TYPED(operate)(op, x, y);
+}
+
+/* n is at least a vector. Both ends are stored last, over aligned stores that each wait for the next load, so
+ * no item is overwritten before it is read. Returns n. */
+CPRIM_ALWAYS_INLINE size_t TYPED(apply_by)(cprim_op op, const T *a, const T *b, T *out, size_t n)
+{
+    const size_t last = n - LANES;
+    cprim_vector head = TYPED(map)(op, a, b, 0), tail = TYPED(map)(op, a, b, last);
+    size_t i = LANES - (uintptr_t)out % CPRIM_VECTOR_BYTES / sizeof(T);
+    if (i < last) {
+        cprim_vector waiting = TYPED(map)(op, a, b, i);
+        for (; i + 2 * LANES < last; i += 2 * LANES) {
+            cprim_vector second = TYPED(map)(op, a, b, i + LANES),
+                         third = TYPED(map)(op, a, b, i + 2 * LANES);
+            cprim_vector_store(out + i, waiting);
+            cprim_vector_store(out + i + LANES, second);
+            waiting = third;
+        }
+        size_t next = cprim_lesser(i + LANES, last);
+        cprim_vector_store(out + next, TYPED(map)(op, a, b, next));
+        cprim_vector_store(out + i, waiting);
+    }
+    cprim_vector_store(out, head);
+    cprim_vector_store(out + last, tail);
+    return n;
+}
+
+__attribute__((noinline)) static size_t TYPED(apply_to_vectors)(cprim_op op, const void *a, const void *b,
+                                                                void *out, size_t n)
+{
+    switch (op) {
+        CASE(CPRIM_DIVIDE, TYPED(apply_by), a, b, out, n);
+        CASE(CPRIM_ABS, TYPED(apply_by), a, b, out, n);
+#ifndef TWIN
+        CASE(CPRIM_SUBTRACT, TYPED(apply_by), a, b, out, n);
+#endif
+        ASSOCIATIVE_CASES(apply_to_vectors, TYPED(apply_by), (op, a, b, out, n), a, b, out, n);
     }
 }
 
 static void TYPED(apply)(cprim_op op, const void *a, const void *b, void *out, size_t n)
 {
-#define APPLY(constant_op)                                                                                   \
-    case constant_op:                                                                                        \
-        _Pragma("omp simd") for (size_t i = 0; i < n; i++)((T *)out)[i] =                                    \
-            TYPED(operate)(constant_op, ((const T *)a)[i], ((const T *)b)[i]);                               \
-        break
-    switch (op) {
-        APPLY(CPRIM_SUM);
-        APPLY(CPRIM_PRODUCT);
-        APPLY(CPRIM_MIN);
-        APPLY(CPRIM_MAX);
-        APPLY(CPRIM_AND);
-        APPLY(CPRIM_OR);
-        APPLY(CPRIM_XOR);
-        APPLY(CPRIM_SUBTRACT);
-        APPLY(CPRIM_DIVIDE);
-        APPLY(CPRIM_ABS);
-    default: APPLY(CPRIM_CONVERT);
+    if (n >= LANES) {
+        TYPED(apply_to_vectors)(op, a, b, out, n);
+        return;
     }
-#undef APPLY
+    cprim_vector x = TYPED(load_some)(a, n, (cprim_vector){0}), y = TYPED(load_some)(b, n, (cprim_vector){0});
+    TYPED(apply_to_vectors)(op, &x, &y, &x, LANES);
+    cprim_vector_store_first(sizeof(T), out, n, x);
 }
 
-static void TYPED(iota)(cprim_scalar start, cprim_scalar step, uint64_t first, void *out, size_t n)
+static void TYPED(iota)(cprim_scalar start, cprim_scalar step, uint64_t first, void *erased, size_t n)
 {
-    T origin = TYPED(unbox)(start), stride = TYPED(unbox)(step);
+    T *out = erased;
+#ifdef UNSIGNED
+    const uint64_t stride = (UNSIGNED)TYPED(unbox)(step),
+                   origin = (UNSIGNED)TYPED(unbox)(start) + first * stride;
+    cprim_vector values = TYPED(operate)(CPRIM_PRODUCT, cprim_vector_indices(sizeof(T)), TYPED(splat)(step));
+    values = TYPED(operate)(CPRIM_SUM, values, cprim_vector_splat(sizeof(T), origin));
+    if (n < LANES) {
+        cprim_vector_store_first(sizeof(T), out, n, values);
+        return;
+    }
+#define FROM(i) TYPED(operate)(CPRIM_SUM, values, cprim_vector_splat(sizeof(T), (i)*stride))
+    size_t i = LANES - (uintptr_t)out % CPRIM_VECTOR_BYTES / sizeof(T);
+    cprim_vector_store(out, values);
+    cprim_vector next = FROM(i);
+#pragma GCC unroll 4
+    for (; i < n - LANES; i += LANES) {
+        cprim_vector_store(out + i, next);
+        next = TYPED(operate)(CPRIM_SUM, next, cprim_vector_splat(sizeof(T), LANES * stride));
+    }
+    cprim_vector_store(out + n - LANES, FROM(n - LANES));
+#undef FROM
+#else
+    /* An index is exact as a double, and more processors can convert 32-bit integers in vectors. */
+    for (size_t done = 0; done < n; done += CPRIM_CPU_BLOCK) {
+        const int count = (int)cprim_lesser(CPRIM_CPU_BLOCK, n - done);
+        const double base = (double)(int64_t)(first + done);
+        const T origin = TYPED(unbox)(start), stride = TYPED(unbox)(step);
 #pragma omp simd
-    for (size_t i = 0; i < n; i++)
-        ((T *)out)[i] =
-            TYPED(operate)(CPRIM_SUM, origin, TYPED(operate)(CPRIM_PRODUCT, (T)(int64_t)(first + i), stride));
+        for (int i = 0; i < count; i++)
+            out[done + i] = origin + (T)(base + i) * stride;
+    }
+#endif
 }
 
-static const cprim_cpu_loops TYPED(loops) = {TYPE,        TYPED(convert), TYPED(combine), TYPED(fold),
-                                             TYPED(scan), TYPED(apply),   TYPED(iota)};
+static const cprim_cpu_loops TYPED(loops) = {
+    .type = TYPE,
+    .convert = TYPED(convert),
+    .combine = TYPED(combine),
+    .fold = TYPED(fold),
+    .scan = TYPED(scan),
+    .locate = TYPED(locate),
+    .apply = TYPED(apply),
+    .iota = TYPED(iota),
+    .fold_each = TYPED(fold_each),
+    .locate_each = TYPED(locate_each),
+#ifdef UNSIGNED
+    .wide_sum = sizeof(T) <= 4 ? TYPED(wide_sum) : NULL,
+#endif
+};
 
+#undef ASSOCIATIVE_CASES
 #undef NAME
 #undef T
-#undef TYPE
-#undef WRAPPING
+#undef TWIN
+#undef UNSIGNED

@@ -340,6 +340,11 @@ CPRIM_ALWAYS_INLINE cprim_vector cprim_vector_exchange(size_t size, cprim_vector
 
 CPRIM_ALWAYS_INLINE cprim_vector cprim_vector_splat_last(size_t size, cprim_vector v)
 {
+#ifdef CPRIM_BUILD_AVX2
+    if (size < 4)
+        return _mm256_shuffle_epi8(_mm256_permute4x64_epi64(v, 0xFF),
+                                   cprim_vector_splat(2, size == 1 ? 0x0F0F : 0x0F0E));
+#endif
     return cprim_vector_permute(size, v, cprim_vector_splat(size, cprim_lanes(size) - 1));
 }
 

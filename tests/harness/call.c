@@ -192,7 +192,6 @@ static void repeat_lower(call *c, const array start[SLOTS], cprim_status status)
         EXPECT_STATUS(c->primitive->run(*lower, c), status);
         for (slot s = OUT; s < SLOTS; s++)
             if (c->arg[s]) {
-                c->arg[s]->computed = start[s].computed;
                 c->arg[s]->unspecified = start[s].unspecified;
                 snprintf(name, sizeof name, "with CPRIM_ISA=%s, %s",
                          lower == lower_contexts ? "baseline" : "avx2", c->primitive->arg_names[s]);
@@ -214,7 +213,6 @@ static void compare_everywhere(call *c, cprim_status status)
         if (c->arg[s]) {
             c->arg[s]->unspecified |= status != CPRIM_OK;
             start[s].unspecified = c->arg[s]->unspecified;
-            start[s].computed = c->arg[s]->computed;
         }
     compare(c);
     repeat_lower(c, start, status);
