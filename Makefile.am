@@ -24,7 +24,9 @@ pkgconfig_DATA = cprim.pc
 pkginclude_HEADERS = \
 	include/cprim/compact.h \
 	include/cprim/cprim.h \
+	include/cprim/define.h \
 	include/cprim/function.h \
+	include/cprim/host_loops.h \
 	include/cprim/move.h \
 	include/cprim/order.h \
 	include/cprim/reduce.h \

@@ -27,6 +27,11 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/typed_folds.h \
 	src/backend_cpu/typed_loops.h \
 	src/backend_cpu/typed_operators.h \
+	src/backend_cpu/user.c \
+	src/backend_cpu/user.h \
+	src/backend_cpu/user_fold.c \
+	src/backend_cpu/user_map.c \
+	src/backend_cpu/user_order.c \
 	src/backend_cpu/vector.c \
 	src/backend_cpu/vector.h \
 	src/backend_cpu/vector_math.h \
@@ -44,6 +49,8 @@ libcprim_la_SOURCES = \
 	src/core/context.h \
 	src/core/error.c \
 	src/core/fault.h \
+	src/core/function.c \
+	src/core/function.h \
 	src/core/half.h \
 	src/core/item.h \
 	src/core/live.h \
@@ -64,6 +71,8 @@ libcprim_la_SOURCES = \
 	src/core/unsorted.c \
 	src/core/unsorted.h \
 	src/core/verify.c \
+	src/core/verify_user.c \
+	src/core/verify_user.h \
 	src/core/workspace.c \
 	src/core/workspace.h
 

@@ -2,7 +2,7 @@
 #ifndef CPRIM_COMPACT_H
 #define CPRIM_COMPACT_H
 
-#include <cprim/runtime.h>
+#include <cprim/function.h>
 
 /* The number of results depends on the data, so these functions write it to count: one 32- or 64-bit integer,
  * which can be the live count of a later call. An output need only be as long as its results, and the rest of
@@ -10,7 +10,8 @@
  * with CPRIM_ERROR_DATA. Items keep their order and their bits. */
 
 typedef struct cprim_compact_options {
-    uint64_t reserved[8];
+    const cprim_function *equal; /**< an equality, for cprim_unique and cprim_unique_by_key */
+    uint64_t reserved[7];
 } cprim_compact_options;
 
 /** out takes the items that pass, and may be in. indices takes their places, as 32- or 64-bit integers that
@@ -42,8 +43,9 @@ CPRIM_API cprim_status cprim_unique_by_key(cprim_context *ctx, cprim_in keys, cp
                                            const cprim_compact_options *options);
 
 typedef struct cprim_run_length_options {
-    bool repeats_only; /**< leave out runs of one item */
-    uint64_t reserved[7];
+    bool repeats_only;           /**< leave out runs of one item */
+    const cprim_function *equal; /**< an equality, in place of that of numbers */
+    uint64_t reserved[6];
 } cprim_run_length_options;
 
 /** For each run of equal items: out takes its first item, lengths its length, and offsets its place in in.

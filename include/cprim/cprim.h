@@ -9,6 +9,8 @@
  * - A scalar (an initial value, a fill value, a broadcast operand) is a one-item array. One of up to 8 bytes
  *   in ordinary host memory is read during the call, and does not make the call wait.
  * - An input of a call without segments may carry a live count: see cprim_live.
+ * - One input array of a call may be computed: see cprim_computed.
+ * - An array that a user's function takes or fills has exactly the function's type, which may be a struct.
  * - Inputs may overlap each other. An output may overlap nothing, except where a function says that it may
  *   be an input itself: the same address and item size.
  * - Arithmetic converts each item to the output's type and runs there; for f16 and bf16 outputs, in f32.

@@ -24,7 +24,8 @@ typedef enum cprim_function_kind {
 
 enum {
     CPRIM_MOST_PARAMETERS = 6,
-    CPRIM_MOST_USER_BYTES = 128 /**< of an item that a function takes or returns */
+    CPRIM_MOST_USER_BYTES = 128, /**< of an item that a function takes or returns */
+    CPRIM_MOST_USER_ALIGNMENT = 16
 };
 
 typedef struct cprim_parameter {
@@ -44,7 +45,8 @@ typedef struct cprim_function {
      * input's index comes first. Several threads may call it at once. */
     void (*call)(void *result, const void *const *arguments);
     const struct cprim_host_loops *loops; /**< the macros' loops, with the function inlined; or NULL */
-    uint64_t reserved[4];
+    void (*clear_padding)(void *result);  /**< zeroes a struct's padding, for verify mode; or NULL */
+    uint64_t reserved[3];
 } cprim_function;
 
 /** A computed input's function with its arguments: an array for each array, and one item for each value. */

@@ -2,10 +2,11 @@
 #ifndef CPRIM_MOVE_H
 #define CPRIM_MOVE_H
 
-#include <cprim/runtime.h>
+#include <cprim/function.h>
 
 typedef struct cprim_move_options {
-    uint64_t reserved[8];
+    const cprim_function *function; /**< a map or an operator, for cprim_transform with CPRIM_USER_OP */
+    uint64_t reserved[7];
 } cprim_move_options;
 
 /** out[i] = a[i] op b[i], where a one-item a or b is broadcast; or, with CPRIM_CONVERT or CPRIM_ABS and

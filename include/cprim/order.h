@@ -2,7 +2,7 @@
 #ifndef CPRIM_ORDER_H
 #define CPRIM_ORDER_H
 
-#include <cprim/runtime.h>
+#include <cprim/function.h>
 
 typedef struct cprim_sort_options {
     bool descending;
@@ -10,7 +10,8 @@ typedef struct cprim_sort_options {
     /** Integer keys compare by bits [begin_bit, end_bit) alone, a signed key's top bit counting as negative.
      *  Both 0 means all bits. */
     uint16_t begin_bit, end_bit;
-    uint64_t reserved[7];
+    const cprim_function *less; /**< a comparator, in place of the order of numbers */
+    uint64_t reserved[6];
 } cprim_sort_options;
 
 /** Sorts keys into out, which has their type and may be keys itself. Every sort is stable, descending too,
@@ -71,8 +72,9 @@ CPRIM_API cprim_status cprim_segmented_topk_pairs(cprim_context *ctx, cprim_in k
                                                   const cprim_topk_options *options);
 
 typedef struct cprim_merge_options {
-    bool descending; /**< the inputs descend, and so does the output */
-    uint64_t reserved[7];
+    bool descending;            /**< the inputs descend, and so does the output */
+    const cprim_function *less; /**< a comparator, in place of the order of numbers */
+    uint64_t reserved[6];
 } cprim_merge_options;
 
 /** Merges two sorted arrays of one type, taking ties from a. Unsorted inputs give unspecified contents. */

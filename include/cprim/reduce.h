@@ -2,11 +2,13 @@
 #ifndef CPRIM_REDUCE_H
 #define CPRIM_REDUCE_H
 
-#include <cprim/runtime.h>
+#include <cprim/function.h>
 
 typedef struct cprim_reduce_options {
-    cprim_in initial; /**< one item of out's type; by default op's identity */
-    uint64_t reserved[6];
+    cprim_in initial;               /**< one item of out's type; by default op's identity */
+    const cprim_function *function; /**< the operator, with CPRIM_USER_OP */
+    const cprim_function *equal;    /**< an equality of keys, for cprim_reduce_by_key */
+    uint64_t reserved[4];
 } cprim_reduce_options;
 
 /** out[0] = initial op in[0] op ... op in[n - 1]. out's items are at least as wide as in's.

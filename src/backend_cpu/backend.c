@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "backend_cpu/user.h"
+
 static void describe(cprim_context *ctx, char *text, size_t capacity)
 {
     unsigned threads = cprim_cpu_threads(ctx);
@@ -66,6 +68,7 @@ const cprim_backend_vtable cprim_cpu_backend = {
             [CPRIM_FAMILY_GATHER] = {NULL, cprim_cpu_gather},
             [CPRIM_FAMILY_SCATTER] = {NULL, cprim_cpu_scatter},
         },
+    .user_entry = cprim_cpu_user_entry,
     .describe = describe,
     .alloc = allocate,
     .free = release,

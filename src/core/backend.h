@@ -12,6 +12,11 @@ typedef struct cprim_family_entry {
      * no pointer, and never shrinks as a count grows. NULL means none. */
     size_t (*need)(const cprim_call *call);
     void (*run)(cprim_context *ctx, const cprim_call *call);
+    /* The users' functions that run handles, apart from a computed input. Core refuses the others. */
+    cprim_duties duties;
+    /* The roles in which run takes a computed input in this call; NULL means none. For any other, core first
+     * writes the input to scratch by a transform with CPRIM_CONVERT, so transform must fuse at least that. */
+    cprim_roles (*fuses)(const cprim_call *call);
 } cprim_family_entry;
 
 typedef enum cprim_place {
@@ -46,6 +51,8 @@ typedef struct cprim_gpu_runtime {
 typedef struct cprim_backend_vtable {
     cprim_backend id;
     cprim_family_entry families[CPRIM_FAMILY_COUNT];
+    /* For a call with users' functions: an entry that runs it in place of its family's, or NULL. Optional. */
+    const cprim_family_entry *(*user_entry)(const cprim_call *call);
 
     void (*describe)(cprim_context *ctx, char *text, size_t capacity);
     void *(*alloc)(cprim_context *ctx, size_t bytes);
@@ -57,6 +64,13 @@ typedef struct cprim_backend_vtable {
 
     const cprim_gpu_runtime *gpu;
 } cprim_backend_vtable;
+
+static inline const cprim_family_entry *cprim_entry_for(const cprim_backend_vtable *backend,
+                                                        const cprim_call *call)
+{
+    const cprim_family_entry *entry = call->duties && backend->user_entry ? backend->user_entry(call) : NULL;
+    return entry ? entry : &backend->families[cprim_family_of(call->primitive)];
+}
 
 extern const cprim_backend_vtable cprim_cpu_backend;
 extern const cprim_backend_vtable cprim_cuda_backend;

@@ -18,7 +18,8 @@ cprim_status cprim_reduce_by_key(cprim_context *ctx, cprim_in keys, cprim_in val
     static const cprim_reduce_options defaults;
     options = options ? options : &defaults;
     cprim_call call = {.primitive = CPRIM_CALL_reduce_by_key, .op = op, .count = 1};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_keys_and_values(ctx, &call, keys, values) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_user_op(ctx, &call, options->function) &&
+        cprim_add_equality(ctx, &call, options->equal) && add_keys_and_values(ctx, &call, keys, values) &&
         (!cprim_is_given(out_keys) ||
          (cprim_add_bounded_output(ctx, &call, CPRIM_ROLE_OUT_KEYS, "out_keys", out_keys, CPRIM_NUMBERS,
                                    keys.count) &&
@@ -40,7 +41,8 @@ cprim_status cprim_scan_by_key(cprim_context *ctx, cprim_in keys, cprim_in value
                        .may_replace[CPRIM_ROLE_IN] = CPRIM_ROLE_OUT,
                        .followers = {CPRIM_ROLE(OUT) | CPRIM_WORK},
                        .exclusive = options->exclusive};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_keys_and_values(ctx, &call, keys, values) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_user_op(ctx, &call, options->function) &&
+        cprim_add_equality(ctx, &call, options->equal) && add_keys_and_values(ctx, &call, keys, values) &&
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, keys.count))
         cprim_dispatch_fold(ctx, &call, options->initial, !call.exclusive);
     return cprim_result(ctx);
@@ -55,7 +57,8 @@ cprim_status cprim_segmented_scan(cprim_context *ctx, cprim_in in, cprim_segment
                        .partial = CPRIM_ROLE(OUT),
                        .may_replace[CPRIM_ROLE_IN] = CPRIM_ROLE_OUT,
                        .exclusive = options->exclusive};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_user_op(ctx, &call, options->function) &&
+        cprim_check_unused(ctx, options->equal, "equal") &&
         cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "in", in, CPRIM_NUMBERS) &&
         cprim_add_segments(ctx, &call, &segments) &&
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, in.count)) {

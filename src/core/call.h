@@ -117,6 +117,19 @@ typedef enum cprim_duty {
     CPRIM_DUTY_COUNT
 } cprim_duty;
 
+/* A set of duties. */
+typedef unsigned cprim_duties;
+#define CPRIM_DUTY(name) CPRIM_BIT(CPRIM_DUTY_##name)
+#define CPRIM_ARGUMENT_ROLES (2 * CPRIM_ROLE(LAST_ARGUMENT) - CPRIM_ROLE(ARGUMENT))
+
+static inline unsigned cprim_parameter_count(const cprim_function *function)
+{
+    unsigned count = 0;
+    while (count < CPRIM_MOST_PARAMETERS && function->parameters[count].type != CPRIM_NO_TYPE)
+        count++;
+    return count;
+}
+
 typedef struct cprim_operand {
     const char *name; /* as the header calls it */
     void *data;
@@ -130,9 +143,11 @@ typedef struct cprim_call {
     uint64_t count; /* the units of work, such as items or results. With none, no backend runs. */
 
     cprim_roles present;
-    cprim_roles scalars;  /* one-item inputs that may go by value */
-    cprim_roles by_value; /* scalars in host memory, which the backend reads during the call */
-    cprim_roles partial;  /* outputs of which some items may be left untouched */
+    cprim_roles scalars; /* one-item inputs that may go by value */
+    /* Scalars in host memory, which the backend reads during the call. They have at most 8 bytes, but up to
+     * CPRIM_MOST_USER_BYTES if a user's function takes them: a kernel gets those among its arguments. */
+    cprim_roles by_value;
+    cprim_roles partial;                      /* outputs of which some items may be left untouched */
     cprim_role may_replace[CPRIM_ROLE_COUNT]; /* for an input: the output that may lie on top of it, or 0 */
     cprim_roles followers[2]; /* of LIVE and LIVE_B: these inputs may carry it, and all shrink with it */
 
@@ -144,7 +159,13 @@ typedef struct cprim_call {
     uint64_t k;
 
     const cprim_function *functions[CPRIM_DUTY_COUNT];
-    cprim_roles computed; /* the input, if any, that CPRIM_DUTY_INPUT computes. It has no data. */
+    cprim_duties duties; /* those that have a function */
+    /* The input, if any, that CPRIM_DUTY_INPUT computes. It has no data. Parameter i is the operand ARGUMENT
+     * + i: an array, or a scalar, which like any other may lie on the device. */
+    cprim_roles computed;
+    /* A user's operator with no initial value: INITIAL is absent, or is the identity and this is set. The
+     * identity is then the result of no items, and the operator must never see it. */
+    bool initial_is_identity;
 
     cprim_operand operands[CPRIM_ROLE_COUNT];
 } cprim_call;

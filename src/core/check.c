@@ -33,15 +33,17 @@ bool cprim_check_reserved(cprim_context *ctx, const char *name, const uint64_t *
                         name);
 }
 
-static bool check_array(cprim_context *ctx, const char *name, uint64_t count, cprim_type type,
+static bool check_array(cprim_context *ctx, const cprim_call *call, cprim_role role, uint64_t count,
                         cprim_accepts accepts)
 {
+    const char *name = call->operands[role].name;
+    cprim_type type = call->operands[role].type;
     size_t size = cprim_size_of(type);
     if (type == CPRIM_NO_TYPE)
         return cprim_refuse(ctx, "%s is required, but has no type", name);
     if (!cprim_is_number(type) && (size == 0 || type != CPRIM_OPAQUE(size)))
         return cprim_refuse(ctx, "%s has the unknown type %" PRIu64, name, type);
-    if (accepts == CPRIM_NUMBERS && !cprim_is_number(type))
+    if (accepts == CPRIM_NUMBERS && !cprim_is_number(type) && !cprim_is_interpreted(call, role))
         return cprim_refuse(ctx, "%s must have a number type, not an opaque one", name);
     if (accepts == CPRIM_INDICES && !cprim_is_index(type))
         return cprim_refuse(ctx, "%s must have a 32- or 64-bit integer type, not %s", name,
@@ -80,8 +82,8 @@ bool cprim_add_input(cprim_context *ctx, cprim_call *call, cprim_role role, cons
                      cprim_accepts accepts)
 {
     add(call, role, name, in.data, in.count, in.type);
-    return check_array(ctx, name, in.count, in.type, accepts) &&
-           (!in.computation || cprim_refuse(ctx, "%s cannot be computed", name)) &&
+    return (!in.computation || cprim_add_computation(ctx, call, role, in.computation)) &&
+           check_array(ctx, call, role, in.count, accepts) &&
            ((!in.live && !in.live_type) || add_live_count(ctx, call, role, in));
 }
 
@@ -92,7 +94,7 @@ bool cprim_add_output(cprim_context *ctx, cprim_call *call, cprim_role role, con
     cprim_role live = cprim_live_role_of(call, role);
     if (live && cprim_has(call, live))
         call->partial |= CPRIM_BIT(role);
-    return check_array(ctx, name, out.count, out.type, accepts) &&
+    return check_array(ctx, call, role, out.count, accepts) &&
            (out.count >= count || cprim_refuse(ctx, "%s holds %" PRIu64 " items, but the result has %" PRIu64,
                                                name, out.count, count));
 }
@@ -117,9 +119,11 @@ bool cprim_add_condition(cprim_context *ctx, cprim_call *call, cprim_role role, 
                          cprim_condition condition)
 {
     const cprim_operand *in = &call->operands[CPRIM_ROLE_IN];
-    if ((unsigned)condition.test > CPRIM_GREATER_EQUAL)
+    if ((unsigned)condition.test > CPRIM_SATISFYING)
         return cprim_refuse(ctx, "%s has the unknown test %d", name, (int)condition.test);
     call->tests[role - CPRIM_ROLE_CONDITION] = (uint8_t)condition.test;
+    if (condition.test == CPRIM_SATISFYING)
+        return cprim_add_predicate(ctx, call, role, name, condition.predicate);
     if (condition.test == CPRIM_FLAGGED)
         call->followers[0] |= CPRIM_BIT(role);
     else if (!cprim_is_number(in->type))
@@ -135,7 +139,7 @@ bool cprim_add_condition(cprim_context *ctx, cprim_call *call, cprim_role role, 
 }
 
 bool cprim_add_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
-                      cprim_scalar *fallback)
+                      const void *fallback)
 {
     if (fallback && !cprim_is_given(in)) {
         add(call, role, name, fallback, 1, call->operands[CPRIM_ROLE_OUT].type);
@@ -206,6 +210,8 @@ bool cprim_check_same_count(cprim_context *ctx, const cprim_call *call, cprim_ro
 bool cprim_check_op(cprim_context *ctx, const cprim_call *call, cprim_op last)
 {
     const cprim_operand *out = &call->operands[CPRIM_ROLE_OUT];
+    if (call->functions[CPRIM_DUTY_OP])
+        return true;
     if (call->op < CPRIM_SUM || call->op > last)
         return cprim_refuse(ctx, "op %d is not %s", (int)call->op,
                             last == CPRIM_XOR      ? "an associative operator"
@@ -259,11 +265,11 @@ static bool check_apart(cprim_context *ctx, const cprim_call *call, cprim_role o
 
 bool cprim_check_addresses(cprim_context *ctx, const cprim_call *call)
 {
-    CPRIM_FOR_EACH_ROLE (role, call->present)
+    CPRIM_FOR_EACH_ROLE (role, call->present & ~call->computed)
         if (!check_address(ctx, &call->operands[role]))
             return false;
     CPRIM_FOR_EACH_ROLE (output, call->present & CPRIM_OUTPUT_ROLES)
-        CPRIM_FOR_EACH_ROLE (other, call->present & (CPRIM_BIT(output) - 1))
+        CPRIM_FOR_EACH_ROLE (other, call->present & ~call->computed & (CPRIM_BIT(output) - 1))
             if (!check_apart(ctx, call, output, other))
                 return false;
     return true;

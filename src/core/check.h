@@ -3,9 +3,9 @@
 #ifndef CPRIM_CORE_CHECK_H
 #define CPRIM_CORE_CHECK_H
 
-#include "core/context.h"
+#include "core/function.h"
 
-/* Which types an array may have. */
+/* Which types an array may have, unless a user's function takes it. */
 typedef enum cprim_accepts { CPRIM_ANY_ITEMS, CPRIM_NUMBERS, CPRIM_INDICES } cprim_accepts;
 
 bool cprim_check_pointer(cprim_context *ctx, const void *pointer, const char *name);
@@ -40,7 +40,7 @@ bool cprim_add_condition(cprim_context *ctx, cprim_call *call, cprim_role role, 
 
 /* One item of the output's type. If in is left out, *fallback takes its place; NULL makes it required. */
 bool cprim_add_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
-                      cprim_scalar *fallback);
+                      const void *fallback);
 
 /* Segments of the input, or NULL for the whole of it. */
 bool cprim_add_segments(cprim_context *ctx, cprim_call *call, const cprim_segments *segments);

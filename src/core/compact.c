@@ -40,7 +40,8 @@ cprim_status cprim_select(cprim_context *ctx, cprim_in in, cprim_condition condi
 {
     options = options ? options : &defaults;
     cprim_call call = {.primitive = CPRIM_CALL_select, .may_replace[CPRIM_ROLE_IN] = CPRIM_ROLE_OUT};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_items(ctx, &call, "in", in, CPRIM_ANY_ITEMS) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_check_unused(ctx, options->equal, "equal") &&
+        add_items(ctx, &call, "in", in, CPRIM_ANY_ITEMS) &&
         cprim_add_condition(ctx, &call, CPRIM_ROLE_CONDITION, "condition", condition) &&
         (!cprim_is_given(out) || add_kept(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ROLE_IN)) &&
         add_numbers(ctx, &call, CPRIM_ROLE_OUT_INDICES, "indices", indices) && add_count(ctx, &call, count))
@@ -62,7 +63,8 @@ cprim_status cprim_partition(cprim_context *ctx, cprim_in in, cprim_condition co
 {
     options = options ? options : &defaults;
     cprim_call call = {.primitive = CPRIM_CALL_partition};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_items(ctx, &call, "in", in, CPRIM_ANY_ITEMS) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_check_unused(ctx, options->equal, "equal") &&
+        add_items(ctx, &call, "in", in, CPRIM_ANY_ITEMS) &&
         cprim_add_condition(ctx, &call, CPRIM_ROLE_CONDITION, "condition", condition) &&
         (cprim_is_given(rest) ? add_kept(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ROLE_IN) &&
                                     add_kept(ctx, &call, CPRIM_ROLE_OUT_B, "rest", rest, CPRIM_ROLE_IN)
@@ -78,7 +80,8 @@ cprim_status cprim_partition3(cprim_context *ctx, cprim_in in, cprim_condition f
 {
     options = options ? options : &defaults;
     cprim_call call = {.primitive = CPRIM_CALL_partition3};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_items(ctx, &call, "in", in, CPRIM_ANY_ITEMS) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_check_unused(ctx, options->equal, "equal") &&
+        add_items(ctx, &call, "in", in, CPRIM_ANY_ITEMS) &&
         cprim_add_condition(ctx, &call, CPRIM_ROLE_CONDITION, "first", first) &&
         cprim_add_condition(ctx, &call, CPRIM_ROLE_CONDITION_B, "second", second) &&
         (cprim_is_given(middle) || cprim_is_given(rest)
@@ -96,7 +99,8 @@ cprim_status cprim_unique(cprim_context *ctx, cprim_in in, cprim_out out, cprim_
 {
     options = options ? options : &defaults;
     cprim_call call = {.primitive = CPRIM_CALL_unique, .may_replace[CPRIM_ROLE_IN] = CPRIM_ROLE_OUT};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_items(ctx, &call, "in", in, CPRIM_NUMBERS) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_equality(ctx, &call, options->equal) &&
+        add_items(ctx, &call, "in", in, CPRIM_NUMBERS) &&
         add_kept(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ROLE_IN) && add_count(ctx, &call, count))
         cprim_dispatch(ctx, &call);
     return cprim_result(ctx);
@@ -109,7 +113,8 @@ cprim_status cprim_unique_by_key(cprim_context *ctx, cprim_in keys, cprim_in val
     cprim_call call = {
         .primitive = CPRIM_CALL_unique_by_key,
         .may_replace = {[CPRIM_ROLE_IN] = CPRIM_ROLE_OUT, [CPRIM_ROLE_VALUES] = CPRIM_ROLE_OUT_VALUES}};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_items(ctx, &call, "keys", keys, CPRIM_NUMBERS) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_equality(ctx, &call, options->equal) &&
+        add_items(ctx, &call, "keys", keys, CPRIM_NUMBERS) &&
         cprim_add_input(ctx, &call, CPRIM_ROLE_VALUES, "values", values, CPRIM_ANY_ITEMS) &&
         cprim_check_same_count(ctx, &call, CPRIM_ROLE_VALUES, CPRIM_ROLE_IN) &&
         add_kept(ctx, &call, CPRIM_ROLE_OUT, "out_keys", out_keys, CPRIM_ROLE_IN) &&
@@ -126,7 +131,8 @@ cprim_status cprim_run_length_encode(cprim_context *ctx, cprim_in in, cprim_out 
     static const cprim_run_length_options run_defaults;
     options = options ? options : &run_defaults;
     cprim_call call = {.primitive = CPRIM_CALL_run_length_encode, .repeats_only = options->repeats_only};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_items(ctx, &call, "in", in, CPRIM_NUMBERS) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_equality(ctx, &call, options->equal) &&
+        add_items(ctx, &call, "in", in, CPRIM_NUMBERS) &&
         (!cprim_is_given(out) || add_kept(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ROLE_IN)) &&
         add_numbers(ctx, &call, CPRIM_ROLE_OUT_VALUES, "lengths", lengths) &&
         add_numbers(ctx, &call, CPRIM_ROLE_OUT_INDICES, "offsets", offsets) && add_count(ctx, &call, count))

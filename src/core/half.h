@@ -58,4 +58,14 @@ static inline cprim_f16 cprim_narrow_f16(float value)
     return item;
 }
 
+static inline double cprim_float_at(const void *items, cprim_type type, uint64_t i)
+{
+    switch (type) {
+    case CPRIM_F16: return cprim_widen_f16(((const cprim_f16 *)items)[i]);
+    case CPRIM_BF16: return cprim_widen_bf16(((const cprim_bf16 *)items)[i]);
+    case CPRIM_F32: return ((const float *)items)[i];
+    default: return ((const double *)items)[i];
+    }
+}
+
 #endif

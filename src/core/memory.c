@@ -44,6 +44,7 @@ cprim_status cprim_copy(cprim_context *ctx, cprim_in in, cprim_out out)
 {
     cprim_call call = {.may_replace[CPRIM_ROLE_IN] = CPRIM_ROLE_OUT};
     if (!cprim_begin(ctx, __func__) || !cprim_check_not_querying(ctx) ||
+        (in.computation && !cprim_refuse(ctx, "in cannot be computed: use cprim_transform")) ||
         !cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "in", in, CPRIM_ANY_ITEMS) ||
         !cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ANY_ITEMS, in.count) ||
         !cprim_check_same_type(ctx, &call, CPRIM_ROLE_OUT, CPRIM_ROLE_IN) ||

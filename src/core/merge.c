@@ -24,7 +24,8 @@ cprim_status cprim_merge(cprim_context *ctx, cprim_in a, cprim_in b, cprim_out o
     options = options ? options : &defaults;
     cprim_call call = {
         .primitive = CPRIM_CALL_merge, .count = a.count + b.count, .descending = options->descending};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_triple(ctx, &call, false, names, a, b, out))
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_comparator(ctx, &call, options->less) &&
+        add_triple(ctx, &call, false, names, a, b, out))
         cprim_dispatch(ctx, &call);
     return cprim_result(ctx);
 }
@@ -39,7 +40,7 @@ cprim_status cprim_merge_pairs(cprim_context *ctx, cprim_in a_keys, cprim_in a_v
     cprim_call call = {.primitive = CPRIM_CALL_merge_pairs,
                        .count = a_keys.count + b_keys.count,
                        .descending = options->descending};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_comparator(ctx, &call, options->less) &&
         add_triple(ctx, &call, false, key_names, a_keys, b_keys, out_keys) &&
         add_triple(ctx, &call, true, value_names, a_values, b_values, out_values) &&
         cprim_check_same_count(ctx, &call, CPRIM_ROLE_VALUES, CPRIM_ROLE_IN) &&

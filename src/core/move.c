@@ -3,20 +3,27 @@
 
 static const cprim_move_options defaults;
 
+static bool takes_two(const cprim_call *call)
+{
+    return call->op == CPRIM_USER_OP ? cprim_parameter_count(call->functions[CPRIM_DUTY_OP]) == 2
+                                     : call->op != CPRIM_CONVERT && call->op != CPRIM_ABS;
+}
+
 static bool add_second_operand(cprim_context *ctx, cprim_call *call, cprim_in b)
 {
-    if (call->op == CPRIM_CONVERT || call->op == CPRIM_ABS)
+    if (!takes_two(call))
         return !cprim_is_given(b) ||
                cprim_refuse(ctx, "b must be CPRIM_NO_IN for an operator of one operand");
     if (!cprim_add_input(ctx, call, CPRIM_ROLE_IN_B, "b", b, CPRIM_NUMBERS))
         return false;
-    if (b.count == 1)
+    if (b.count == 1 && !b.computation)
         call->scalars |= CPRIM_BIT(CPRIM_ROLE_IN_B);
-    if (call->count == 1) {
+    if (call->count == 1 && !(call->computed & CPRIM_ROLE(IN))) {
         call->scalars |= CPRIM_BIT(CPRIM_ROLE_IN);
         call->count = b.count;
     }
-    return call->scalars || cprim_check_same_count(ctx, call, CPRIM_ROLE_IN_B, CPRIM_ROLE_IN);
+    return call->scalars & (CPRIM_ROLE(IN) | CPRIM_ROLE(IN_B)) ||
+           cprim_check_same_count(ctx, call, CPRIM_ROLE_IN_B, CPRIM_ROLE_IN);
 }
 
 cprim_status cprim_transform(cprim_context *ctx, cprim_in a, cprim_in b, cprim_out out, cprim_op op,
@@ -27,7 +34,7 @@ cprim_status cprim_transform(cprim_context *ctx, cprim_in a, cprim_in b, cprim_o
                        .op = op,
                        .count = a.count,
                        .may_replace = {[CPRIM_ROLE_IN] = CPRIM_ROLE_OUT, [CPRIM_ROLE_IN_B] = CPRIM_ROLE_OUT}};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_user_op(ctx, &call, options->function) &&
         cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "a", a, CPRIM_NUMBERS) &&
         add_second_operand(ctx, &call, b) &&
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, call.count) &&
@@ -40,7 +47,7 @@ cprim_status cprim_fill(cprim_context *ctx, cprim_in value, cprim_out out, const
 {
     options = options ? options : &defaults;
     cprim_call call = {.primitive = CPRIM_CALL_fill, .count = out.count};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_check_unused(ctx, options->function, "function") &&
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ANY_ITEMS, out.count) &&
         cprim_add_scalar(ctx, &call, CPRIM_ROLE_IN, "value", value, NULL))
         cprim_dispatch(ctx, &call);
@@ -70,7 +77,7 @@ static cprim_status move_by_index(cprim_context *ctx, cprim_primitive primitive,
     bool scatter = primitive == CPRIM_CALL_scatter;
     cprim_call call = {
         .primitive = primitive, .count = indices.count, .partial = scatter ? CPRIM_BIT(CPRIM_ROLE_OUT) : 0};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_check_unused(ctx, options->function, "function") &&
         cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "in", in, CPRIM_ANY_ITEMS) &&
         cprim_add_input(ctx, &call, CPRIM_ROLE_INDICES, "indices", indices, CPRIM_INDICES) &&
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ANY_ITEMS,

@@ -17,7 +17,8 @@ static cprim_status reduce(cprim_context *ctx, cprim_primitive primitive, cprim_
     static const cprim_reduce_options defaults;
     options = options ? options : &defaults;
     cprim_call call = {.primitive = primitive, .op = op};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_items(ctx, &call, in, segments) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_user_op(ctx, &call, options->function) &&
+        cprim_check_unused(ctx, options->equal, "equal") && add_items(ctx, &call, in, segments) &&
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, call.count))
         cprim_dispatch_fold(ctx, &call, options->initial, false);
     return cprim_result(ctx);

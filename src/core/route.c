@@ -19,7 +19,7 @@ bool cprim_locate_operands(cprim_context *ctx, cprim_call *call, cprim_places *p
     const cprim_gpu_runtime *gpu = ctx->gpu.backend ? ctx->gpu.backend->gpu : NULL;
     bool all_on_host = !gpu || !gpu->driver_is_loaded(ctx);
     *places = (cprim_places){0};
-    CPRIM_FOR_EACH_ROLE (role, call->present & ~call->by_value) {
+    CPRIM_FOR_EACH_ROLE (role, call->present & ~call->by_value & ~call->computed) {
         const cprim_operand *operand = &call->operands[role];
         if (operand->count == 0)
             continue;
@@ -32,13 +32,29 @@ bool cprim_locate_operands(cprim_context *ctx, cprim_call *call, cprim_places *p
         } else if (place == CPRIM_PLACE_SHARED) {
             places->shared |= CPRIM_BIT(role);
         } else if ((call->scalars & CPRIM_BIT(role)) &&
-                   cprim_size_of(operand->type) <= sizeof(cprim_scalar)) {
+                   (cprim_size_of(operand->type) <= sizeof(cprim_scalar) ||
+                    CPRIM_BIT(role) & CPRIM_ARGUMENT_ROLES || cprim_is_interpreted(call, role))) {
             call->by_value |= CPRIM_BIT(role);
         } else {
             places->host |= CPRIM_BIT(role);
         }
     }
     return true;
+}
+
+static void run_family(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call)
+{
+    if (!cprim_must_materialise(backend, call)) {
+        cprim_entry_for(backend, call)->run(ctx, call);
+        return;
+    }
+    size_t bytes = cprim_operand_bytes(&call->operands[__builtin_ctz(call->computed)]);
+    cprim_call transform, rest;
+    cprim_split_computed(call, bytes ? cprim_take_scratch(ctx, bytes) : NULL, &transform, &rest);
+    if (bytes && cprim_is_ok(ctx))
+        cprim_entry_for(backend, &transform)->run(ctx, &transform);
+    if (cprim_is_ok(ctx))
+        cprim_entry_for(backend, &rest)->run(ctx, &rest);
 }
 
 static bool run(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call,
@@ -48,7 +64,7 @@ static bool run(cprim_context *ctx, const cprim_backend_vtable *backend, const c
     ctx->job.faults.primitive = call->primitive;
     cprim_open_scratch(ctx, backend, call);
     if (call->count)
-        backend->families[cprim_family_of(call->primitive)].run(ctx, call);
+        run_family(ctx, backend, call);
     cprim_close_scratch(ctx);
     return cprim_is_ok(ctx);
 }
@@ -123,8 +139,11 @@ static void route_to_cpu_from_gpu_memory(cprim_context *ctx, const cprim_call *c
 
 void cprim_dispatch(cprim_context *ctx, cprim_call *call)
 {
+    if (call->duties && !cprim_check_functions(ctx, call))
+        return;
     if (ctx->workspace.querying) {
-        cprim_note_need(ctx, call);
+        if (cprim_check_duties(ctx, cprim_home(ctx), call))
+            cprim_note_need(ctx, call);
         return;
     }
     cprim_places places;
@@ -140,6 +159,9 @@ void cprim_dispatch(cprim_context *ctx, cprim_call *call)
     bool uses_gpu_memory = places.shared || places.device;
     bool goes_home = uses_gpu_memory || ctx->options.backend != CPRIM_BACKEND_DEFAULT || ctx->options.verify;
     const cprim_backend_vtable *backend = goes_home ? cprim_home(ctx) : &cprim_cpu_backend;
+    if (call->duties && (!cprim_check_duties(ctx, backend, call) ||
+                         (ctx->options.verify && !cprim_check_duties(ctx, &cprim_cpu_backend, call))))
+        return;
     if (!cprim_check_workspace(ctx, backend, call))
         return;
 
@@ -153,8 +175,23 @@ void cprim_dispatch(cprim_context *ctx, cprim_call *call)
         ++*(backend->gpu ? &ctx->stats.gpu_calls : &ctx->stats.cpu_calls);
 }
 
+static bool add_user_initial(cprim_context *ctx, cprim_call *call, cprim_in initial, bool is_hidden)
+{
+    const cprim_function *op = call->functions[CPRIM_DUTY_OP];
+    if (cprim_is_given(initial))
+        return cprim_add_scalar(ctx, call, CPRIM_ROLE_INITIAL, "options->initial", initial, NULL);
+    call->initial_is_identity = !is_hidden;
+    return is_hidden ||
+           cprim_add_scalar(ctx, call, CPRIM_ROLE_INITIAL, "the identity", initial, op->identity);
+}
+
 void cprim_dispatch_fold(cprim_context *ctx, cprim_call *call, cprim_in initial, bool is_hidden)
 {
+    if (call->op == CPRIM_USER_OP) {
+        if (add_user_initial(ctx, call, initial, is_hidden))
+            cprim_dispatch(ctx, call);
+        return;
+    }
     if (!cprim_check_op(ctx, call, CPRIM_XOR) || !cprim_check_not_narrowing(ctx, call))
         return;
     cprim_scalar identity = cprim_identity(call->op, call->operands[CPRIM_ROLE_OUT].type, is_hidden);

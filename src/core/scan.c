@@ -19,7 +19,7 @@ static cprim_status scan(cprim_context *ctx, cprim_primitive primitive, cprim_in
                        .op = op,
                        .exclusive = primitive == CPRIM_CALL_exclusive_scan,
                        .with_total = options->with_total};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_user_op(ctx, &call, options->function) &&
         (call.exclusive || !call.with_total ||
          cprim_refuse(ctx, "options->with_total is for exclusive scans")) &&
         add_arrays(ctx, &call, in, out))
@@ -47,8 +47,9 @@ cprim_status cprim_adjacent_difference(cprim_context *ctx, cprim_in in, cprim_ou
     cprim_call call = {.primitive = CPRIM_CALL_adjacent_difference,
                        .op = options->op == CPRIM_DEFAULT_OP ? CPRIM_SUBTRACT : options->op,
                        .right = options->right};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_arrays(ctx, &call, in, out) &&
-        cprim_check_op(ctx, &call, CPRIM_DIVIDE) && cprim_check_not_narrowing(ctx, &call))
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_user_op(ctx, &call, options->function) &&
+        add_arrays(ctx, &call, in, out) && cprim_check_op(ctx, &call, CPRIM_DIVIDE) &&
+        cprim_check_not_narrowing(ctx, &call))
         cprim_dispatch(ctx, &call);
     return cprim_result(ctx);
 }

@@ -42,6 +42,9 @@ static bool add_bit_range(cprim_context *ctx, cprim_call *call, unsigned begin, 
 {
     cprim_type type = call->operands[CPRIM_ROLE_IN].type;
     unsigned width = 8 * (unsigned)cprim_size_of(type);
+    if (call->functions[CPRIM_DUTY_ORDER])
+        return (begin == 0 && end == 0) ||
+               cprim_refuse(ctx, "options->begin_bit and end_bit do not go with options->less");
     if (begin == 0 && end == 0)
         end = width;
     else if (cprim_is_float(type))
@@ -65,8 +68,8 @@ static cprim_status sort(cprim_context *ctx, const ordering *arrays, const cprim
         .descending = options->descending,
         .absolute_indices = options->absolute_indices,
         .may_replace = {[CPRIM_ROLE_IN] = CPRIM_ROLE_OUT, [CPRIM_ROLE_VALUES] = CPRIM_ROLE_OUT_VALUES}};
-    if (!CPRIM_BEGIN_CALL(ctx, &call, options) || !add_inputs(ctx, &call, arrays) ||
-        !add_outputs(ctx, &call, arrays, arrays->keys.count) ||
+    if (!CPRIM_BEGIN_CALL(ctx, &call, options) || !cprim_add_comparator(ctx, &call, options->less) ||
+        !add_inputs(ctx, &call, arrays) || !add_outputs(ctx, &call, arrays, arrays->keys.count) ||
         !add_bit_range(ctx, &call, options->begin_bit, options->end_bit))
         return cprim_result(ctx);
     /* Offsets are checked even if there are no items. */

@@ -8,6 +8,7 @@
 #include "core/route.h"
 #include "core/stage.h"
 #include "core/unsorted.h"
+#include "core/verify_user.h"
 
 typedef struct float_format {
     double result_step;     /* the gap between results next to 1 */
@@ -24,16 +25,6 @@ static float_format format_of(cprim_type type)
     return formats[type - CPRIM_F16];
 }
 
-static double float_at(const void *items, cprim_type type, uint64_t i)
-{
-    switch (type) {
-    case CPRIM_F16: return cprim_widen_f16(((const cprim_f16 *)items)[i]);
-    case CPRIM_BF16: return cprim_widen_bf16(((const cprim_bf16 *)items)[i]);
-    case CPRIM_F32: return ((const float *)items)[i];
-    default: return ((const double *)items)[i];
-    }
-}
-
 static void print_item(char *text, size_t capacity, const void *items, cprim_type type, uint64_t i)
 {
     size_t size = cprim_size_of(type);
@@ -44,7 +35,7 @@ static void print_item(char *text, size_t capacity, const void *items, cprim_typ
     }
     uint64_t bits = cprim_load_bits(items, size, i), sign = cprim_sign_bit(type);
     if (cprim_is_float(type))
-        snprintf(text, capacity, "%.*g", size == 8 ? 17 : 9, float_at(items, type, i));
+        snprintf(text, capacity, "%.*g", size == 8 ? 17 : 9, cprim_float_at(items, type, i));
     else if (cprim_is_signed_integer(type))
         snprintf(text, capacity, "%" PRId64, (int64_t)((bits ^ sign) - sign));
     else
@@ -139,7 +130,7 @@ static void compare(cprim_context *ctx, const cprim_call *call, const cprim_oper
         if (memcmp(gpu + i * size, (const char *)out->data + i * size, size) == 0)
             continue;
         if (cprim_is_float(out->type) && computes(call)) {
-            double a = float_at(gpu, out->type, i), b = float_at(out->data, out->type, i);
+            double a = cprim_float_at(gpu, out->type, i), b = cprim_float_at(out->data, out->type, i);
             if (regroups(call) && call->op == CPRIM_SUM && !magnitudes)
                 magnitudes = sum_magnitudes(ctx, call);
             if ((isnan(a) && isnan(b)) || (regroups(call) && within_rounding(call, i, a, b, magnitudes)))
@@ -154,6 +145,30 @@ static void compare(cprim_context *ctx, const cprim_call *call, const cprim_oper
     cprim_cpu_backend.free(ctx, magnitudes);
 }
 
+/* These comparisons may read the input, so a computed one is written out for them. */
+static void compare_outputs(cprim_context *ctx, const cprim_call *call, cprim_call *fetched,
+                            cprim_roles outputs)
+{
+    cprim_call transform, plain = *call;
+    void *items = NULL;
+    if (call->computed) {
+        items = cprim_cpu_backend.alloc(
+            ctx, cprim_operand_bytes(&call->operands[__builtin_ctz(call->computed)]) + 1);
+        cprim_split_computed(call, items, &transform, &plain);
+        if (!items || !cprim_run_on_cpu(ctx, &transform))
+            outputs = 0;
+    }
+    if (outputs && call->primitive == CPRIM_CALL_scatter)
+        accept_scatter_winners(&plain, fetched->operands[CPRIM_ROLE_OUT].data);
+    if (outputs && call->unsorted && !cprim_match_unsorted(&plain, fetched))
+        cprim_fail(ctx, CPRIM_ERROR_MEMORY, "no host memory to compare unsorted results");
+    if (outputs & CPRIM_ROLE(OUT) && call->duties & (CPRIM_DUTY(OP) | CPRIM_DUTY(INPUT)))
+        cprim_accept_user_results(ctx, call, fetched->operands[CPRIM_ROLE_OUT].data);
+    CPRIM_FOR_EACH_ROLE (role, outputs)
+        compare(ctx, &plain, &plain.operands[role], fetched->operands[role].data);
+    cprim_cpu_backend.free(ctx, items);
+}
+
 static void fetch_and_compare(cprim_context *ctx, const cprim_call *cpu_call, const cprim_call *gpu_call,
                               cprim_roles outputs)
 {
@@ -165,14 +180,8 @@ static void fetch_and_compare(cprim_context *ctx, const cprim_call *cpu_call, co
         if (out->data)
             gpu->copy(ctx, out->data, gpu_call->operands[role].data, cprim_operand_bytes(out));
     }
-    if (gpu->synchronize(ctx) && cprim_is_ok(ctx) && outputs) {
-        if (cpu_call->primitive == CPRIM_CALL_scatter)
-            accept_scatter_winners(cpu_call, fetched.operands[CPRIM_ROLE_OUT].data);
-        if (cpu_call->unsorted && !cprim_match_unsorted(cpu_call, &fetched))
-            cprim_fail(ctx, CPRIM_ERROR_MEMORY, "no host memory to compare unsorted results");
-        CPRIM_FOR_EACH_ROLE (role, outputs)
-            compare(ctx, cpu_call, &cpu_call->operands[role], fetched.operands[role].data);
-    }
+    if (gpu->synchronize(ctx) && cprim_is_ok(ctx) && outputs)
+        compare_outputs(ctx, cpu_call, &fetched, outputs);
     CPRIM_FOR_EACH_ROLE (role, outputs)
         cprim_cpu_backend.free(ctx, fetched.operands[role].data);
 }

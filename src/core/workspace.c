@@ -4,11 +4,25 @@
 
 typedef enum source { FROM_BUFFER, FROM_ALLOCATOR, FROM_POOL } source;
 
+static size_t family_need(const cprim_backend_vtable *backend, const cprim_call *call)
+{
+    const cprim_family_entry *family = cprim_entry_for(backend, call);
+    return family->need && call->count ? family->need(call) : 0;
+}
+
+static size_t materialised_need(const cprim_backend_vtable *backend, const cprim_call *call)
+{
+    cprim_call transform, rest;
+    cprim_split_computed(call, NULL, &transform, &rest);
+    return cprim_scratch_piece(cprim_operand_bytes(&transform.operands[CPRIM_ROLE_OUT])) +
+           family_need(backend, &transform) + family_need(backend, &rest);
+}
+
 /* Includes the room to align a buffer that starts anywhere. */
 static size_t need_of(const cprim_backend_vtable *backend, const cprim_call *call)
 {
-    const cprim_family_entry *family = &backend->families[cprim_family_of(call->primitive)];
-    size_t pieces = family->need && call->count ? family->need(call) : 0;
+    size_t pieces = call->count && cprim_must_materialise(backend, call) ? materialised_need(backend, call)
+                                                                         : family_need(backend, call);
     return pieces ? pieces + CPRIM_SCRATCH_ALIGNMENT - 1 : 0;
 }
 
@@ -36,7 +50,7 @@ bool cprim_check_workspace(cprim_context *ctx, const cprim_backend_vtable *backe
     if (need > ctx->workspace.buffer_bytes)
         return cprim_fail(ctx, CPRIM_ERROR_WORKSPACE, "the workspace has %zu bytes, but this call needs %zu",
                           ctx->workspace.buffer_bytes, need);
-    CPRIM_FOR_EACH_ROLE (role, call->present) {
+    CPRIM_FOR_EACH_ROLE (role, call->present & ~call->computed) {
         const cprim_operand *operand = &call->operands[role];
         if (cprim_overlap(operand->data, cprim_operand_bytes(operand), ctx->workspace.buffer, need))
             return cprim_refuse(ctx, "%s overlaps the workspace", operand->name);

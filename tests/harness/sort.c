@@ -71,7 +71,8 @@ static void generate(call *c)
 
 static cprim_status run_sort(cprim_context *ctx, const call *c)
 {
-    cprim_sort_options fields = {c->flags & DESCENDING, c->flags & ABSOLUTE, c->begin_bit, c->end_bit, {0}};
+    cprim_sort_options fields = {c->flags & DESCENDING, c->flags & ABSOLUTE, c->begin_bit,
+                                 .end_bit = c->end_bit};
     const cprim_sort_options *options = OPTIONS(c, fields);
     cprim_in keys = in_of(c->arg[IN]), values = in_of(c->arg[VALUES]);
     cprim_out out = out_of(c->arg[OUT]), out2 = out_of(c->arg[OUT2]);
