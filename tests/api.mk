@@ -19,7 +19,13 @@ tests_libharness_la_SOURCES = \
 	tests/harness/scan.c \
 	tests/harness/segments.c \
 	tests/harness/sort.c \
-	tests/harness/sweeps.c
+	tests/harness/sweeps.c \
+	tests/harness/user.h \
+	tests/harness/user_compact.c \
+	tests/harness/user_fold.c \
+	tests/harness/user_functions.c \
+	tests/harness/user_order.c \
+	tests/harness/user_sweeps.c
 tests_libharness_la_CPPFLAGS = $(AM_CPPFLAGS)
 if WITH_CUDA
 tests_libharness_la_CPPFLAGS += -DTEST_WITH_CUDA $(CUDA_CPPFLAGS)
@@ -42,6 +48,11 @@ api_tests = \
 	tests/threads.test \
 	tests/topk.test \
 	tests/unsorted.test \
+	tests/user_compact.test \
+	tests/user_errors.test \
+	tests/user_fold.test \
+	tests/user_input.test \
+	tests/user_order.test \
 	tests/workspace.test
 check_PROGRAMS += $(api_tests)
 TESTS += $(api_tests)
@@ -76,6 +87,16 @@ tests_topk_test_SOURCES = tests/topk.c
 tests_topk_test_LDADD = $(api_test_libs)
 tests_unsorted_test_SOURCES = tests/unsorted.c src/core/call.c src/core/unsorted.c
 tests_unsorted_test_LDADD = $(api_test_libs)
+tests_user_compact_test_SOURCES = tests/user_compact.c
+tests_user_compact_test_LDADD = $(api_test_libs)
+tests_user_errors_test_SOURCES = tests/user_errors.c
+tests_user_errors_test_LDADD = $(api_test_libs)
+tests_user_fold_test_SOURCES = tests/user_fold.c
+tests_user_fold_test_LDADD = $(api_test_libs)
+tests_user_input_test_SOURCES = tests/user_input.c
+tests_user_input_test_LDADD = $(api_test_libs)
+tests_user_order_test_SOURCES = tests/user_order.c
+tests_user_order_test_LDADD = $(api_test_libs)
 tests_workspace_test_SOURCES = tests/workspace.c
 tests_workspace_test_LDADD = $(api_test_libs)
 

@@ -200,10 +200,11 @@ bool cprim_check_functions(cprim_context *ctx, const cprim_call *call)
     if (call->computed & call->scalars)
         return cprim_refuse(ctx, "%s is a scalar, so it cannot be computed",
                             call->operands[__builtin_ctz(call->computed)].name);
+    cprim_roles given = call->present & ~(call->initial_is_identity ? CPRIM_ROLE(INITIAL) : 0);
     CPRIM_FOR_EACH_ROLE (duty, call->duties) {
         const cprim_function *function = call->functions[duty];
         for (unsigned slot = 0; slot <= RESULT; slot++)
-            CPRIM_FOR_EACH_ROLE (role, roles_in_slot(call, duty, slot) & call->present)
+            CPRIM_FOR_EACH_ROLE (role, roles_in_slot(call, duty, slot) & given)
                 if (!check_array_suits(ctx, &call->operands[role], function,
                                        slot == RESULT ? &function->result : &function->parameters[slot]))
                     return false;

@@ -89,6 +89,21 @@ array *new_array(cprim_type type, uint64_t count, memory where, size_t skew, boo
     return a;
 }
 
+typedef struct computed_array {
+    cprim_computation computation;
+    array *reversed;
+    uint64_t last;
+} computed_array;
+
+void compute_array(array *a, const cprim_function *reversed, memory where)
+{
+    computed_array *source = a->source = allocate(sizeof *source);
+    source->reversed = new_array(a->type, a->count, where, 0, true);
+    source->last = a->count - 1;
+    source->computation =
+        (cprim_computation){reversed, {in_of(source->reversed), CPRIM_IN(&source->last, 1)}};
+}
+
 void shorten_array(array *a, uint64_t slack)
 {
     a->count -= slack;
@@ -121,6 +136,10 @@ array copy_model(const array *a)
 
 void free_array(array *a)
 {
+    if (a && a->source) {
+        free_array(a->source->reversed);
+        free(a->source);
+    }
     if (a && a->block) {
         free_block(a);
         free(a->image);
@@ -130,6 +149,11 @@ void free_array(array *a)
 
 void upload_array(const array *a)
 {
+    if (a->source) {
+        for (uint64_t i = 0; i < a->count; i++)
+            copy_item(a->source->reversed, a->source->last - i, a, i);
+        upload_array(a->source->reversed);
+    }
     if (a->block)
         copy_block(a, a->block, a->image);
 }
@@ -182,6 +206,8 @@ cprim_in in_of(const array *a)
     if (!a)
         return CPRIM_NO_IN;
     cprim_in in = CPRIM_IN_AS(a->data, a->count + a->slack, a->type);
+    if (a->source)
+        in = cprim_computed(&a->source->computation, in.count);
     return a->live ? cprim_live(in, a->live->data, a->live->type) : in;
 }
 

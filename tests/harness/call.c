@@ -12,9 +12,13 @@ void describe_current_call(void)
     const call *c = current;
     if (!c)
         return;
+    const cprim_function *functions[] = {c->function, c->relation, c->computation};
     printf("#   %s, op %s, counts %" PRIu64 " and %" PRIu64 ", flags %#x, form %d, shape %d\n",
            c->primitive->name, c->op < LENGTH(ops) ? ops[c->op] : "invalid", c->count, c->other_count,
            c->flags, c->form, c->shape);
+    for (EACH(f, functions))
+        if (*f)
+            printf("#     with the function %s\n", (*f)->name);
     if (c->keys || c->end_bit || c->k)
         printf("#     distribution %d, bits [%d, %d), k %" PRIu64 "\n", c->keys, c->begin_bit, c->end_bit,
                c->k);
@@ -33,7 +37,9 @@ void describe_current_call(void)
 
 static void add(call *c, slot s, cprim_type type, uint64_t count, memory where)
 {
-    size_t step = alignment_of(type) << random_below(4);
+    size_t size = size_of(type), struct_alignment = size % 8 ? size & -size : 8;
+    bool has_structs = c->function || c->relation || c->computation;
+    size_t step = (has_structs ? struct_alignment : alignment_of(type)) << random_below(4);
     size_t skew = c->flags & ALIGNED ? 0 : step * random_below(64) % 64;
     uint64_t capacity = count + slack_of(c, s);
     c->arg[s] = new_array(type, capacity, where, skew, s < OUT && c->flags & AT_END);
@@ -92,6 +98,8 @@ call *create(call spec)
         c->result = c->type;
     current = c;
     c->primitive->create(c);
+    if (c->computation)
+        compute_array(c->arg[c->computed_slot], c->computation, c->where);
     attach_live_counts(c);
     return c;
 }

@@ -143,6 +143,8 @@ typedef struct array {
     bool computed; /* any NaN will do for a NaN */
     bool unspecified;
     double tolerance; /* relative */
+    /* If the library is to compute the items: the function, and the reversed copy that it reads. */
+    struct computed_array *source;
     /* The array with its guards. A view of another array has neither. */
     unsigned char *block, *image;
     size_t block_bytes;
@@ -151,6 +153,7 @@ typedef struct array {
 /* Random contents between guards, starting skew bytes past an aligned address. With at_end it has no rear
  * guard but ends its allocation, so that reading on faults (on the host) or trips ASan (on the stand-in). */
 array *new_array(cprim_type type, uint64_t count, memory where, size_t skew, bool at_end);
+void compute_array(array *a, const cprim_function *reversed, memory where);
 void shorten_array(array *a, uint64_t slack);
 array *new_view(const array *of, cprim_type type);
 array *new_workspace(size_t bytes, size_t skew); /* full of 0xFF, and uploaded */
@@ -274,6 +277,9 @@ typedef struct call {
     uint64_t slack; /* with LIVE: how far capacities pass the counts; by default, at random */
     array *arg[SLOTS];
     live_count live[2];
+    /* See user.h. The computation, one of the `reversed` there, stands in for the input in computed_slot. */
+    const cprim_function *function, *relation, *computation;
+    slot computed_slot;
 } call;
 
 struct primitive {

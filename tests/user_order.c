@@ -1,0 +1,68 @@
+/* Users' comparators. */
+#include "harness/user.h"
+
+static call ordering_of(const primitive *p, const user_item *item, cprim_type values)
+{
+    return (call){p, item->type, values, CPRIM_I32, .relation = item->less};
+}
+
+static void whole_sorts(void)
+{
+    for (EACH_ITEM(item, KIND(WORD) | KIND(BYTES_128)))
+        sweep_user(ordering_of(&user_sort, item, 0));
+    for (EACH_ITEM(item, KIND(BYTES_12))) {
+        sweep_user(ordering_of(&user_sort_pairs, item, PICK(opaque_types)));
+        sweep_user_sizes(ordering_of(&user_argsort, item, PICK(index_types)));
+    }
+}
+
+static void sorts_by_segment(void)
+{
+    for (EACH_ITEM(item, KIND(BYTES_12)))
+        sweep_user_segments(ordering_of(&user_segmented_argsort, item, PICK(index_types)));
+    sweep_user_segments(ordering_of(&user_segmented_sort, &user_items[WORD], 0));
+    sweep_user_segments(ordering_of(&user_segmented_sort_pairs, &user_items[WORD], CPRIM_OPAQUE(3)));
+}
+
+static void merges(void)
+{
+    for (EACH_ITEM(item, KIND(BYTES_3)))
+        sweep_user(ordering_of(&user_merge, item, 0));
+    for (EACH_ITEM(item, KIND(BYTES_24)))
+        sweep_user(ordering_of(&user_merge_pairs, item, PICK(opaque_types)));
+}
+
+static void bindings(void)
+{
+    cprim_function bound = without_loops(user_items[BYTES_12].less);
+    sweep_user_sizes((call){&user_sort_pairs, CPRIM_OPAQUE(12), CPRIM_U64, .relation = &bound});
+}
+
+/* clang-format off */
+CPRIM_CODE(faulty,
+    static bool is_no_order(uint32_t a, uint32_t b) { return (a * 0x9E3779B1U + b) >> 31; }
+);
+/* clang-format on */
+CPRIM_COMPARATOR(faulty, is_no_order, uint32_t);
+
+static void inconsistent_comparator(void)
+{
+    call *c = prepare((call){&user_sort_pairs, CPRIM_U32, .count = on_standin() ? 20011 : 200003,
+                             .flags = AT_END, .relation = user_items[WORD].less});
+    c->relation = CPRIM_FUNCTION(is_no_order);
+    upload(c);
+    EXPECT_OK(run(c));
+    c->arg[OUT]->unspecified = c->arg[OUT2]->unspecified = true;
+    compare(c);
+    release(c);
+}
+
+static const point points[] = {
+    {"sort, sort pairs and argsort", whole_sorts, NEEDS_COMPARATORS},
+    {"segmented sorts", sorts_by_segment, NEEDS_COMPARATORS},
+    {"merge", merges, NEEDS_COMPARATORS},
+    {"a comparator without loops, as bindings give it", bindings, CPU_ONLY},
+    {"a comparator that is no order touches nothing outside the arrays", inconsistent_comparator,
+     NEEDS_COMPARATORS},
+};
+TEST_MAIN(points)
