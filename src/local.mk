@@ -1,5 +1,5 @@
 lib_LTLIBRARIES = libcprim.la
-libcprim_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
+libcprim_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -DCPRIM_CUDA_LIBDIR='"$(CUDA_LIBDIR)"'
 libcprim_la_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fvisibility=hidden
 libcprim_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 libcprim_la_SOURCES = \
@@ -45,6 +45,7 @@ libcprim_la_SOURCES = \
 	src/core/check.h \
 	src/core/compact.c \
 	src/core/compact_view.h \
+	src/core/compile.c \
 	src/core/context.c \
 	src/core/context.h \
 	src/core/error.c \
@@ -131,7 +132,16 @@ kernel_includes = \
 	src/backend_cuda/kernels/topk.cuh \
 	src/backend_cuda/kernels/topk_args.h \
 	src/backend_cuda/kernels/topk_pool.cuh
-EXTRA_DIST += $(kernel_files) $(kernel_includes)
+# These are only ever compiled at run time, with users' functions.
+user_kernel_files = \
+	src/backend_cuda/kernels/items.cuh \
+	src/backend_cuda/kernels/libc.cuh \
+	src/backend_cuda/kernels/map.cu \
+	src/backend_cuda/kernels/map_args.h \
+	src/backend_cuda/kernels/prelude.cuh \
+	src/backend_cuda/kernels/user.cuh \
+	src/backend_cuda/kernels/user_args.h
+EXTRA_DIST += $(kernel_files) $(kernel_includes) $(user_kernel_files)
 
 if WITH_CUDA
 libcprim_la_SOURCES += \
@@ -147,9 +157,14 @@ libcprim_la_SOURCES += \
 	src/backend_cuda/launch.c \
 	src/backend_cuda/marking.c \
 	src/backend_cuda/marking.h \
+	src/backend_cuda/map.c \
 	src/backend_cuda/merge.c \
 	src/backend_cuda/move.c \
+	src/backend_cuda/nvrtc.c \
+	src/backend_cuda/nvrtc.h \
 	src/backend_cuda/plan.h \
+	src/backend_cuda/program.c \
+	src/backend_cuda/program.h \
 	src/backend_cuda/reduce.c \
 	src/backend_cuda/run_length.c \
 	src/backend_cuda/scan.c \
@@ -157,7 +172,8 @@ libcprim_la_SOURCES += \
 	src/backend_cuda/sort.c \
 	src/backend_cuda/topk.c \
 	src/backend_cuda/tuning.c \
-	src/backend_cuda/tuning.h
+	src/backend_cuda/tuning.h \
+	src/backend_cuda/user_kernel.c
 
 # Kernels are data: nvcc only makes fatbins, which launch.c embeds.
 FATBINS = $(kernel_files:.cu=.fatbin)
@@ -166,6 +182,17 @@ CLEANFILES += $(FATBINS) $(FATBINS:.fatbin=.d)
 embedding_object = src/backend_cuda/libcprim_la-launch.lo
 $(embedding_object): $(FATBINS)
 -include $(FATBINS:.fatbin=.d)
+
+# nvrtc.c embeds the kernels' sources, each under the name by which it is included.
+embedded_sources = $(kernel_files) $(kernel_includes) $(user_kernel_files) $(device_HEADERS) include/cprim/types.h \
+	$(filter src/core/%.h,$(libcprim_la_SOURCES))
+CLEANFILES += src/backend_cuda/kernels/sources.bin
+src/backend_cuda/kernels/sources.bin: $(embedded_sources)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && for file in $(embedded_sources); do \
+		printf '%s\0' "$${file#*/}" && cat "$(srcdir)/$$file" && printf '\0' || exit; \
+	done >$@.tmp && mv $@.tmp $@
+source_embedding_object = src/backend_cuda/libcprim_la-nvrtc.lo
+$(source_embedding_object): src/backend_cuda/kernels/sources.bin
 
 SUFFIXES = .cu .fatbin
 .cu.fatbin:

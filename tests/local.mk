@@ -20,7 +20,7 @@ endif
 check_PROGRAMS += $(vector_tests)
 TESTS += $(vector_tests)
 
-standin_sources = tests/standin/driver.cc tests/standin/scheduler.cc
+standin_sources = tests/standin/driver.cc tests/standin/nvrtc.cc tests/standin/scheduler.cc
 EXTRA_DIST += tests/run $(standin_sources) tests/standin/hooks.h tests/standin/platform.hh tests/standin/scheduler.hh \
 	tests/device/checks.cu tests/no_driver.sh
 
@@ -31,15 +31,28 @@ standin_objects = $(standin_sources:.cc=.host.o) $(kernel_files:.cu=.host.o) tes
 CLEANFILES += $(check_DATA) $(standin_objects) $(standin_objects:.o=.d) tests/device/checks.d
 -include $(standin_objects:.o=.d) tests/device/checks.d
 
-standin_compile = $(MKDIR_P) $(@D) && $(CXX) -std=c++17 -fPIC -fvisibility=hidden -ffp-contract=off \
-	-fno-strict-aliasing $(WARNINGS) $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -I$(srcdir)/tests/standin \
+standin_flags = -fPIC -fvisibility=hidden -ffp-contract=off -fno-strict-aliasing
+standin_compile = $(MKDIR_P) $(@D) && $(CXX) -std=c++17 $(standin_flags) $(standin_defines) \
+	$(WARNINGS) $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -I$(srcdir)/tests/standin \
 	-DCPRIM_PLATFORM_HEADER='"platform.hh"' $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -x c++ -c $< -o $@
 %.host.o: %.cu
 	$(AM_V_GEN)$(standin_compile)
 %.host.o: %.cc
 	$(AM_V_GEN)$(standin_compile)
 
+# How the stand-in for NVRTC builds a program, and where it keeps the results.
+standin_programs = $(abs_builddir)/tests/standin/programs
+standin_program_compile = $(CXX) -std=c++17 $(standin_flags) $(CPPFLAGS) $(CXXFLAGS) -O0 -g0 -w -fpermissive \
+	-Wno-narrowing -fno-exceptions -pipe -shared -nodefaultlibs -I$(abs_srcdir)/include -I$(abs_srcdir)/src \
+	-I$(abs_srcdir)/tests/standin -DCPRIM_PLATFORM_HEADER=\\<platform.hh\\>
+nvrtc_standin_object = tests/standin/nvrtc.host.o
+$(nvrtc_standin_object): standin_defines = -DSTANDIN_COMPILE='"$(standin_program_compile)"' \
+	-DSTANDIN_LIBS='"$(abs_builddir)/tests/standin/libcuda.so.1 -lgcc"' -DSTANDIN_OBJECTS='"$(standin_programs)"' \
+	-DCPRIM_CUDA_LIBDIR='"$(CUDA_LIBDIR)"'
+CLEANFILES += tests/standin/programs/*.so
+
 tests/standin/libcuda.so.1: $(standin_objects)
+	$(AM_V_at)$(MKDIR_P) $(standin_programs) && rm -f $(standin_programs)/*.so
 	$(AM_V_GEN)$(CXX) -shared -Wl,-soname,libcuda.so.1 -Wl,-Bsymbolic $(CXXFLAGS) $(LDFLAGS) $(standin_objects) $(LIBS) -o $@
 
 check_PROGRAMS += tests/building_blocks.test tests/faults.test

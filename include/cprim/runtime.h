@@ -18,7 +18,8 @@ typedef enum cprim_status {
     CPRIM_ERROR_WORKSPACE,   /**< the caller's workspace is too small */
     CPRIM_ERROR_UNAVAILABLE, /**< the backend cannot run here */
     CPRIM_ERROR_DEVICE,      /**< the GPU driver reported a failure */
-    CPRIM_ERROR_MISMATCH     /**< verify mode: the GPU's result, left in the outputs, is not the CPU's */
+    CPRIM_ERROR_MISMATCH,    /**< verify mode: the GPU's result, left in the outputs, is not the CPU's */
+    CPRIM_ERROR_COMPILE      /**< a user's function does not compile for the GPU */
 } cprim_status;
 
 /* ---- Contexts ---- */
@@ -89,6 +90,12 @@ CPRIM_API cprim_status cprim_set_stream(cprim_context *ctx, void *stream);
 
 /** Waits for the context's stream. Fails with CPRIM_ERROR_DATA, once, if queued work met invalid data. */
 CPRIM_API cprim_status cprim_synchronize(cprim_context *ctx);
+
+/** Until cprim_compile_end, primitives run nothing. They check their arguments, and compile what their users'
+ *  functions would need on the home backend, for the same types, counts and options. They never look at a
+ * data pointer, which may be NULL. cprim_synchronize and cprim_copy fail meanwhile. */
+CPRIM_API cprim_status cprim_compile_begin(cprim_context *ctx);
+CPRIM_API cprim_status cprim_compile_end(cprim_context *ctx);
 
 /* ---- Memory ---- */
 

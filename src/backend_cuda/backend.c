@@ -68,6 +68,19 @@ static bool release_buffer(cprim_context *ctx)
     return use->is_recorded = CPRIM_CU(ctx, EventRecord, use->event, ctx->gpu.stream);
 }
 
+static const cprim_family_entry *user_entry(const cprim_call *call)
+{
+    const cprim_operand *arrays = call->operands;
+    bool only_computes =
+        call->op == CPRIM_CONVERT && arrays[CPRIM_ROLE_IN].type == arrays[CPRIM_ROLE_OUT].type;
+    switch (cprim_family_of(call->primitive)) {
+    case CPRIM_FAMILY_TRANSFORM: return call->op == CPRIM_USER_OP || only_computes ? &cprim_cuda_map : NULL;
+    case CPRIM_FAMILY_ADJACENT_DIFFERENCE:
+        return call->op == CPRIM_USER_OP ? &cprim_cuda_user_difference : NULL;
+    default: return NULL;
+    }
+}
+
 static const cprim_gpu_runtime runtime = {
     .driver_is_loaded = cprim_cuda_driver_is_loaded,
     .current_device = cprim_cuda_current_device,
@@ -104,6 +117,7 @@ const cprim_backend_vtable cprim_cuda_backend = {
             [CPRIM_FAMILY_GATHER] = {NULL, cprim_cuda_gather},
             [CPRIM_FAMILY_SCATTER] = {cprim_cuda_scatter_need, cprim_cuda_scatter},
         },
+    .user_entry = user_entry,
     .describe = cprim_cuda_describe,
     .alloc = allocate,
     .free = release,

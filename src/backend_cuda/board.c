@@ -35,7 +35,7 @@ static cprim_cuda_control *control_for_stream(cprim_context *ctx)
 cprim_board cprim_cuda_take_board(cprim_context *ctx, uint64_t blocks, size_t bytes)
 {
     const cprim_board none = {NULL, 0};
-    if (blocks <= 1)
+    if (blocks <= 1 || !cprim_is_ok(ctx))
         return none;
     /* A graph repeats its tag at each replay, and may run on any stream. */
     cprim_cuda_control *control =

@@ -39,6 +39,19 @@ bool cprim_cuda_enter(cprim_context *ctx)
     return false;
 }
 
+static bool read_capability(cprim_context *ctx)
+{
+    cprim_cuda_device *cuda = cprim_cuda_of(ctx);
+    int major = 0, minor = 0;
+    if (!CPRIM_CU(ctx, DeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                  cuda->device) ||
+        !CPRIM_CU(ctx, DeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                  cuda->device))
+        return false;
+    cuda->capability = 10 * major + minor;
+    return true;
+}
+
 static bool make_resources(cprim_context *ctx)
 {
     cprim_cuda_device *cuda = cprim_cuda_of(ctx);
@@ -51,7 +64,8 @@ static bool make_resources(cprim_context *ctx)
     CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
                                  .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = cuda->device}};
     cuuint64_t keep_everything = UINT64_MAX; /* by default a pool empties at each synchronisation */
-    return CPRIM_CU(ctx, DeviceGetAttribute, &cuda->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+    return read_capability(ctx) &&
+           CPRIM_CU(ctx, DeviceGetAttribute, &cuda->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
                     cuda->device) &&
            CPRIM_CU(ctx, DeviceGetAttribute, &cuda->shared_bytes,
                     CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, cuda->device) &&
@@ -74,6 +88,8 @@ static void release_resources(cprim_context *ctx)
     for (int i = 0; i < CPRIM_MODULE_COUNT; i++)
         if (cuda->modules[i])
             cprim_cu.ModuleUnload(cuda->modules[i]);
+    for (unsigned i = 0; i < cuda->user_module_count; i++)
+        cprim_cu.ModuleUnload(cuda->user_modules[i].module);
     for (int i = 0; i < 2; i++)
         if (cuda->buffer_uses[i].event)
             cprim_cu.EventDestroy(cuda->buffer_uses[i].event);
@@ -95,6 +111,7 @@ void cprim_cuda_close(cprim_context *ctx)
         cprim_cu.DevicePrimaryCtxRelease(cuda->device);
         cprim_cuda_end_set_up(mode);
     }
+    free(cuda->user_modules);
     free(cuda);
     ctx->gpu.state = NULL;
     ctx->gpu.faults = NULL;
@@ -131,14 +148,11 @@ void cprim_cuda_describe(cprim_context *ctx, char *text, size_t capacity)
 {
     CUdevice device = cprim_cuda_of(ctx)->device;
     char name[128];
-    int major, minor, driver;
+    int driver;
     size_t memory;
     if (CPRIM_CU(ctx, DeviceGetName, name, sizeof name, device) &&
-        CPRIM_CU(ctx, DeviceTotalMem, &memory, device) &&
-        CPRIM_CU(ctx, DeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device) &&
-        CPRIM_CU(ctx, DeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device) &&
-        CPRIM_CU(ctx, DriverGetVersion, &driver))
-        snprintf(text, capacity, "%s, sm_%d%d, %d multiprocessors, %zu MiB, driver for CUDA %d.%d", name,
-                 major, minor, cprim_cuda_of(ctx)->processors, memory >> 20, driver / 1000,
+        CPRIM_CU(ctx, DeviceTotalMem, &memory, device) && CPRIM_CU(ctx, DriverGetVersion, &driver))
+        snprintf(text, capacity, "%s, sm_%d, %d multiprocessors, %zu MiB, driver for CUDA %d.%d", name,
+                 cprim_cuda_of(ctx)->capability, cprim_cuda_of(ctx)->processors, memory >> 20, driver / 1000,
                  driver % 1000 / 10);
 }

@@ -29,17 +29,34 @@ typedef struct cprim_cuda_buffer_use {
     cuuint64_t capture_id;
 } cprim_cuda_buffer_use;
 
+typedef struct cprim_cuda_function {
+    CUfunction handle; /* NULL until it is loaded */
+    const char *name;
+    bool can_chain;
+} cprim_cuda_function;
+
+/* A kernel that was compiled at run time. */
+typedef struct cprim_cuda_program cprim_cuda_program;
+typedef struct cprim_cuda_user_module {
+    uint64_t hash; /* the program's */
+    const cprim_cuda_program *program;
+    CUmodule module;
+    cprim_cuda_function kernel;
+} cprim_cuda_user_module;
+
 typedef struct cprim_cuda_device {
     CUdevice device;
     CUcontext primary;
     int processors, shared_bytes; /* the latter is the most for one block */
-    bool can_chain;
+    int capability;               /* such as 90 */
     bool was_pushed;
     cuuint64_t capture_id; /* 0 unless the stream is being captured */
 
     CUmemoryPool pool;
     CUmodule modules[CPRIM_MODULE_COUNT];
-    CUfunction kernels[CPRIM_KERNEL_COUNT];
+    cprim_cuda_function kernels[CPRIM_KERNEL_COUNT];
+    cprim_cuda_user_module *user_modules; /* whose kernels count on from CPRIM_KERNEL_COUNT */
+    unsigned user_module_count;
 
     cprim_cuda_control controls[CPRIM_CUDA_MOST_CONTROLS];
     unsigned control_count;

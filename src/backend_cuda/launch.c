@@ -31,31 +31,29 @@ static cprim_module module_of(cprim_kernel kernel)
 }
 
 /* A new GPU may run old PTX, so what a launch may use depends on the image that loaded. */
-static bool prepare(cprim_context *ctx, CUfunction function)
+bool cprim_cuda_load(cprim_context *ctx, CUmodule *module, const void *image, const char *name,
+                     cprim_cuda_function *kernel)
 {
-    cprim_cuda_device *cuda = cprim_cuda_of(ctx);
+    CUfunction function = NULL;
     int ptx_version = 0, own_bytes = 0;
-    if (!CPRIM_CU(ctx, FuncGetAttribute, &ptx_version, CU_FUNC_ATTRIBUTE_PTX_VERSION, function) ||
-        !CPRIM_CU(ctx, FuncGetAttribute, &own_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function))
-        return false;
-    cuda->can_chain = ptx_version >= 90;
-    return CPRIM_CU(ctx, FuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                    cuda->shared_bytes - own_bytes);
+    CUstreamCaptureMode mode = cprim_cuda_allow_set_up();
+    if ((*module || CPRIM_CU(ctx, ModuleLoadData, module, image)) &&
+        CPRIM_CU(ctx, ModuleGetFunction, &function, *module, name) &&
+        CPRIM_CU(ctx, FuncGetAttribute, &ptx_version, CU_FUNC_ATTRIBUTE_PTX_VERSION, function) &&
+        CPRIM_CU(ctx, FuncGetAttribute, &own_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function) &&
+        CPRIM_CU(ctx, FuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                 cprim_cuda_of(ctx)->shared_bytes - own_bytes))
+        *kernel = (cprim_cuda_function){function, name, ptx_version >= 90};
+    cprim_cuda_end_set_up(mode);
+    return kernel->handle;
 }
 
 static bool load(cprim_context *ctx, cprim_kernel kernel)
 {
     cprim_cuda_device *cuda = cprim_cuda_of(ctx);
     cprim_module module = module_of(kernel);
-    CUfunction function = NULL;
-    CUstreamCaptureMode mode = cprim_cuda_allow_set_up();
-    if ((cuda->modules[module] ||
-         CPRIM_CU(ctx, ModuleLoadData, &cuda->modules[module], modules[module].image)) &&
-        CPRIM_CU(ctx, ModuleGetFunction, &function, cuda->modules[module], kernel_names[kernel]) &&
-        prepare(ctx, function))
-        cuda->kernels[kernel] = function;
-    cprim_cuda_end_set_up(mode);
-    return cuda->kernels[kernel];
+    return cprim_cuda_load(ctx, &cuda->modules[module], modules[module].image, kernel_names[kernel],
+                           &cuda->kernels[kernel]);
 }
 
 /* Every module is built for the same targets, so a small one speaks for all. */
@@ -67,7 +65,12 @@ bool cprim_cuda_has_kernels(cprim_context *ctx)
 void cprim_cuda_launch_shaped(cprim_context *ctx, cprim_kernel kernel, cprim_launch_shape shape, void *args)
 {
     cprim_cuda_device *cuda = cprim_cuda_of(ctx);
-    if (!cprim_is_ok(ctx) || (!cuda->kernels[kernel] && !load(ctx, kernel)))
+    if (!cprim_is_ok(ctx))
+        return;
+    const cprim_cuda_function *function = kernel < CPRIM_KERNEL_COUNT
+                                              ? &cuda->kernels[kernel]
+                                              : &cuda->user_modules[kernel - CPRIM_KERNEL_COUNT].kernel;
+    if (!function->handle && !load(ctx, kernel))
         return;
     if (shape.blocks > INT32_MAX) {
         cprim_fail(ctx, CPRIM_ERROR_ARGUMENT, "the arrays are too large for one GPU launch");
@@ -84,8 +87,8 @@ void cprim_cuda_launch_shaped(cprim_context *ctx, cprim_kernel kernel, cprim_lau
                              .sharedMemBytes = (unsigned)shape.shared_bytes,
                              .hStream = ctx->gpu.stream,
                              .attrs = &chaining,
-                             .numAttrs = shape.is_chained && cuda->can_chain};
-    if (cprim_cuda_check(ctx, cprim_cu.LaunchKernelEx(&config, cuda->kernels[kernel], &args, NULL),
-                         kernel_names[kernel]))
+                             .numAttrs = shape.is_chained && function->can_chain};
+    if (cprim_cuda_check(ctx, cprim_cu.LaunchKernelEx(&config, function->handle, &args, NULL),
+                         function->name))
         ctx->stats.kernel_launches++;
 }

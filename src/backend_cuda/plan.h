@@ -3,11 +3,24 @@
 #define CPRIM_CUDA_PLAN_H
 
 #include "backend_cuda/device.h"
-#include "backend_cuda/kernels/args.h"
+#include "backend_cuda/kernels/user_args.h"
 #include "backend_cuda/tuning.h"
 #include "core/workspace.h"
 
 bool cprim_cuda_has_kernels(cprim_context *ctx);
+
+/* Loads *module from an image, unless it is loaded, and finds a kernel in it. */
+bool cprim_cuda_load(cprim_context *ctx, CUmodule *module, const void *image, const char *name,
+                     cprim_cuda_function *kernel);
+
+/* The kernel for the row X(family, any variant, arguments) of kernels/MODULE.cu, compiled if it is new. The
+ * arguments are text, formatted as by printf, and may name the call's functions as in kernels/user.cuh.
+ *
+ * A plan asks for all such kernels before anything else. Then a call that does not compile changes nothing,
+ * and cprim_compile_begin finds them: it runs the plan with any pointers, and with cprim_is_ok false. */
+__attribute__((format(printf, 5, 6))) cprim_kernel
+cprim_cuda_user_kernel(cprim_context *ctx, const cprim_call *call, const char *module, const char *family,
+                       const char *arguments, ...);
 
 typedef struct cprim_launch_shape {
     uint64_t blocks;
@@ -52,6 +65,26 @@ static inline cprim_input_arg cprim_cuda_input(const cprim_call *call, cprim_rol
         arg.data = NULL;
         __builtin_memcpy(&arg.bits, input->data, cprim_size_of(input->type));
     }
+    return arg;
+}
+
+static inline cprim_user_arg cprim_cuda_user_input(const cprim_call *call, cprim_role role)
+{
+    const cprim_operand *input = &call->operands[role];
+    cprim_user_arg arg = {input->data, {0}};
+    _Static_assert(sizeof arg.words == CPRIM_MOST_USER_BYTES, "an item must fit");
+    if (call->by_value & CPRIM_BIT(role)) {
+        arg.data = NULL;
+        __builtin_memcpy(arg.words, input->data, cprim_size_of(input->type));
+    }
+    return arg;
+}
+
+static inline cprim_computation_arg cprim_cuda_computation(const cprim_call *call)
+{
+    cprim_computation_arg arg;
+    for (int i = 0; i < CPRIM_MOST_PARAMETERS; i++)
+        arg.arguments[i] = cprim_cuda_user_input(call, CPRIM_ROLE_ARGUMENT + i);
     return arg;
 }
 
@@ -101,5 +134,8 @@ void cprim_cuda_fill(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_iota(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_gather(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_scatter(cprim_context *ctx, const cprim_call *call);
+
+/* The entries for calls with users' functions. */
+extern const cprim_family_entry cprim_cuda_map, cprim_cuda_user_difference;
 
 #endif

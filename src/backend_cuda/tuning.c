@@ -10,6 +10,7 @@ const cprim_tuning cprim_cuda_tuning = {
     .scan = {4 * KB, 40 * KB, 256},
     .elementwise = {4 * KB, 8 * KB, 512},
     .difference_in_place = {4 * KB, 32 * KB, 512},
+    .user_difference_in_place = {4 * KB, 24 * KB, 512},
     .segmented_reduce = {2048, 1 << 19, 528},
     .merge = {4 * KB, 40 * KB, 512},
     .fill = {256, 4096, 1024},

@@ -27,16 +27,17 @@ typedef struct cprim_tuning {
     cprim_sort_tuning sort;
     /* In bytes of the widest array. */
     cprim_tiling reduce, rows, scan, elementwise, difference_in_place;
-    cprim_tiling segmented_reduce;   /* in steps of the merge path */
-    cprim_tiling merge;              /* in bytes of shared memory */
-    cprim_tiling fill;               /* in vectors */
-    uint64_t live_blocks;            /* the most that a launch over a live count takes */
-    uint64_t one_block_reduce_bytes; /* up to here, gathering totals costs more than it saves */
-    uint64_t longest_row_bytes;      /* that one block reduces, however many rows there are */
-    uint64_t split_launch_items;     /* from here on, a merge finds its tiles in a launch of its own */
-    uint64_t topk_unsplit_tiles;     /* up to here, a second launch costs a top-k more than it saves */
-    uint64_t topk_helpers;           /* the most blocks that share long segments: all resident at once */
-    uint64_t topk_owners;            /* with this many segments, warps take the short ones */
+    cprim_tiling user_difference_in_place; /* whose tiles lie in shared memory twice */
+    cprim_tiling segmented_reduce;         /* in steps of the merge path */
+    cprim_tiling merge;                    /* in bytes of shared memory */
+    cprim_tiling fill;                     /* in vectors */
+    uint64_t live_blocks;                  /* the most that a launch over a live count takes */
+    uint64_t one_block_reduce_bytes;       /* up to here, gathering totals costs more than it saves */
+    uint64_t longest_row_bytes;            /* that one block reduces, however many rows there are */
+    uint64_t split_launch_items;           /* from here on, a merge finds its tiles in a launch of its own */
+    uint64_t topk_unsplit_tiles;           /* up to here, a second launch costs a top-k more than it saves */
+    uint64_t topk_helpers; /* the most blocks that share long segments: all resident at once */
+    uint64_t topk_owners;  /* with this many segments, warps take the short ones */
 } cprim_tuning;
 
 extern const cprim_tuning cprim_cuda_tuning;

@@ -13,6 +13,8 @@ bool cprim_check_pointer(cprim_context *ctx, const void *pointer, const char *na
 
 bool cprim_check_not_querying(cprim_context *ctx)
 {
+    if (ctx->only_compiles)
+        return cprim_refuse(ctx, "calls are only being compiled: call cprim_compile_end first");
     return !ctx->workspace.querying ||
            cprim_refuse(ctx, "a workspace query is open: call cprim_workspace_query_end first");
 }

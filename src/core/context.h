@@ -3,7 +3,7 @@
 
 #include "core/backend.h"
 
-enum { CPRIM_MESSAGE_BYTES = 512 };
+enum { CPRIM_MESSAGE_BYTES = 4096 };
 
 /* Waiting calls and queued work report faults apart, so that neither is blamed for the other's. */
 enum { CPRIM_FAULTS_OF_THIS_CALL, CPRIM_FAULTS_OF_QUEUED_WORK, CPRIM_FAULT_WORDS };
@@ -23,8 +23,10 @@ struct cprim_context {
         const cprim_backend_vtable *backend;
         cprim_fault_sink faults;
         size_t need, taken;
-        char *scratch; /* NULL until the backend takes some */
+        char *scratch;     /* NULL until the backend takes some */
+        bool is_rehearsal; /* the backend only compiles its kernels */
     } job;
+    bool only_compiles; /* between cprim_compile_begin and cprim_compile_end */
 
     struct {
         const cprim_backend_vtable *backend; /* NULL in a CPU-only build */
@@ -58,9 +60,10 @@ static inline cprim_status cprim_result(const cprim_context *ctx)
     return ctx ? ctx->status : CPRIM_ERROR_ARGUMENT;
 }
 
+/* Whether work should go on. */
 static inline bool cprim_is_ok(const cprim_context *ctx)
 {
-    return ctx->status == CPRIM_OK;
+    return ctx->status == CPRIM_OK && !ctx->job.is_rehearsal;
 }
 
 /* Records a failure of the function in progress. */

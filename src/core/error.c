@@ -26,7 +26,7 @@ bool cprim_begin(cprim_context *ctx, const char *function)
 
 void cprim_record_failure(cprim_context *ctx, cprim_status status, const char *format, ...)
 {
-    if (!cprim_is_ok(ctx))
+    if (ctx->status != CPRIM_OK)
         return;
     ctx->status = status;
     size_t used = (size_t)snprintf(ctx->message, sizeof ctx->message, "%s: ", ctx->function);

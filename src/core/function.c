@@ -190,7 +190,8 @@ static bool check_array_suits(cprim_context *ctx, const cprim_operand *array, co
             ctx, "%s (%s, %zu-byte items) must have the type that %s declares (%s, %zu-byte items)",
             array->name, cprim_type_name(array->type), cprim_size_of(array->type), function->name,
             cprim_type_name(item->type), cprim_size_of(item->type));
-    return ctx->workspace.querying || !array->count || (uintptr_t)array->data % item->alignment == 0 ||
+    return ctx->workspace.querying || ctx->only_compiles || !array->count ||
+           (uintptr_t)array->data % item->alignment == 0 ||
            cprim_refuse(ctx, "%s is not aligned to the %" PRIu32 " bytes that %s needs", array->name,
                         item->alignment, function->name);
 }

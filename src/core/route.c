@@ -42,7 +42,7 @@ bool cprim_locate_operands(cprim_context *ctx, cprim_call *call, cprim_places *p
     return true;
 }
 
-static void run_family(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call)
+void cprim_run_family(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call)
 {
     if (!cprim_must_materialise(backend, call)) {
         cprim_entry_for(backend, call)->run(ctx, call);
@@ -51,9 +51,9 @@ static void run_family(cprim_context *ctx, const cprim_backend_vtable *backend, 
     size_t bytes = cprim_operand_bytes(&call->operands[__builtin_ctz(call->computed)]);
     cprim_call transform, rest;
     cprim_split_computed(call, bytes ? cprim_take_scratch(ctx, bytes) : NULL, &transform, &rest);
-    if (bytes && cprim_is_ok(ctx))
+    if (bytes && (cprim_is_ok(ctx) || ctx->job.is_rehearsal))
         cprim_entry_for(backend, &transform)->run(ctx, &transform);
-    if (cprim_is_ok(ctx))
+    if (cprim_is_ok(ctx) || (ctx->job.is_rehearsal && rest.duties))
         cprim_entry_for(backend, &rest)->run(ctx, &rest);
 }
 
@@ -64,7 +64,7 @@ static bool run(cprim_context *ctx, const cprim_backend_vtable *backend, const c
     ctx->job.faults.primitive = call->primitive;
     cprim_open_scratch(ctx, backend, call);
     if (call->count)
-        run_family(ctx, backend, call);
+        cprim_run_family(ctx, backend, call);
     cprim_close_scratch(ctx);
     return cprim_is_ok(ctx);
 }
@@ -144,6 +144,10 @@ void cprim_dispatch(cprim_context *ctx, cprim_call *call)
     if (ctx->workspace.querying) {
         if (cprim_check_duties(ctx, cprim_home(ctx), call))
             cprim_note_need(ctx, call);
+        return;
+    }
+    if (ctx->only_compiles) {
+        cprim_compile_call(ctx, call);
         return;
     }
     cprim_places places;

@@ -34,4 +34,10 @@ bool cprim_run_on_gpu(cprim_context *ctx, const cprim_call *call, cprim_roles ho
 /* Runs a call on the entered GPU and again on the CPU, and compares the outputs. */
 void cprim_verify(cprim_context *ctx, const cprim_call *call, const cprim_places *places);
 
+/* Hands a call to a backend, after writing out a computed input that it does not fuse. */
+void cprim_run_family(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call);
+
+/* Compiles the kernels that the call would run on the home backend. */
+void cprim_compile_call(cprim_context *ctx, const cprim_call *call);
+
 #endif

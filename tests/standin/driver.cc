@@ -17,7 +17,7 @@
 #pragma GCC visibility push(default)
 #include <cuda.h>
 extern "C" {
-standin_hooks standin_test_hooks = {0, 0, 0, 227 * 1024};
+standin_hooks standin_test_hooks = {0, 0, 0, 227 * 1024, 0, 90};
 }
 #pragma GCC visibility pop
 
@@ -177,7 +177,6 @@ CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *) { NEEDS_NO_
 CUresult cuMemPoolDestroy(CUmemoryPool pool) { return drop_handle(pool); }
 CUresult cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, void *) { return CUDA_SUCCESS; }
 CUresult cuMemPoolTrimTo(CUmemoryPool, size_t) { return CUDA_SUCCESS; }
-CUresult cuModuleLoadData(CUmodule *module, const void *) { NEEDS_NO_CAPTURE; return make_handle(module); }
 CUresult cuModuleLoad(CUmodule *module, const char *) { return make_handle(module); }
 CUresult cuModuleUnload(CUmodule module) { return drop_handle(module); }
 CUresult cuEventCreate(CUevent *event, unsigned) { return make_handle(event); }
@@ -204,6 +203,10 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
     const int processors = 3;
     return answer(value, attribute == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
                              ? standin_test_hooks.shared_bytes
+                         : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR
+                             ? standin_test_hooks.capability / 10
+                         : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR
+                             ? standin_test_hooks.capability % 10
                          : attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT ? processors
                                                                                  : 0);
 }
@@ -284,8 +287,21 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t bytes, CUstr
     return enqueue(stream, [=] { memset((void *)to, byte, bytes); });
 }
 
+/* The library's own kernels are linked in. One from nvrtc.cc is the path of a shared object. */
+CUresult cuModuleLoadData(CUmodule *module, const void *image)
+{
+    LOCK;
+    NEEDS_NO_CAPTURE;
+    if (*(const char *)image == '/' && !dlopen((const char *)image, RTLD_NOW)) {
+        fprintf(stderr, "stand-in: %s\n", dlerror());
+        return CUDA_ERROR_INVALID_IMAGE;
+    }
+    return make_handle(module);
+}
+
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule, const char *name)
 {
+    LOCK;
     REQUIRE(standin::find_kernel(name), NOT_FOUND);
     return answer(function, (CUfunction)standin::find_kernel(name));
 }

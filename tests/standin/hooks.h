@@ -9,6 +9,8 @@ typedef struct standin_hooks {
 
     unsigned live_resources; /* allocations, pools, events and modules */
     unsigned shared_bytes;   /* the most for a block: an H100's, unless a test changes it */
+    unsigned compilations;   /* by NVRTC, so far */
+    int capability;          /* 90, unless a test changes it */
 } standin_hooks;
 
 #endif

@@ -1,7 +1,10 @@
 /* A fortified longjmp refuses to change stacks. */
 #undef _FORTIFY_SOURCE
 
+/* Kernels that are compiled at run time link against these. */
+#pragma GCC visibility push(default)
 #include "scheduler.hh"
+#pragma GCC visibility pop
 
 #include <csetjmp>
 #include <cstdio>

@@ -1,0 +1,18 @@
+/* What launch plans pass to users' functions. */
+#ifndef CPRIM_KERNELS_USER_ARGS_H
+#define CPRIM_KERNELS_USER_ARGS_H
+
+#include "backend_cuda/kernels/args.h"
+
+/* A cprim_input_arg with room for any item that a function takes. */
+typedef struct cprim_user_arg {
+    const void *data;
+    uint32_t words[32];
+} cprim_user_arg;
+
+/* The arguments of a computed input: each array's address, or a value. */
+typedef struct cprim_computation_arg {
+    cprim_user_arg arguments[6];
+} cprim_computation_arg;
+
+#endif
