@@ -15,9 +15,11 @@ struct par_unseq {
 };
 
 template <primitive_id P, class T, class U, cprim_op Op, bool InPlace>
-void offer(contender_list *peers)
+void offer([[maybe_unused]] contender_list *peers)
 {
-    offer_library<par_unseq, P, T, U, Op, InPlace>(peers, "par-unseq");
+    // libstdc++'s parallel scans take 0 for the identity of any operator.
+    if constexpr ((P != P_inclusive_scan && P != P_exclusive_scan) || identity<U, Op> == 0)
+        offer_library<par_unseq, P, T, U, Op, InPlace>(peers, "par-unseq");
 }
 
 } // namespace

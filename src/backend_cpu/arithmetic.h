@@ -6,9 +6,9 @@
 
 #include "backend_cpu/loops.h"
 
-/* Room for a block of any type, and a neighbour. */
+/* Room for a block of any type, and its padding. */
 typedef struct cprim_cpu_buffer {
-    _Alignas(64) char bytes[(CPRIM_CPU_BLOCK + 1) * sizeof(cprim_scalar)];
+    _Alignas(64) char bytes[CPRIM_CPU_BLOCK * sizeof(cprim_scalar) + CPRIM_CPU_PADDING];
 } cprim_cpu_buffer;
 
 typedef struct cprim_cpu_arithmetic {

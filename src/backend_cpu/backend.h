@@ -40,21 +40,25 @@ static inline uint64_t cprim_cpu_part_begin(unsigned parts, uint64_t items, unsi
     return items * part / parts;
 }
 
-/* The parts for work that is as fast as memory, of which a thread needs more before it pays. */
+/* The parts for work that is as fast as memory, of which each thread needs more before it pays. */
 static inline unsigned cprim_cpu_parts_for_bytes(const cprim_context *ctx, uint64_t bytes, uint64_t items)
 {
-    const uint64_t least_bytes = 1 << 18;
-    return bytes < least_bytes
-               ? 1
-               : (unsigned)cprim_lesser(cprim_lesser(cprim_cpu_threads(ctx), CPRIM_CPU_MOST_PARTS), items);
+    const uint64_t least = 128 << 10, for_each_thread = 24 << 10;
+    if (bytes < least)
+        return 1;
+    uint64_t threads = cprim_lesser(cprim_cpu_threads(ctx), CPRIM_CPU_MOST_PARTS);
+    return bytes < least + threads * for_each_thread ? 1 : (unsigned)cprim_lesser(threads, items);
 }
 
-/* By a call that maps one or two inputs to an output. */
+/* What a call that maps one or two inputs to an output moves between caches: a line is read before it is
+ * written. */
 static inline uint64_t cprim_cpu_bytes_touched(const cprim_call *call)
 {
-    return cprim_operand_bytes(&call->operands[CPRIM_ROLE_IN]) +
-           cprim_operand_bytes(&call->operands[CPRIM_ROLE_IN_B]) +
-           cprim_operand_bytes(&call->operands[CPRIM_ROLE_OUT]);
+    const cprim_operand *in = &call->operands[CPRIM_ROLE_IN], *out = &call->operands[CPRIM_ROLE_OUT];
+    if (in->data == out->data)
+        return cprim_operand_bytes(out) + cprim_operand_bytes(&call->operands[CPRIM_ROLE_IN_B]);
+    return cprim_operand_bytes(in) + cprim_operand_bytes(&call->operands[CPRIM_ROLE_IN_B]) +
+           2 * cprim_operand_bytes(out);
 }
 
 /* A chain makes one pass over [0, items) in blocks, which threads take in turn. Each block reads its items,

@@ -15,7 +15,7 @@
 
 /* Whatever a vector's width, a fold keeps a stripe of running totals, and a scan takes a group at a time. */
 enum {
-    STRIPE_BYTES = 256,
+    STRIPE_BYTES = CPRIM_CPU_PADDING,
     STRIPE = STRIPE_BYTES / CPRIM_VECTOR_BYTES,
     GROUP_BYTES = 64,
     GROUP = GROUP_BYTES / CPRIM_VECTOR_BYTES

@@ -7,15 +7,15 @@
 
 /* Small enough that converted copies stay in L1, and that a float scan's chain of sums stays short. A float
  * fold keeps many chains, so it takes more. The loops themselves take any number of items. */
-enum { CPRIM_CPU_BLOCK = 1024, CPRIM_CPU_FOLD_BLOCK = 8192 };
+enum { CPRIM_CPU_BLOCK = 1024, CPRIM_CPU_FOLD_BLOCK = 8192, CPRIM_CPU_PADDING = 256 };
 
 /* Some segments, with offsets not yet checked, and the items [origin, limit) of their array. */
 typedef struct cprim_cpu_batch {
     const uint64_t *begins, *ends;
     size_t count;
-    uint64_t floor; /* the end of the segment before; origin is at most this */
     const void *items;
     uint64_t origin, limit;
+    bool is_padded; /* with CPRIM_CPU_PADDING bytes that may be read */
 } cprim_cpu_batch;
 
 typedef struct cprim_cpu_loops {

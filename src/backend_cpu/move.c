@@ -43,7 +43,7 @@ static move move_of(cprim_context *ctx, const cprim_call *call, uint64_t bytes)
 
 void cprim_cpu_fill(cprim_context *ctx, const cprim_call *call)
 {
-    uint64_t bytes = cprim_operand_bytes(&call->operands[CPRIM_ROLE_OUT]);
+    uint64_t bytes = cprim_cpu_bytes_touched(call);
     move job = move_of(ctx, call, bytes);
     cprim_cpu_for_parts(cprim_cpu_parts_for_bytes(ctx, bytes, call->count), call->count, fill_part, &job);
 }
@@ -60,7 +60,10 @@ CPRIM_ALWAYS_INLINE void store_number(void *to, const void *from, size_t size)
     }
 }
 
-typedef enum move_kind { GATHER, SCATTER_NUMBERS, SCATTER_ALONE } move_kind;
+/* Loads overlap by themselves, but stores leave in order, so far ones are prefetched this many items ahead.
+ */
+typedef enum move_kind { GATHER, SCATTER_NUMBERS, SCATTER_FAR, SCATTER_ALONE } move_kind;
+enum { LOOKAHEAD = 32, NEAR_BYTES = 1 << 15 };
 
 /* Returns how many items it moved before an index out of range. */
 CPRIM_ALWAYS_INLINE size_t move_items(move_kind kind, size_t size, bool wide, const char *in, char *out,
@@ -72,9 +75,12 @@ CPRIM_ALWAYS_INLINE size_t move_items(move_kind kind, size_t size, bool wide, co
         uint64_t index = cprim_load_index(indices, wide, i);
         if (__builtin_expect(index >= bound, 0))
             break;
+        if (kind == SCATTER_FAR)
+            __builtin_prefetch(
+                (void *)((uintptr_t)out + cprim_load_index(indices, wide, i + LOOKAHEAD) * size), 1);
         if (kind == GATHER)
             memcpy(out + i * size, in + index * size, size);
-        else if (kind == SCATTER_NUMBERS)
+        else if (kind != SCATTER_ALONE)
             store_number(out + index * size, in + i * size, size);
         else
             memcpy(out + index * size, in + i * size, size);
@@ -90,11 +96,11 @@ CPRIM_ALWAYS_INLINE bool move_range(const move *job, move_kind kind, const char 
 #define MOVE(size)                                                                                           \
     (job->wide ? move_items(kind, size, true, in, out, indices, job->bound, n)                               \
                : move_items(kind, size, false, in, out, indices, job->bound, n))
-    size_t moved = job->size == 4   ? MOVE(4)
-                   : job->size == 8 ? MOVE(8)
-                   : job->size == 1 ? MOVE(1)
-                   : job->size == 2 ? MOVE(2)
-                                    : MOVE(job->size);
+    size_t moved = job->size == 4                                                     ? MOVE(4)
+                   : job->size == 8                                                   ? MOVE(8)
+                   : job->size == 1                                                   ? MOVE(1)
+                   : job->size == 2 || kind == SCATTER_NUMBERS || kind == SCATTER_FAR ? MOVE(2)
+                                                                                      : MOVE(job->size);
     if (moved < n)
         cprim_report_fault(&job->ctx->job.faults, CPRIM_FAULT_INDEX, first + moved);
     return moved == n;
@@ -116,38 +122,64 @@ static void gather_part(const void *erased, unsigned part, uint64_t begin, uint6
     cprim_cpu_stop_writing(&writer);
 }
 
+/* Whether a few of the indices from first on lie far apart. There are more than LOOKAHEAD. */
+static bool strays(const move *job, uint64_t first)
+{
+    uint64_t near = NEAR_BYTES / job->size, origin = cprim_load_index(job->indices, job->wide, first);
+    for (uint64_t i = 1; i <= LOOKAHEAD; i *= 2)
+        if (cprim_load_index(job->indices, job->wide, first + i) - origin + near > 2 * near)
+            return true;
+    return false;
+}
+
 static void scatter_part(const void *erased, unsigned part, uint64_t begin, uint64_t end)
 {
     (void)part;
     const move *job = erased;
-    const char *in = job->in + begin * job->size;
-    if (cprim_is_number(job->out->type))
-        move_range(job, SCATTER_NUMBERS, in, job->out->data, begin, end - begin);
-    else
-        move_range(job, SCATTER_ALONE, in, job->out->data, begin, end - begin);
+    const uint64_t block = 4096;
+    bool valid = true;
+    for (uint64_t first = begin, n; valid && first < end; first += n) {
+        const char *in = job->in + first * job->size;
+        bool is_far = end - first > LOOKAHEAD && strays(job, first);
+        n = cprim_lesser(block, end - first - (is_far ? LOOKAHEAD : 0));
+        valid = !cprim_is_number(job->out->type)
+                    ? move_range(job, SCATTER_ALONE, in, job->out->data, first, n)
+                : is_far ? move_range(job, SCATTER_FAR, in, job->out->data, first, n)
+                         : move_range(job, SCATTER_NUMBERS, in, job->out->data, first, n);
+    }
 }
 
-static void move_by_index(cprim_context *ctx, const cprim_call *call, cprim_role indexed, bool in_parallel,
-                          cprim_cpu_part_work *work)
+static uint64_t bytes_moved_by_index(const cprim_call *call)
+{
+    return cprim_operand_bytes(&call->operands[CPRIM_ROLE_INDICES]) + 3 * call->count * cprim_key_bytes(call);
+}
+
+static move move_by_index(cprim_context *ctx, const cprim_call *call, cprim_role indexed)
 {
     const cprim_operand *indices = &call->operands[CPRIM_ROLE_INDICES];
-    uint64_t bytes = cprim_operand_bytes(indices) + 2 * call->count * cprim_key_bytes(call);
-    move job = move_of(ctx, call, bytes);
+    move job = move_of(ctx, call, bytes_moved_by_index(call));
     job.indices = indices->data;
     job.wide = cprim_size_of(indices->type) == 8;
     job.bound = cprim_index_bound(indices->type, call->operands[indexed].count);
-    cprim_cpu_for_parts(in_parallel ? cprim_cpu_parts_for_bytes(ctx, bytes, call->count) : 1, call->count,
-                        work, &job);
+    return job;
 }
 
 void cprim_cpu_gather(cprim_context *ctx, const cprim_call *call)
 {
-    move_by_index(ctx, call, CPRIM_ROLE_IN, true, gather_part);
+    move job = move_by_index(ctx, call, CPRIM_ROLE_IN);
+    cprim_cpu_for_parts(cprim_cpu_parts_for_bytes(ctx, bytes_moved_by_index(call), call->count), call->count,
+                        gather_part, &job);
 }
 
 void cprim_cpu_scatter(cprim_context *ctx, const cprim_call *call)
 {
-    /* Two threads could each write part of one opaque item. */
-    move_by_index(ctx, call, CPRIM_ROLE_OUT, cprim_is_number(call->operands[CPRIM_ROLE_IN].type),
-                  scatter_part);
+    const uint64_t cached_bytes = 1 << 19;
+    move job = move_by_index(ctx, call, CPRIM_ROLE_OUT);
+    unsigned parts = cprim_cpu_parts_for_bytes(ctx, bytes_moved_by_index(call), call->count);
+    /* Two threads could each write part of one opaque item, and would fight over the lines of a small output.
+     */
+    if (parts > 1 && (!cprim_is_number(job.out->type) || (cprim_operand_bytes(job.out) <= cached_bytes &&
+                                                          call->count > LOOKAHEAD && strays(&job, 0))))
+        parts = 1;
+    cprim_cpu_for_parts(parts, call->count, scatter_part, &job);
 }

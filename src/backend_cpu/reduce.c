@@ -15,7 +15,7 @@ typedef struct shares {
 } shares;
 
 typedef struct reduction {
-    const cprim_operand *in, *out;
+    cprim_operand in, out;
     cprim_segment_view segments;
     shares shares;
     cprim_cpu_arithmetic math; /* for an index, in the input's type */
@@ -27,10 +27,10 @@ typedef struct reduction {
 /* Of two indices, the second only if its item is better. */
 static uint64_t better(const reduction *job, uint64_t first, uint64_t second)
 {
-    cprim_type type = job->in->type;
+    cprim_type type = job->in.type;
     cprim_order order = cprim_extremum_order(type, job->math.op, true);
-    uint64_t a = cprim_load_bits(job->in->data, cprim_size_of(type), first),
-             b = cprim_load_bits(job->in->data, cprim_size_of(type), second);
+    uint64_t a = cprim_load_bits(job->in.data, cprim_size_of(type), first),
+             b = cprim_load_bits(job->in.data, cprim_size_of(type), second);
     return cprim_order_key(&order, b, cprim_sign_bit(type)) < cprim_order_key(&order, a, cprim_sign_bit(type))
                ? second
                : first;
@@ -40,11 +40,11 @@ static uint64_t locate(const reduction *job, uint64_t begin, uint64_t end)
 {
     const cprim_cpu_arithmetic *math = &job->math;
     cprim_cpu_buffer buffer;
-    uint64_t block = job->in->type == math->loops->type ? end - begin : CPRIM_CPU_BLOCK, best = begin;
+    uint64_t block = job->in.type == math->loops->type ? end - begin : CPRIM_CPU_BLOCK, best = begin;
     for (uint64_t first = begin; first < end; first += block) {
         size_t n = cprim_lesser(block, end - first);
         uint64_t found =
-            first + math->loops->locate(math->op, cprim_cpu_read(math, job->in, first, n, &buffer), n);
+            first + math->loops->locate(math->op, cprim_cpu_read(math, &job->in, first, n, &buffer), n);
         best = first == begin ? found : better(job, best, found);
     }
     return best;
@@ -53,15 +53,15 @@ static uint64_t locate(const reduction *job, uint64_t begin, uint64_t end)
 static cprim_scalar reduce_range(const reduction *job, uint64_t begin, uint64_t end)
 {
     return job->finds_index ? (cprim_scalar){.u64 = locate(job, begin, end)}
-                            : cprim_cpu_fold(&job->math, job->in, begin, end);
+                            : cprim_cpu_fold(&job->math, &job->in, begin, end);
 }
 
 /* best counts from the array's start. */
 static void write_index(const reduction *job, uint64_t segment, uint64_t begin, uint64_t best)
 {
-    size_t size = cprim_size_of(job->in->type);
+    size_t size = cprim_size_of(job->in.type);
     if (job->found.keys && best != CPRIM_NO_INDEX)
-        cprim_store_bits(job->found.keys, size, segment, cprim_load_bits(job->in->data, size, best));
+        cprim_store_bits(job->found.keys, size, segment, cprim_load_bits(job->in.data, size, best));
     cprim_store_found_index(&job->found, &job->math.ctx->job.faults, segment, begin, best);
 }
 
@@ -70,7 +70,7 @@ static void write_result(const reduction *job, uint64_t segment, uint64_t begin,
     if (job->finds_index)
         write_index(job, segment, begin, result.u64);
     else
-        cprim_cpu_put(job->out, segment, job->math.loops->combine(job->math.op, job->initial, result));
+        cprim_cpu_put(&job->out, segment, job->math.loops->combine(job->math.op, job->initial, result));
 }
 
 static void reduce_whole(const reduction *job, uint64_t segment, uint64_t begin, uint64_t end)
@@ -80,7 +80,7 @@ static void reduce_whole(const reduction *job, uint64_t segment, uint64_t begin,
     else if (job->finds_index)
         write_index(job, segment, begin, CPRIM_NO_INDEX);
     else
-        cprim_cpu_put(job->out, segment, job->initial);
+        cprim_cpu_put(&job->out, segment, job->initial);
 }
 
 /* The pieces of a long segment that begin in [from, to). */
@@ -139,7 +139,7 @@ CPRIM_ALWAYS_INLINE void write_places_sized(const reduction *job, size_t size, c
 {
     const cprim_index_output found = job->found;
     const uint64_t *begins = batch->begins;
-    const void *items = job->in->data;
+    const void *items = job->in.data;
     for (size_t s = 0; s < n; s++) {
         uint64_t best = places[s] == CPRIM_NO_INDEX ? CPRIM_NO_INDEX : begins[s] + places[s];
         if (found.keys && best != CPRIM_NO_INDEX)
@@ -151,7 +151,7 @@ CPRIM_ALWAYS_INLINE void write_places_sized(const reduction *job, size_t size, c
 static void write_places(const reduction *job, const cprim_cpu_batch *batch, uint64_t first, size_t n,
                          const uint64_t *places)
 {
-    switch (cprim_size_of(job->in->type)) {
+    switch (cprim_size_of(job->in.type)) {
     case 1: write_places_sized(job, 1, batch, first, n, places); break;
     case 2: write_places_sized(job, 2, batch, first, n, places); break;
     case 4: write_places_sized(job, 4, batch, first, n, places); break;
@@ -165,21 +165,27 @@ static size_t reduce_short(const reduction *job, cprim_cpu_batch batch, uint64_t
     const cprim_cpu_arithmetic *math = &job->math;
     cprim_cpu_buffer buffer;
     uint64_t results[BATCH];
-    batch.floor = batch.origin = batch.begins[0];
+    batch.origin = batch.begins[0];
     batch.limit = job->segments.limit;
-    if (job->in->type != math->loops->type)
+    /* The last few items are copied too, so that the loops may read past them. */
+    const size_t size = cprim_size_of(job->in.type), rest = (batch.limit - batch.origin) * size;
+    batch.is_padded = job->in.type != math->loops->type || rest <= CPRIM_CPU_PADDING;
+    batch.items = cprim_cpu_item(&job->in, batch.origin);
+    if (batch.is_padded) {
         batch.limit = cprim_lesser(batch.limit, batch.origin + CPRIM_CPU_BLOCK);
-    if (batch.ends[0] > batch.limit)
-        return 0;
-    batch.items = cprim_cpu_read(math, job->in, batch.origin, batch.limit - batch.origin, &buffer);
+        if (batch.ends[0] > batch.limit)
+            return 0;
+        math->loops->convert(&buffer, batch.items, job->in.type, batch.limit - batch.origin);
+        batch.items = &buffer;
+    }
     if (job->finds_index) {
         size_t n = math->loops->locate_each(math->op, &batch, results);
         write_places(job, &batch, first, n, results);
         return n;
     }
-    void *totals = cprim_cpu_target(math, job->out, first, results);
+    void *totals = cprim_cpu_target(math, &job->out, first, results);
     size_t n = math->loops->fold_each(math->op, &batch, job->initial, totals);
-    cprim_cpu_write(job->out, first, n, totals);
+    cprim_cpu_write(&job->out, first, n, totals);
     return n;
 }
 
@@ -190,7 +196,7 @@ static void reduce_part(const void *erased, unsigned part, uint64_t path_begin, 
     const cprim_segment_view *view = &job->segments;
     /* The last part takes whatever is left, so that invalid offsets cannot escape their check. */
     uint64_t last =
-        path_end == view->count + job->in->count ? view->count : cprim_cpu_segments_below(view, 1, path_end);
+        path_end == view->count + job->in.count ? view->count : cprim_cpu_segments_below(view, 1, path_end);
     uint64_t segment = path_begin ? cprim_cpu_segments_below(view, 1, path_begin) : 0;
     uint64_t begins[BATCH + 1], ends[BATCH];
     cprim_cpu_batch batch = {0};
@@ -207,7 +213,7 @@ static void reduce_part(const void *erased, unsigned part, uint64_t path_begin, 
             batch.ends = adjoin ? batch.begins + 1
                                 : widen(job, view->ends, view->row_length, segment, batch.count, ends);
         }
-        size_t done = batch.count && job->in->count ? reduce_short(job, batch, segment) : 0;
+        size_t done = batch.count && job->in.count ? reduce_short(job, batch, segment) : 0;
         if (!done && end - begin > CPRIM_CPU_SHARE)
             reduce_pieces(job, segment, begin, end, cprim_greater(path_begin, segment) - segment,
                           cprim_greater(path_end, segment) - segment);
@@ -241,17 +247,17 @@ size_t cprim_cpu_reduce_need(const cprim_call *call)
 void cprim_cpu_reduce(cprim_context *ctx, const cprim_call *call)
 {
     reduction job; /* which is not cleared, for that would take a good part of a small call */
-    job.in = &call->operands[CPRIM_ROLE_IN];
-    job.out = &call->operands[CPRIM_ROLE_OUT];
+    job.in = call->operands[CPRIM_ROLE_IN];
+    job.out = call->operands[CPRIM_ROLE_OUT];
     job.finds_index = cprim_has(call, CPRIM_ROLE_OUT_INDICES);
     if (job.finds_index) {
-        job.math = (cprim_cpu_arithmetic){cprim_cpu_loops_for(ctx, job.in->type), call->op, ctx};
+        job.math = (cprim_cpu_arithmetic){cprim_cpu_loops_for(ctx, job.in.type), call->op, ctx};
         job.found = cprim_view_index_output(call);
     } else {
         job.math = cprim_cpu_arithmetic_of(ctx, call);
         job.initial = cprim_cpu_get(&job.math, &call->operands[CPRIM_ROLE_INITIAL], 0);
     }
-    const uint64_t items = job.in->count, path = items + call->count;
+    const uint64_t items = job.in.count, path = items + call->count;
     if (!call->segmented && items <= CPRIM_CPU_SHARE) {
         reduce_whole(&job, 0, 0, items);
         return;
@@ -264,7 +270,7 @@ void cprim_cpu_reduce(cprim_context *ctx, const cprim_call *call)
         return;
     /* A segment costs about as much as reading this many bytes. */
     const uint64_t segment_bytes = 128;
-    uint64_t bytes = cprim_operand_bytes(job.in) + call->count * segment_bytes;
+    uint64_t bytes = cprim_operand_bytes(&job.in) + call->count * segment_bytes;
     cprim_cpu_for_parts(cprim_cpu_parts_for_bytes(ctx, bytes, path), path, reduce_part, &job);
     for (uint64_t share = 0; job.shares.starting && share < cprim_cpu_share_count(items); share++)
         if (job.shares.starting[share] && !*ctx->job.faults.word)

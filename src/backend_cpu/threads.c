@@ -164,17 +164,21 @@ typedef struct baton {
     char carry[CPRIM_CPU_CARRY_BYTES];
 } baton;
 
+/* Each block is handed the baton at its own place in a ring, so that few threads watch any one line. */
+enum { RING = 32 };
+
 typedef struct chain {
-    baton baton;
-    uint64_t items, block_items;
+    baton *ring;
+    uint64_t ring_mask, items, block_items;
     cprim_cpu_link_work *work;
     const void *job;
 } chain;
 
 /* A thread's place in a chain. */
 typedef struct cprim_cpu_runner {
-    baton *baton;
-    uint64_t block_items, next_block;
+    baton held;
+    chain chain;
+    uint64_t next_block;
     unsigned members, stalls;
 } runner;
 
@@ -182,26 +186,40 @@ typedef struct cprim_cpu_runner {
 
 static void take_blocks(void *state, unsigned member, unsigned members)
 {
-    const chain *c = state;
-    const uint64_t items = c->items, size = c->block_items;
-    runner self = {&((chain *)state)->baton, size, member, members, 0};
+    runner self;
+    self.chain = *(const chain *)state;
+    self.members = members;
+    self.stalls = 0;
+    self.next_block = RETIRED;
+    const uint64_t items = self.chain.items, size = self.chain.block_items;
     for (cprim_cpu_link link = {&self, member, member}; link.block != RETIRED && link.block * size < items;
          link.block = self.next_block)
-        c->work(c->job, &link, link.block * size, cprim_lesser((link.block + 1) * size, items));
+        self.chain.work(self.chain.job, &link, link.block * size,
+                        cprim_lesser((link.block + 1) * size, items));
 }
 
 void cprim_cpu_for_chain(unsigned team, uint64_t items, uint64_t block_items, void *carry, size_t carry_bytes,
                          cprim_cpu_link_work *work, const void *job)
 {
-    chain c = {.items = items, .block_items = block_items, .work = work, .job = job};
-    memcpy(c.baton.carry, carry, carry_bytes);
+    baton ring[RING];
+    chain c = {ring, team > 1 ? RING - 1 : 0, items, block_items, work, job};
+    for (uint64_t place = 0; place <= c.ring_mask; place++)
+        atomic_init(&ring[place].turn, 0);
+    ring[0].retired = 0;
+    memcpy(ring[0].carry, carry, carry_bytes);
     run_team(team, take_blocks, &c);
-    memcpy(carry, c.baton.carry, carry_bytes);
+    memcpy(carry, ring[team > 1 ? cprim_divide_up(items, block_items) % RING : 0].carry, carry_bytes);
+}
+
+static baton *place_of(const cprim_cpu_link *link, uint64_t block)
+{
+    return &link->runner->chain.ring[block & link->runner->chain.ring_mask];
 }
 
 static bool has_turn(const cprim_cpu_link *link)
 {
-    return atomic_load_explicit(&link->runner->baton->turn, memory_order_acquire) == (uint32_t)link->block;
+    return atomic_load_explicit(&place_of(link, link->block)->turn, memory_order_acquire) ==
+           (uint32_t)link->block;
 }
 
 static double seconds(void)
@@ -236,20 +254,24 @@ void *cprim_cpu_take_carry(const cprim_cpu_link *link)
     const unsigned most_stalls = 3;
     runner *self = link->runner;
     self->stalls = wait_for_turn(link) ? self->stalls + 1 : 0;
-    unsigned running = self->members - self->baton->retired;
+    const baton *handed = place_of(link, link->block);
+    unsigned running = self->members - handed->retired;
     bool retires = self->stalls >= most_stalls && running > 1;
-    self->baton->retired += retires;
+    self->held.retired = handed->retired + retires;
     self->next_block = retires ? RETIRED : link->block + running;
-    return self->baton->carry;
+    return memcpy(self->held.carry, handed->carry, sizeof handed->carry);
 }
 
 void cprim_cpu_pass_carry(const cprim_cpu_link *link)
 {
-    atomic_store_explicit(&link->runner->baton->turn, (uint32_t)link->block + 1, memory_order_release);
+    baton *next = place_of(link, link->block + 1);
+    next->retired = link->runner->held.retired;
+    memcpy(next->carry, link->runner->held.carry, sizeof next->carry);
+    atomic_store_explicit(&next->turn, (uint32_t)link->block + 1, memory_order_release);
 }
 
 uint64_t cprim_cpu_next_in_chain(const cprim_cpu_link *link)
 {
     const runner *self = link->runner;
-    return self->next_block == RETIRED ? (uint64_t)INT64_MAX : self->next_block * self->block_items;
+    return self->next_block == RETIRED ? (uint64_t)INT64_MAX : self->next_block * self->chain.block_items;
 }

@@ -19,20 +19,27 @@ CPRIM_ALWAYS_INLINE cprim_vector TYPED(halve)(cprim_op op, cprim_vector *totals,
     return total;
 }
 
-CPRIM_ALWAYS_INLINE cprim_scalar TYPED(fold_by)(cprim_op op, const T *in, size_t n)
+/* Returns what is left after the whole stripes. */
+CPRIM_ALWAYS_INLINE const T *TYPED(fold_stripes)(cprim_op op, cprim_vector *totals, const T *in, size_t n)
 {
-    size_t whole = n / LANES;
-    cprim_vector totals[STRIPE], rest = TYPED(identity)(op);
-    if (n % LANES)
-        rest = TYPED(load_some)(in + whole * LANES, n % LANES, rest);
     UNROLLED
     for (size_t j = 0; j < STRIPE; j++)
         totals[j] = TYPED(identity)(op);
-    for (; whole >= STRIPE; whole -= STRIPE, in += STRIPE * LANES) {
+    for (const T *end = in + n - n % (STRIPE * LANES); in < end; in += STRIPE * LANES) {
         UNROLLED
         for (size_t j = 0; j < STRIPE; j++)
             totals[j] = TYPED(operate)(op, totals[j], cprim_vector_load(in + j * LANES));
     }
+    return in;
+}
+
+CPRIM_ALWAYS_INLINE cprim_scalar TYPED(fold_by)(cprim_op op, const T *in, size_t n)
+{
+    const size_t whole = n / LANES % STRIPE;
+    cprim_vector totals[STRIPE], rest = TYPED(identity)(op);
+    if (n % LANES)
+        rest = TYPED(load_some)(in + n - n % LANES, n % LANES, rest);
+    in = TYPED(fold_stripes)(op, totals, in, n);
     UNROLLED
     for (size_t j = 0; j < STRIPE; j++) {
         if (j == whole) {
@@ -51,14 +58,23 @@ __attribute__((noinline)) static cprim_scalar TYPED(fold)(cprim_op op, const voi
     }
 }
 
-/* What fold gives, for items that fit some vectors, without a branch. It reads all of those vectors. */
-CPRIM_ALWAYS_INLINE cprim_vector TYPED(fold_short)(cprim_op op, const T *in, size_t n, size_t vectors)
+/* What fold gives, without a branch on the last items: it reads some whole vectors and masks them. A float
+ * sum of negative zeros may come out positive. */
+CPRIM_ALWAYS_INLINE cprim_vector TYPED(fold_masked)(cprim_op op, bool is_long, size_t vectors, const T *in,
+                                                    size_t n)
 {
     cprim_vector totals[STRIPE];
+    if (is_long) {
+        in = TYPED(fold_stripes)(op, totals, in, n);
+        n %= STRIPE * LANES;
+    }
     UNROLLED
-    for (size_t j = 0; j < vectors; j++)
-        totals[j] = cprim_vector_blend(stripe_mask(n * sizeof(T), j * CPRIM_VECTOR_BYTES),
-                                       cprim_vector_load(in + j * LANES), TYPED(identity)(op));
+    for (size_t j = 0; j < vectors; j++) {
+        cprim_vector items = cprim_vector_blend(stripe_mask(n * sizeof(T), j * CPRIM_VECTOR_BYTES),
+                                                cprim_vector_load(in + j * LANES),
+                                                op == CPRIM_SUM ? (cprim_vector){0} : TYPED(identity)(op));
+        totals[j] = is_long ? TYPED(operate)(op, totals[j], items) : items;
+    }
     return TYPED(halve)(op, totals, vectors);
 }
 
@@ -66,6 +82,7 @@ CPRIM_ALWAYS_INLINE cprim_vector TYPED(fold_short)(cprim_op op, const T *in, siz
 CPRIM_ALWAYS_INLINE size_t TYPED(find)(T value, const T *in, size_t n)
 {
     size_t i = 0;
+#pragma GCC unroll 2
     for (; i + LANES <= n; i += LANES) {
         cprim_mask found = TYPED(matches)(cprim_vector_load(in + i), value);
         if (found)
@@ -94,7 +111,7 @@ static size_t TYPED(locate)(cprim_op op, const void *erased, size_t n)
 
 CPRIM_ALWAYS_INLINE size_t TYPED(locate_short)(cprim_op op, const T *in, size_t n, size_t vectors)
 {
-    T best = TYPED(first)(TYPED(fold_short)(op, in, n, vectors));
+    T best = TYPED(first)(TYPED(fold_masked)(op, false, vectors, in, n));
     if (vectors * LANES > 64)
         return TYPED(find)(best, in, n);
     cprim_mask found = (cprim_mask)1 << 63;
@@ -104,40 +121,58 @@ CPRIM_ALWAYS_INLINE size_t TYPED(locate_short)(cprim_op op, const T *in, size_t 
     return __builtin_ctzll(found);
 }
 
-/* Lengths fall into few classes, so that a branch on them is seldom mispredicted. Writes places if it
- * locates, and else totals. A rare operator, which is not a constant here, has no short cuts. */
+/* Lengths fall into few classes, so that a branch on them is seldom mispredicted; a repeated length can
+ * afford one more. Writes places if it locates, and else totals. A rare operator is not a constant, and has
+ * no short cuts. */
 CPRIM_ALWAYS_INLINE size_t TYPED(each_by)(cprim_op op, bool is_rare, bool locates,
                                           const cprim_cpu_batch *erased, cprim_scalar initial, void *out)
 {
-    enum { EIGHT = (8 + LANES - 1) / LANES };
+    enum { EIGHT = (8 + LANES - 1) / LANES, HALF = STRIPE / 2 };
     const cprim_cpu_batch batch = *erased;
-    const uint64_t reach = STRIPE * LANES, near_end = cprim_greater(batch.limit, reach) - reach;
-    uint64_t floor = batch.floor;
+    const uint64_t reach = STRIPE * LANES, readable = batch.limit + (batch.is_padded ? reach : 0);
+    const uint64_t masked_limit = is_rare ? 0 : cprim_greater(readable, reach) - reach;
+    const cprim_vector start = TYPED(splat)(initial);
+    uint64_t floor = batch.origin, previous = 0;
     size_t s = 0;
     for (; s < batch.count; s++) {
-        uint64_t begin = batch.begins[s], end = batch.ends[s], n = end - begin;
-        if (begin < floor || end > batch.limit || end < begin)
+        const uint64_t begin = batch.begins[s], end = batch.ends[s], n = end - begin;
+        if (begin < floor || end < begin || end > batch.limit)
             break;
         floor = end;
-        const T *in = (const T *)batch.items + (begin - batch.origin);
-        bool is_short = !is_rare && n <= reach && begin < near_end;
-        if (!is_short && n > CPRIM_CPU_FOLD_BLOCK)
-            break;
-        if (locates) {
-            ((uint64_t *)out)[s] = n == 0               ? CPRIM_NO_INDEX
-                                   : !is_short          ? TYPED(locate)(op, in, n)
-                                   : n <= EIGHT * LANES ? TYPED(locate_short)(op, in, n, EIGHT)
-                                                        : TYPED(locate_short)(op, in, n, STRIPE);
-        } else if (n == 0) {
-            ((T *)out)[s] = TYPED(unbox)(initial);
-        } else if (is_rare) {
-            ((T *)out)[s] = TYPED(unbox)(TYPED(combine)(op, initial, TYPED(fold)(op, in, n)));
-        } else {
-            cprim_vector total = !is_short            ? TYPED(splat)(TYPED(fold)(op, in, n))
-                                 : n <= EIGHT * LANES ? TYPED(fold_short)(op, in, n, EIGHT)
-                                                      : TYPED(fold_short)(op, in, n, STRIPE);
-            ((T *)out)[s] = TYPED(first)(TYPED(operate)(op, TYPED(splat)(initial), total));
+        if (n == 0) {
+            if (locates)
+                ((uint64_t *)out)[s] = CPRIM_NO_INDEX;
+            else
+                ((T *)out)[s] = TYPED(unbox)(initial);
+            continue;
         }
+        const T *in = (const T *)batch.items + (begin - batch.origin);
+        const bool may_mask = !is_rare && end <= masked_limit;
+#define FOLD(is_long, vectors)                                                                               \
+    ((T *)out)[s] = TYPED(first)(TYPED(operate)(op, start, TYPED(fold_masked)(op, is_long, vectors, in, n)))
+#define REDUCE(vectors)                                                                                      \
+    if (locates)                                                                                             \
+        ((uint64_t *)out)[s] = TYPED(locate_short)(op, in, n, vectors);                                      \
+    else                                                                                                     \
+        FOLD(false, vectors)
+        if (may_mask && n <= EIGHT * LANES) {
+            REDUCE(EIGHT);
+        } else if (may_mask && op == CPRIM_SUM && n == previous && n <= HALF * LANES) {
+            FOLD(false, HALF);
+        } else if (may_mask && n <= reach) {
+            previous = n;
+            REDUCE(STRIPE);
+        } else if (n > CPRIM_CPU_FOLD_BLOCK) {
+            break;
+        } else if (locates) {
+            ((uint64_t *)out)[s] = TYPED(locate)(op, in, n);
+        } else if (may_mask && op == CPRIM_SUM) {
+            FOLD(true, STRIPE);
+        } else {
+            ((T *)out)[s] = TYPED(unbox)(TYPED(combine)(op, initial, TYPED(fold)(op, in, n)));
+        }
+#undef FOLD
+#undef REDUCE
     }
     return s;
 }
@@ -146,13 +181,16 @@ static size_t TYPED(fold_each)(cprim_op op, const cprim_cpu_batch *batch, cprim_
 {
     switch (op) {
         ORDER_CASES(TYPED(each_by), false, false, batch, initial, totals);
-#ifdef TWIN
-    default: return JOIN(fold_each, TWIN)(op, batch, initial, totals);
-#else
-        CASE(CPRIM_SUM, TYPED(each_by), false, false, batch, initial, totals);
-    default: return TYPED(each_by)(op, true, false, batch, initial, totals);
-#endif
+    default: break;
     }
+#ifdef TWIN
+    return JOIN(fold_each, TWIN)(op, batch, initial, totals);
+#else
+    /* Only from a negative zero can the sign of a zero total show. */
+    bool sign_shows = cprim_is_float(TYPE) && cprim_load_bits(&initial, sizeof(T), 0) == cprim_sign_bit(TYPE);
+    return op == CPRIM_SUM && !sign_shows ? TYPED(each_by)(CPRIM_SUM, false, false, batch, initial, totals)
+                                          : TYPED(each_by)(op, true, false, batch, initial, totals);
+#endif
 }
 
 static size_t TYPED(locate_each)(cprim_op op, const cprim_cpu_batch *batch, uint64_t *places)

@@ -87,6 +87,7 @@ CPRIM_ALWAYS_INLINE void TYPED(scan_by)(cprim_op op, bool exclusive, TYPED(progr
                                         T *out, size_t groups)
 {
     const bool is_float = cprim_is_float(TYPE), can_undo = op == CPRIM_XOR || (op == CPRIM_SUM && !is_float);
+    const cprim_op undo = op == CPRIM_SUM ? CPRIM_SUBTRACT : op;
     const bool settles = op == CPRIM_MIN || op == CPRIM_MAX || op == CPRIM_AND || op == CPRIM_OR;
     TYPED(progress) at = *progress;
     cprim_vector before = TYPED(operate)(op, at.prefix, at.running);
@@ -111,13 +112,17 @@ CPRIM_ALWAYS_INLINE void TYPED(scan_by)(cprim_op op, bool exclusive, TYPED(progr
             cprim_vector result = TYPED(operate)(op, before, group[j]), previous = at.latest;
             at.latest = result;
             if (exclusive)
-                result = can_undo ? TYPED(operate)(op == CPRIM_SUM ? CPRIM_SUBTRACT : op, result, items[j])
+                result = can_undo ? TYPED(operate)(undo, result, items[j])
                                   : cprim_vector_shift_in(sizeof(T), previous, result, 1);
             cprim_vector_store(out + j * LANES, result);
         }
-        at.running = TYPED(operate)(op, at.running, cprim_vector_splat_last(sizeof(T), group[GROUP - 1]));
-        before = TYPED(operate)(op, at.prefix, at.running);
+        cprim_vector total = cprim_vector_splat_last(sizeof(T), group[GROUP - 1]);
+        if (!can_undo)
+            at.running = TYPED(operate)(op, at.running, total);
+        before = can_undo ? TYPED(operate)(op, before, total) : TYPED(operate)(op, at.prefix, at.running);
     }
+    if (can_undo)
+        at.running = TYPED(operate)(undo, before, at.prefix);
     *progress = at;
 }
 
@@ -136,8 +141,8 @@ CPRIM_ALWAYS_INLINE cprim_scalar TYPED(scan_any)(cprim_op op, bool exclusive, cp
 #pragma GCC unroll 1
     for (int round = 0; round <= (rest != 0); round++)
         TYPED(scan_by)
-        (op, exclusive, &at, round ? (T *)padded : in, round ? (T *)padded : out,
-         round ? 1 : n / (GROUP * LANES));
+    (op, exclusive, &at, round ? (T *)padded : in, round ? (T *)padded : out,
+     round ? 1 : n / (GROUP * LANES));
     if (rest)
         memcpy(out + whole, padded, rest * sizeof(T));
     return TYPED(box)(TYPED(first)(at.running));

@@ -75,6 +75,15 @@ CPRIM_ALWAYS_INLINE cprim_vector cprim_vector_spread(size_t size, cprim_vector v
 {
     cprim_u8s bytes = (cprim_u8s)cprim_vector_indices(1);
     cprim_vector lower = (cprim_vector)((bytes & (uint8_t)half) == 0);
+#ifdef CPRIM_BUILD_AVX512
+    if (size >= 4) {
+        cprim_vector stretch =
+            cprim_vector_indices(4) & cprim_vector_splat(4, (0 - half / 2) | (size / 4 - 1));
+        __mmask16 upper = half == 4 ? 0xAAAA : half == 8 ? 0xCCCC : half == 16 ? 0xF0F0 : 0xFF00;
+        return _mm512_mask_permutexvar_epi32(fill, upper, stretch | cprim_vector_splat(4, (half - size) / 4),
+                                             v);
+    }
+#endif
     if (half == size && size < 8)
         return (fill & lower) | (size == 1   ? (cprim_vector)((cprim_u16s)v << 8)
                                  : size == 2 ? (cprim_vector)((cprim_u32s)v << 16)

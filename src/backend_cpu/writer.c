@@ -2,7 +2,7 @@
 
 cprim_cpu_streamer *cprim_cpu_streamer_for(const cprim_context *ctx, const cprim_call *call, uint64_t bytes)
 {
-    const uint64_t cache_bytes = 48 << 20;
+    const uint64_t cache_bytes = 64 << 20;
     const void *out = call->operands[CPRIM_ROLE_OUT].data;
     /* In place, the lines have been read anyway. The baseline has no streaming store. */
     if (bytes < cache_bytes || ctx->cpu.isa == CPRIM_ISA_BASELINE)
