@@ -36,6 +36,7 @@ api_tests = \
 	tests/adjacent_difference.test \
 	tests/contract.test \
 	tests/errors.test \
+	tests/live.test \
 	tests/merge.test \
 	tests/move.test \
 	tests/reduce.test \
@@ -63,6 +64,8 @@ tests_contract_test_SOURCES = tests/contract.c
 tests_contract_test_LDADD = $(api_test_libs)
 tests_errors_test_SOURCES = tests/errors.c
 tests_errors_test_LDADD = $(api_test_libs)
+tests_live_test_SOURCES = tests/live.c
+tests_live_test_LDADD = $(api_test_libs)
 tests_merge_test_SOURCES = tests/merge.c
 tests_merge_test_LDADD = $(api_test_libs)
 tests_move_test_SOURCES = tests/move.c

@@ -93,9 +93,6 @@ bool cprim_add_output(cprim_context *ctx, cprim_call *call, cprim_role role, con
                       cprim_accepts accepts, uint64_t count)
 {
     add(call, role, name, out.data, count, out.type);
-    cprim_role live = cprim_live_role_of(call, role);
-    if (live && cprim_has(call, live))
-        call->partial |= CPRIM_BIT(role);
     return check_array(ctx, call, role, out.count, accepts) &&
            (out.count >= count || cprim_refuse(ctx, "%s holds %" PRIu64 " items, but the result has %" PRIu64,
                                                name, out.count, count));

@@ -10,6 +10,8 @@ static bool add_triple(cprim_context *ctx, cprim_call *call, bool values, const 
     cprim_role b_role = values ? CPRIM_ROLE_VALUES_B : CPRIM_ROLE_IN_B;
     cprim_role out_role = values ? CPRIM_ROLE_OUT_VALUES : CPRIM_ROLE_OUT;
     cprim_accepts accepts = values ? CPRIM_ANY_ITEMS : CPRIM_NUMBERS;
+    call->followers[0] |= CPRIM_BIT(a_role) | CPRIM_BIT(out_role) | CPRIM_WORK;
+    call->followers[1] |= CPRIM_BIT(b_role) | CPRIM_BIT(out_role) | CPRIM_WORK;
     return cprim_add_input(ctx, call, a_role, names[0], a, accepts) &&
            cprim_add_input(ctx, call, b_role, names[1], b, accepts) &&
            cprim_add_output(ctx, call, out_role, names[2], out, accepts, call->count) &&

@@ -9,21 +9,29 @@ static bool takes_two(const cprim_call *call)
                                      : call->op != CPRIM_CONVERT && call->op != CPRIM_ABS;
 }
 
-static bool add_second_operand(cprim_context *ctx, cprim_call *call, cprim_in b)
+/* One item stands for all, unless it is computed or has a live count. */
+static bool add_operand(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
+                        bool may_broadcast)
 {
-    if (!takes_two(call))
+    if (may_broadcast && in.count == 1 && !in.computation && !in.live && !in.live_type) {
+        call->scalars |= CPRIM_BIT(role);
+    } else {
+        call->followers[0] |= CPRIM_BIT(role);
+        call->count = in.count;
+    }
+    return cprim_add_input(ctx, call, role, name, in, CPRIM_NUMBERS);
+}
+
+static bool add_operands(cprim_context *ctx, cprim_call *call, cprim_in a, cprim_in b)
+{
+    bool is_binary = takes_two(call);
+    if (!add_operand(ctx, call, CPRIM_ROLE_IN, "a", a, is_binary))
+        return false;
+    if (!is_binary)
         return !cprim_is_given(b) ||
                cprim_refuse(ctx, "b must be CPRIM_NO_IN for an operator of one operand");
-    if (!cprim_add_input(ctx, call, CPRIM_ROLE_IN_B, "b", b, CPRIM_NUMBERS))
-        return false;
-    if (b.count == 1 && !b.computation)
-        call->scalars |= CPRIM_BIT(CPRIM_ROLE_IN_B);
-    if (call->count == 1 && !(call->computed & CPRIM_ROLE(IN))) {
-        call->scalars |= CPRIM_BIT(CPRIM_ROLE_IN);
-        call->count = b.count;
-    }
-    return call->scalars & (CPRIM_ROLE(IN) | CPRIM_ROLE(IN_B)) ||
-           cprim_check_same_count(ctx, call, CPRIM_ROLE_IN_B, CPRIM_ROLE_IN);
+    return add_operand(ctx, call, CPRIM_ROLE_IN_B, "b", b, true) &&
+           (call->scalars & (CPRIM_ROLE(IN) | CPRIM_ROLE(IN_B)) || cprim_check_same_count(ctx, call, CPRIM_ROLE_IN_B, CPRIM_ROLE_IN));
 }
 
 cprim_status cprim_transform(cprim_context *ctx, cprim_in a, cprim_in b, cprim_out out, cprim_op op,
@@ -32,11 +40,11 @@ cprim_status cprim_transform(cprim_context *ctx, cprim_in a, cprim_in b, cprim_o
     options = options ? options : &defaults;
     cprim_call call = {.primitive = CPRIM_CALL_transform,
                        .op = op,
-                       .count = a.count,
+                       .count = 1,
+                       .followers = {CPRIM_ROLE(OUT) | CPRIM_WORK},
                        .may_replace = {[CPRIM_ROLE_IN] = CPRIM_ROLE_OUT, [CPRIM_ROLE_IN_B] = CPRIM_ROLE_OUT}};
     if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_user_op(ctx, &call, options->function) &&
-        cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "a", a, CPRIM_NUMBERS) &&
-        add_second_operand(ctx, &call, b) &&
+        add_operands(ctx, &call, a, b) &&
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, call.count) &&
         cprim_check_op(ctx, &call, CPRIM_ABS))
         cprim_dispatch(ctx, &call);
@@ -76,7 +84,9 @@ static cprim_status move_by_index(cprim_context *ctx, cprim_primitive primitive,
     options = options ? options : &defaults;
     bool scatter = primitive == CPRIM_CALL_scatter;
     cprim_call call = {
-        .primitive = primitive, .count = indices.count, .partial = scatter ? CPRIM_BIT(CPRIM_ROLE_OUT) : 0};
+        .primitive = primitive, .count = indices.count, .partial = scatter ? CPRIM_BIT(CPRIM_ROLE_OUT) : 0,
+        .followers = {CPRIM_ROLE(INDICES) | CPRIM_WORK | (scatter ? CPRIM_ROLE(IN) : CPRIM_ROLE(OUT)),
+                      scatter ? 0 : CPRIM_ROLE(IN)}};
     if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_check_unused(ctx, options->function, "function") &&
         cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "in", in, CPRIM_ANY_ITEMS) &&
         cprim_add_input(ctx, &call, CPRIM_ROLE_INDICES, "indices", indices, CPRIM_INDICES) &&

@@ -4,6 +4,7 @@
 /* segments is NULL for the whole array, which has one result. */
 static bool add_items(cprim_context *ctx, cprim_call *call, cprim_in in, const cprim_segments *segments)
 {
+    call->followers[0] = segments ? 0 : CPRIM_ROLE(IN);
     bool added = cprim_add_input(ctx, call, CPRIM_ROLE_IN, "in", in, CPRIM_NUMBERS) &&
                  cprim_add_segments(ctx, call, segments);
     call->count = call->segment_count;

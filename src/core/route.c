@@ -57,6 +57,24 @@ void cprim_run_family(cprim_context *ctx, const cprim_backend_vtable *backend, c
         cprim_entry_for(backend, &rest)->run(ctx, &rest);
 }
 
+static cprim_role input_with(const cprim_call *call, cprim_role live)
+{
+    return (cprim_role)__builtin_ctz(call->followers[live - CPRIM_ROLE_LIVE] & call->present);
+}
+
+/* A call with no work still reports invalid live counts: by a gather of nothing from each of their inputs. */
+static void check_live_counts(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call)
+{
+    CPRIM_FOR_EACH_ROLE (live, call->present & CPRIM_LIVE_ROLES) {
+        cprim_call gather = {.primitive = CPRIM_CALL_gather,
+                             .present = CPRIM_ROLE(IN) | CPRIM_ROLE(LIVE),
+                             .followers = {CPRIM_ROLE(IN)},
+                             .operands = {[CPRIM_ROLE_IN] = call->operands[input_with(call, live)],
+                                          [CPRIM_ROLE_LIVE] = call->operands[live]}};
+        backend->families[CPRIM_FAMILY_GATHER].run(ctx, &gather);
+    }
+}
+
 static bool run(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call,
                 uint64_t *fault)
 {
@@ -65,16 +83,17 @@ static bool run(cprim_context *ctx, const cprim_backend_vtable *backend, const c
     cprim_open_scratch(ctx, backend, call);
     if (call->count)
         cprim_run_family(ctx, backend, call);
+    else
+        check_live_counts(ctx, backend, call);
     cprim_close_scratch(ctx);
     return cprim_is_ok(ctx);
 }
 
-/* Turns live counts that the host can read now into plain item counts. */
-static bool apply_live_counts(cprim_context *ctx, cprim_call *call, cprim_roles roles)
+bool cprim_apply_live_counts(cprim_context *ctx, cprim_call *call, cprim_roles roles)
 {
     CPRIM_FOR_EACH_ROLE (live, roles & CPRIM_LIVE_ROLES) {
         cprim_roles followers = call->followers[live - CPRIM_ROLE_LIVE];
-        cprim_role input = (cprim_role)__builtin_ctz(followers & call->present);
+        cprim_role input = input_with(call, live);
         uint64_t fault = 0;
         cprim_length length = cprim_view_length(call, input);
         uint64_t unused = call->operands[input].count -
@@ -86,13 +105,15 @@ static bool apply_live_counts(cprim_context *ctx, cprim_call *call, cprim_roles 
         call->count -= followers & CPRIM_WORK ? unused : 0;
         call->present &= ~CPRIM_BIT(live);
     }
+    CPRIM_FOR_EACH_ROLE (live, call->present & CPRIM_LIVE_ROLES)
+        call->partial |= call->followers[live - CPRIM_ROLE_LIVE] & CPRIM_OUTPUT_ROLES;
     return true;
 }
 
 bool cprim_run_on_cpu(cprim_context *ctx, cprim_call *call)
 {
     uint64_t fault = 0;
-    return apply_live_counts(ctx, call, call->present) && run(ctx, &cprim_cpu_backend, call, &fault) &&
+    return cprim_apply_live_counts(ctx, call, call->present) && run(ctx, &cprim_cpu_backend, call, &fault) &&
            cprim_collect_fault(ctx, &fault);
 }
 
@@ -116,6 +137,8 @@ static void route_to_gpu(cprim_context *ctx, const cprim_call *call, const cprim
     if (ctx->gpu.capturing && places->host)
         cprim_refuse(ctx, "%s lies in ordinary host memory, which cannot be staged during graph capture",
                      call->operands[__builtin_ctz(places->host)].name);
+    else if (ctx->gpu.capturing && call->by_value & CPRIM_LIVE_ROLES)
+        cprim_refuse(ctx, "the live count lies in ordinary host memory, which a graph cannot read at replay");
     else if (ctx->options.verify && !ctx->gpu.capturing)
         cprim_verify(ctx, call, places);
     else
@@ -158,7 +181,7 @@ void cprim_dispatch(cprim_context *ctx, cprim_call *call)
                      call->operands[__builtin_ctz(places.host)].name);
         return;
     }
-    if (!apply_live_counts(ctx, call, call->by_value))
+    if (!cprim_apply_live_counts(ctx, call, call->by_value))
         return;
     bool uses_gpu_memory = places.shared || places.device;
     bool goes_home = uses_gpu_memory || ctx->options.backend != CPRIM_BACKEND_DEFAULT || ctx->options.verify;

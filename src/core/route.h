@@ -25,6 +25,9 @@ void cprim_dispatch_fold(cprim_context *ctx, cprim_call *call, cprim_in initial,
 /* Sorts the arrays by place, and marks the scalars that go by value. Refuses another device's memory. */
 bool cprim_locate_operands(cprim_context *ctx, cprim_call *call, cprim_places *places);
 
+/* Turns the live counts among roles, which the host can read now, into plain item counts. */
+bool cprim_apply_live_counts(cprim_context *ctx, cprim_call *call, cprim_roles roles);
+
 /* Runs a call whose arrays the CPU reaches. Its live counts become plain ones first. */
 bool cprim_run_on_cpu(cprim_context *ctx, cprim_call *call);
 

@@ -6,6 +6,7 @@ static bool add_arrays(cprim_context *ctx, cprim_call *call, cprim_in in, cprim_
 {
     call->count = in.count + call->with_total;
     call->may_replace[CPRIM_ROLE_IN] = CPRIM_ROLE_OUT;
+    call->followers[0] = CPRIM_ROLE(IN) | CPRIM_ROLE(OUT) | CPRIM_WORK;
     return cprim_add_input(ctx, call, CPRIM_ROLE_IN, "in", in, CPRIM_NUMBERS) &&
            cprim_add_output(ctx, call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, call->count);
 }

@@ -14,6 +14,7 @@ typedef struct ordering {
 
 static bool add_inputs(cprim_context *ctx, cprim_call *call, const ordering *arrays)
 {
+    call->followers[0] |= arrays->segments ? 0 : CPRIM_ROLE(IN) | CPRIM_ROLE(VALUES);
     return cprim_add_input(ctx, call, CPRIM_ROLE_IN, "keys", arrays->keys, CPRIM_NUMBERS) &&
            cprim_add_segments(ctx, call, arrays->segments) &&
            (!arrays->has_values ||
@@ -67,6 +68,7 @@ static cprim_status sort(cprim_context *ctx, const ordering *arrays, const cprim
         .primitive = arrays->primitive,
         .descending = options->descending,
         .absolute_indices = options->absolute_indices,
+        .followers = {CPRIM_OUTPUT_ROLES | CPRIM_WORK},
         .may_replace = {[CPRIM_ROLE_IN] = CPRIM_ROLE_OUT, [CPRIM_ROLE_VALUES] = CPRIM_ROLE_OUT_VALUES}};
     if (!CPRIM_BEGIN_CALL(ctx, &call, options) || !cprim_add_comparator(ctx, &call, options->less) ||
         !add_inputs(ctx, &call, arrays) || !add_outputs(ctx, &call, arrays, arrays->keys.count) ||

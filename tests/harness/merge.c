@@ -3,6 +3,12 @@
 
 static void create_merge(call *c)
 {
+    /* Either side may have a live count, or both. */
+    unsigned sides = 1 + (unsigned)random_below(3), outputs = SLOT(OUT) | SLOT(OUT2);
+    if (sides & 1)
+        add_live_count(c, SLOT(IN) | SLOT(VALUES) | outputs);
+    if (sides & 2)
+        add_live_count(c, SLOT(IN2) | SLOT(VALUES2) | outputs);
     add_input(c, IN, c->type, c->count);
     add_input(c, IN2, c->type, c->other_count);
     add_output(c, OUT, c->type, c->count + c->other_count);
@@ -86,7 +92,7 @@ static const char *const pair_names[SLOTS] = {
     [IN] = "a_keys",        [IN2] = "b_keys",   [VALUES] = "a_values",
     [VALUES2] = "b_values", [OUT] = "out_keys", [OUT2] = "out_values"};
 
-enum { VARIATIONS = SPARE | SPECIALS | DESCENDING };
+enum { VARIATIONS = SPARE | SPECIALS | DESCENDING | LIVE };
 
 const primitive merge = {"merge",        key_names, VARIATIONS, create_merge,
                          generate_merge, run_merge, model_merge};

@@ -5,6 +5,7 @@ static void create_transform(call *c)
 {
     bool unary = c->op == CPRIM_CONVERT || c->op == CPRIM_ABS, swapped = !unary && c->flags & SWAPPED;
     cprim_type other = c->other ? c->other : c->type;
+    add_live_count(c, SLOT(OUT) | (c->flags & BROADCAST ? SLOT(swapped ? IN2 : IN) : SLOT(IN) | SLOT(IN2)));
     add_mapping(c, swapped ? IN2 : IN, swapped ? other : c->type);
     if (unary)
         return;
@@ -97,6 +98,9 @@ static void create_indexed(call *c)
 {
     bool gathers = c->primitive == &gather;
     uint64_t targets = c->other_count + (c->flags & REPEATS ? 0 : c->count);
+    add_live_count(c, SLOT(IN2) | SLOT(gathers ? OUT : IN));
+    if (gathers && one_in(2))
+        add_live_count(c, SLOT(IN));
     add_input(c, IN, c->type, gathers ? c->other_count : c->count);
     add_input(c, IN2, c->other, c->count);
     add_output(c, OUT, c->type, gathers ? c->count : targets);
@@ -147,14 +151,14 @@ static const char *const fill_names[SLOTS] = {[SCALAR] = "value", [OUT] = "out"}
 static const char *const iota_names[SLOTS] = {[SCALAR] = "start", [STEP] = "step", [OUT] = "out"};
 static const char *const indexed_names[SLOTS] = {[IN] = "in", [IN2] = "indices", [OUT] = "out"};
 
-enum { TRANSFORMING = SPARE | SPECIALS | IN_PLACE | BROADCAST | SWAPPED | HOST_SCALARS };
+enum { TRANSFORMING = SPARE | SPECIALS | IN_PLACE | BROADCAST | SWAPPED | HOST_SCALARS | LIVE };
 
 const primitive transform = {"transform",      transform_names, TRANSFORMING,   create_transform,
                              generate_numbers, run_transform,   model_transform};
 const primitive fill = {"fill", fill_names, HOST_SCALARS, create_fill, generate_fill, run_fill, model_fill};
 const primitive iota = {"iota",   iota_names, INITIAL | STEPPED | HOST_SCALARS, create_iota, generate_numbers,
                         run_iota, model_iota};
-const primitive gather = {"gather",         indexed_names, SPARE,       create_indexed,
+const primitive gather = {"gather",         indexed_names, SPARE | LIVE,       create_indexed,
                           generate_indexed, run_indexed,   model_gather};
-const primitive scatter = {"scatter",   indexed_names, 0, create_indexed, generate_indexed,
+const primitive scatter = {"scatter",   indexed_names, LIVE, create_indexed, generate_indexed,
                            run_indexed, model_scatter};

@@ -19,6 +19,7 @@ static range range_at(const call *c, uint64_t i)
 
 static void create_common(call *c)
 {
+    add_live_count(c, SLOT(IN));
     add_input(c, IN, c->type, c->count);
     if (is_segmented(c))
         add_segments(c);
@@ -119,10 +120,10 @@ static const char *const reduce_names[SLOTS] = {SEGMENTED_INPUT, [SCALAR] = "ini
 static const char *const arg_names[SLOTS] = {SEGMENTED_INPUT, [OUT] = "index indices", [OUT2] = "key keys"};
 
 enum { REDUCING = SPARE | SPECIALS | PARTIAL };
-#define REDUCE                                                                                               \
-    reduce_names, REDUCING | INITIAL | HOST_SCALARS, create_reduce, generate, run_reduce, model_reduce
-#define ARG arg_names, REDUCING | ABSOLUTE | NO_KEYS, create_arg, generate, run_arg, model_arg
+#define REDUCE(more)                                                                                               \
+    reduce_names, REDUCING | INITIAL | HOST_SCALARS | (more), create_reduce, generate, run_reduce, model_reduce
+#define ARG(more) arg_names, REDUCING | ABSOLUTE | NO_KEYS | (more), create_arg, generate, run_arg, model_arg
 
-const primitive reduce = {"reduce", REDUCE}, segmented_reduce = {"segmented_reduce", REDUCE};
-const primitive argmin = {"argmin", ARG}, segmented_argmin = {"segmented_argmin", ARG};
-const primitive argmax = {"argmax", ARG}, segmented_argmax = {"segmented_argmax", ARG};
+const primitive reduce = {"reduce", REDUCE(LIVE)}, segmented_reduce = {"segmented_reduce", REDUCE(0)};
+const primitive argmin = {"argmin", ARG(LIVE)}, segmented_argmin = {"segmented_argmin", ARG(0)};
+const primitive argmax = {"argmax", ARG(LIVE)}, segmented_argmax = {"segmented_argmax", ARG(0)};

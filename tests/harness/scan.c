@@ -3,6 +3,7 @@
 
 static void create_scan(call *c)
 {
+    add_live_count(c, SLOT(IN) | SLOT(OUT));
     add_mapping(c, IN, c->type);
     if (c->flags & INITIAL)
         add_scalar(c, SCALAR, c->result);
@@ -53,7 +54,7 @@ static void model_difference(call *c)
 
 static const char *const names[SLOTS] = {[IN] = "in", [SCALAR] = "initial", [OUT] = "out"};
 
-enum { MAPPING = SPARE | SPECIALS | IN_PLACE, SCANNING = MAPPING | INITIAL | HOST_SCALARS };
+enum { MAPPING = SPARE | SPECIALS | IN_PLACE | LIVE, SCANNING = MAPPING | INITIAL | HOST_SCALARS };
 
 const primitive inclusive_scan = {"inclusive_scan", names,    SCANNING,  create_scan,
                                   generate_fold,    run_scan, model_scan};

@@ -51,6 +51,7 @@ call random_ordering(const primitive *p, uint64_t count)
 static void create_ordering(call *c)
 {
     uint64_t results = is_topk(c) ? segment_count(c) * c->k : c->count;
+    add_live_count(c, SLOT(IN) | SLOT(VALUES) | (is_topk(c) ? 0 : SLOT(OUT) | SLOT(OUT2)));
     if (!(c->flags & NO_KEYS))
         add_output(c, OUT, c->type, results);
     if (!sorts_keys_alone(c) && (c->flags & NO_KEYS || !(c->flags & NO_INDICES)))
@@ -211,13 +212,13 @@ static const char *const index_names[SLOTS] = {KEYS, [OUT] = "out_keys", [OUT2] 
 #define TOPK(names, variations)                                                                              \
     names, SPARE | SMALLEST | NO_KEYS | (variations), create_ordering, generate, run_topk, model
 
-const primitive sort = {"sort", SORT(key_names, 0)};
-const primitive sort_pairs = {"sort_pairs", SORT(pair_names, VALUES_IN_PLACE)};
-const primitive argsort = {"argsort", SORT(index_names, NO_KEYS | ABSOLUTE)};
+const primitive sort = {"sort", SORT(key_names, LIVE)};
+const primitive sort_pairs = {"sort_pairs", SORT(pair_names, VALUES_IN_PLACE | LIVE)};
+const primitive argsort = {"argsort", SORT(index_names, NO_KEYS | ABSOLUTE | LIVE)};
 const primitive segmented_sort = {"segmented_sort", SORT(key_names, PARTIAL)};
 const primitive segmented_sort_pairs = {"segmented_sort_pairs", SORT(pair_names, PARTIAL | VALUES_IN_PLACE)};
 const primitive segmented_argsort = {"segmented_argsort", SORT(index_names, PARTIAL | NO_KEYS | ABSOLUTE)};
-const primitive topk = {"topk", TOPK(index_names, NO_INDICES | ABSOLUTE)};
-const primitive topk_pairs = {"topk_pairs", TOPK(pair_names, 0)};
+const primitive topk = {"topk", TOPK(index_names, NO_INDICES | ABSOLUTE | LIVE)};
+const primitive topk_pairs = {"topk_pairs", TOPK(pair_names, LIVE)};
 const primitive segmented_topk = {"segmented_topk", TOPK(index_names, PARTIAL | NO_INDICES | ABSOLUTE)};
 const primitive segmented_topk_pairs = {"segmented_topk_pairs", TOPK(pair_names, PARTIAL)};
