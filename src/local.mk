@@ -130,6 +130,7 @@ kernel_includes = \
 	src/backend_cuda/kernels/sort_tile.cuh \
 	src/backend_cuda/kernels/sort_args.h \
 	src/backend_cuda/kernels/topk.cuh \
+	src/backend_cuda/kernels/tiling.h \
 	src/backend_cuda/kernels/topk_args.h \
 	src/backend_cuda/kernels/topk_pool.cuh
 # These are only ever compiled at run time, with users' functions.

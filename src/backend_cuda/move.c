@@ -19,9 +19,14 @@ void cprim_cuda_fill(cprim_context *ctx, const cprim_call *call)
                       cprim_divide_up(cprim_lesser(args.stride, vectors), CPRIM_THREADS), 0, &args);
 }
 
-static uint64_t blocks_for(uint64_t units)
+static void launch_move(cprim_context *ctx, cprim_kernel kernel, uint64_t item_units, cprim_move_args *args)
 {
-    return cprim_divide_up(units, (uint64_t)CPRIM_THREADS * CPRIM_MOVE_THREAD_UNITS);
+    uint64_t tiles = cprim_divide_up(args->length.capacity * item_units,
+                                     (uint64_t)CPRIM_THREADS * CPRIM_MOVE_THREAD_UNITS);
+    cprim_cuda_launch(
+        ctx, kernel,
+        cprim_cuda_striding_blocks(ctx, args->length.live, cprim_greater(tiles, 1), CPRIM_LIGHT_RESIDENT), 0,
+        args);
 }
 
 /* Returns the kernel's place in CPRIM_BY_UNIT. */
@@ -32,14 +37,17 @@ static unsigned describe_move(cprim_context *ctx, const cprim_call *call, cprim_
     void *out = call->operands[CPRIM_ROLE_OUT].data;
     cprim_item_shape shape =
         cprim_cuda_item_shape(cprim_size_of(in->type), (uintptr_t)in->data | (uintptr_t)out);
-    *args = (cprim_move_args){.in = in->data,
-                              .indices = indices->data,
-                              .out = out,
-                              .count = call->count,
-                              .bound = cprim_index_bound(indices->type, call->operands[indexed].count),
-                              .item_units = shape.units,
-                              .faults = ctx->job.faults,
-                              .wide = cprim_size_of(indices->type) == 8};
+    bool has_indices = cprim_has(call, CPRIM_ROLE_INDICES);
+    *args = (cprim_move_args){
+        .in = in->data,
+        .indices = indices->data,
+        .out = out,
+        .length = cprim_view_length(call, has_indices ? CPRIM_ROLE_INDICES : CPRIM_ROLE_OUT),
+        .indexed_length = cprim_view_length(call, indexed),
+        .bound = cprim_index_bound(has_indices ? indices->type : CPRIM_I64, call->operands[indexed].count),
+        .item_units = shape.units,
+        .faults = ctx->job.faults,
+        .wide = cprim_size_of(indices->type) == 8};
     return cprim_by_width(shape.unit_bytes);
 }
 
@@ -47,8 +55,7 @@ void cprim_cuda_gather(cprim_context *ctx, const cprim_call *call)
 {
     cprim_move_args args;
     unsigned unit = describe_move(ctx, call, CPRIM_ROLE_IN, &args);
-    cprim_cuda_launch(ctx, CPRIM_KERNEL_gather_unit_8 + unit, blocks_for(args.count * args.item_units), 0,
-                      &args);
+    launch_move(ctx, CPRIM_KERNEL_gather_unit_8 + unit, args.item_units, &args);
 }
 
 /* Any opaque item may lie where it takes several stores. */
@@ -64,8 +71,7 @@ void cprim_cuda_scatter(cprim_context *ctx, const cprim_call *call)
     unsigned unit = describe_move(ctx, call, CPRIM_ROLE_OUT, &args);
     if (args.item_units > 1 && args.bound > 0) {
         args.owners = cprim_take_scratch(ctx, args.bound * sizeof *args.owners);
-        cprim_cuda_launch(ctx, CPRIM_KERNEL_claim_owners, blocks_for(args.count), 0, &args);
+        launch_move(ctx, CPRIM_KERNEL_claim_owners, 1, &args);
     }
-    cprim_cuda_launch(ctx, CPRIM_KERNEL_scatter_unit_8 + unit, blocks_for(args.count * args.item_units), 0,
-                      &args);
+    launch_move(ctx, CPRIM_KERNEL_scatter_unit_8 + unit, args.item_units, &args);
 }

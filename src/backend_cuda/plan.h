@@ -50,6 +50,36 @@ static inline uint64_t cprim_cuda_blocks_for(const cprim_context *ctx, const cpr
     return length->live ? cprim_lesser(tiles, cprim_lesser(resident, cprim_cuda_tuning.live_blocks)) : tiles;
 }
 
+/* The same for blocks that stride over their tiles. A second wave would run with the GPU half empty, so there
+ * are only as many as the kernel keeps resident. */
+static inline uint64_t cprim_cuda_striding_blocks(const cprim_context *ctx, bool is_live, uint64_t tiles,
+                                                  unsigned resident)
+{
+    return is_live ? cprim_lesser(tiles, (uint64_t)cprim_cuda_of(ctx)->processors * resident) : tiles;
+}
+
+/* An input to be cut by a tiling in bytes, at item_bytes an item. Up to one_tile_bytes make a single tile. */
+static inline cprim_tiled_input cprim_cuda_tile_input(cprim_length length, bool has_extra_item,
+                                                      const cprim_tiling *tiling, size_t item_bytes,
+                                                      uint64_t one_tile_bytes)
+{
+    unsigned shift = (unsigned)__builtin_ctzll(item_bytes);
+    cprim_tiled_input input = {.length = length,
+                               .tiling = {tiling->smallest >> shift, tiling->largest >> shift, tiling->tiles},
+                               .one_tile_items = (uint32_t)(one_tile_bytes >> shift),
+                               .extra_items = has_extra_item};
+    input.full = cprim_cut_input(&input, length.capacity);
+    return input;
+}
+
+/* What to launch for and make room for. A live count's tiles are smaller than the capacity's, and may be
+ * more. */
+static inline uint64_t cprim_cuda_tiles_of(const cprim_tiled_input *input)
+{
+    return input->length.live && input->full.tiles > 1 ? cprim_most_tiles(&input->tiling, input->full.items)
+                                                       : cprim_greater(input->full.tiles, 1);
+}
+
 /* A board for one launch, of which the plan's need counts cprim_scratch_piece(bytes). One block needs none.
  */
 cprim_board cprim_cuda_take_board(cprim_context *ctx, uint64_t blocks, size_t bytes);

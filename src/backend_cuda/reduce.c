@@ -12,33 +12,26 @@ static uint64_t longest_path(const cprim_call *call)
     return call->count + call->operands[CPRIM_ROLE_IN].count;
 }
 
-static uint64_t with_gatherers(uint64_t tiles)
-{
-    return tiles + cprim_divide_up(tiles, CPRIM_REDUCE_GROUP - 1);
-}
-
 size_t cprim_cuda_reduce_need(const cprim_call *call)
 {
     const cprim_tuning *tuning = &cprim_cuda_tuning;
     size_t bytes = cprim_operand_bytes(&call->operands[CPRIM_ROLE_IN]);
     uint64_t blocks = call->segmented ? cprim_most_tiles(&tuning->segmented_reduce, longest_path(call))
                       : bytes > tuning->one_block_reduce_bytes
-                          ? with_gatherers(cprim_most_tiles(&tuning->reduce, bytes))
+                          ? cprim_reduce_blocks((uint32_t)cprim_most_tiles(&tuning->reduce, bytes))
                           : 1;
     return blocks > 1 ? cprim_scratch_piece(board_bytes(blocks)) : 0;
 }
 
 static void reduce_whole(cprim_context *ctx, const cprim_call *call, unsigned variant, cprim_fold_args *args)
 {
-    size_t bytes = cprim_operand_bytes(&call->operands[CPRIM_ROLE_IN]);
-    uint64_t blocks = 1;
-    args->tile_items = args->count;
-    if (bytes > cprim_cuda_tuning.one_block_reduce_bytes) {
-        args->tile_items = cprim_tile_size(&cprim_cuda_tuning.reduce, bytes) / cprim_size_of(args->in_type);
-        blocks = with_gatherers(cprim_divide_up(args->count, args->tile_items));
-        args->board = cprim_cuda_take_board(ctx, blocks, board_bytes(blocks));
-    }
-    cprim_cuda_launch(ctx, CPRIM_KERNEL_reduce_sum_8 + variant, blocks, 0, args);
+    const cprim_tuning *tuning = &cprim_cuda_tuning;
+    args->whole = cprim_cuda_tile_input(cprim_view_length(call, CPRIM_ROLE_IN), false, &tuning->reduce,
+                                        cprim_size_of(args->in_type), tuning->one_block_reduce_bytes);
+    uint64_t blocks = cprim_reduce_blocks((uint32_t)cprim_cuda_tiles_of(&args->whole));
+    args->board = cprim_cuda_take_board(ctx, blocks, board_bytes(blocks));
+    cprim_cuda_launch(ctx, CPRIM_KERNEL_reduce_sum_8 + variant,
+                      cprim_cuda_blocks_for(ctx, &args->whole.length, blocks), 0, args);
 }
 
 /* The threads for each row, or 0 if rows are so long and few that each needs more than a block. */

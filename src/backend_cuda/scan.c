@@ -16,11 +16,13 @@ void cprim_cuda_scan(cprim_context *ctx, const cprim_call *call)
 {
     cprim_fold_args args;
     unsigned variant = cprim_cuda_describe_fold(ctx, call, &args);
-    size_t out_bytes = cprim_operand_bytes(&call->operands[CPRIM_ROLE_OUT]);
+    const cprim_tiling *tiling = &cprim_cuda_tuning.scan;
     args.exclusive = call->exclusive;
-    args.tile_items = cprim_tile_size(&cprim_cuda_tuning.scan, out_bytes) / cprim_size_of(args.out_type);
-    uint64_t tiles = cprim_divide_up(args.count, args.tile_items);
+    args.whole = cprim_cuda_tile_input(cprim_view_length(call, CPRIM_ROLE_IN), call->with_total, tiling,
+                                       cprim_size_of(args.out_type), tiling->smallest);
+    uint64_t tiles = cprim_cuda_tiles_of(&args.whole);
     args.board = cprim_cuda_take_board(ctx, tiles, board_bytes(tiles));
-    cprim_cuda_launch(ctx, CPRIM_KERNEL_scan_sum_8 + variant, tiles,
-                      args.tile_items * cprim_size_of(args.in_type) + CPRIM_TILE_PADDING, &args);
+    cprim_cuda_launch(ctx, CPRIM_KERNEL_scan_sum_8 + variant,
+                      cprim_cuda_blocks_for(ctx, &args.whole.length, tiles),
+                      args.whole.full.tile_items * cprim_size_of(args.in_type) + CPRIM_TILE_PADDING, &args);
 }

@@ -147,7 +147,9 @@ static void describe(sort_plan *plan, const cprim_call *call)
                               .absolute_indices = call->absolute_indices,
                               .is_segmented = call->segmented,
                               .segments = cprim_view_segments(call),
-                              .faults = plan->ctx->job.faults};
+                              .faults = plan->ctx->job.faults,
+                              .length = cprim_view_length(call, CPRIM_ROLE_IN),
+                              .aimed_chunks = (uint32_t)cprim_cuda_tuning.sort.chunks};
     args->value = cprim_cuda_item_shape(cprim_size_of(values_of(call)->type),
                                         (uintptr_t)args->values[0] | (uintptr_t)args->values[1] | 8);
     args->in_place =
@@ -169,8 +171,7 @@ static void choose_sizes(sort_plan *plan)
     if (cprim_greater(on_chip_bytes(plan, args->is_segmented), scatter_bytes(plan)) > shared_bytes)
         args->block_items = HALF_TILE;
     args->tile_items = (uint32_t)cprim_lesser(cprim_tile_size(&tuning->tile, args->count), args->block_items);
-    args->chunk_tiles = (uint32_t)cprim_lesser(
-        cprim_divide_up(args->count, tuning->chunks * args->tile_items), CPRIM_SORT_CHUNK_TILES);
+    args->chunk_tiles = cprim_sort_chunk_tiles(args, args->count);
     args->job_items = (uint32_t)cprim_lesser(cprim_tile_size(&tuning->job, args->count), args->block_items);
     args->bin_items = args->job_items / 2;
 
@@ -201,16 +202,20 @@ static void launch_level(sort_plan *plan, uint64_t resident_blocks)
     if (args->level == 0)
         buckets = cprim_lesser(buckets, args->segments.count);
     uint64_t chunks = args->count / ((uint64_t)args->chunk_tiles * args->tile_items) + buckets;
+    bool is_live = args->length.live;
+    if (is_live) /* fewer items may make as many chunks as there are tiles */
+        chunks = args->count / args->tile_items + buckets;
     launch(plan, CPRIM_KERNEL_sort_plan_alone_8 + plan->variant, cprim_lesser(buckets, resident_blocks),
            CPRIM_SORT_PLAN_BYTES);
-    launch(plan, CPRIM_KERNEL_sort_count_alone_8 + plan->variant, cprim_lesser(chunks, 8 * resident_blocks),
-           0);
+    launch(plan, CPRIM_KERNEL_sort_count_alone_8 + plan->variant,
+           cprim_lesser(chunks, (is_live ? 1 : 8) * resident_blocks), 0);
     launch(plan, CPRIM_KERNEL_sort_place_alone + plan->is_stable, cprim_lesser(chunks, resident_blocks - 1),
            0);
     /* With a block for each tile, neighbours run together and complete each other's cache lines. A level that
      * may well be idle gets few blocks: an odd number, so that each has first and last tiles of chunks alike.
      */
-    bool is_likely_busy = args->count / args->segments.count >> 8 * args->level > args->block_items;
+    bool is_likely_busy =
+        !is_live && args->count / args->segments.count >> 8 * args->level > args->block_items;
     launch(plan, CPRIM_KERNEL_sort_scatter_alone_8 + plan->variant,
            cprim_lesser(chunks * args->chunk_tiles, is_likely_busy ? INT32_MAX : resident_blocks - 1),
            scatter_bytes(plan));

@@ -46,9 +46,7 @@ static uint32_t split_segments(const cprim_call *call, cprim_topk_args *args)
         args->helper_spacing = cprim_greater(cprim_divide_up(length, most_helpers(call)), 2 * tile);
         return (uint32_t)cprim_divide_up(length, args->helper_spacing);
     }
-    /* Tiles start on a line, so a row may touch one more. */
-    uint64_t parts =
-        cprim_lesser(cprim_divide_up(length, tile) + 1, most_helpers(call) / call->segment_count);
+    uint64_t parts = cprim_topk_row_parts(length, (uint32_t)tile, most_helpers(call) / call->segment_count);
     if (parts < 2)
         return 0;
     args->row_parts = (uint32_t)parts;
@@ -146,6 +144,9 @@ static cprim_call sort_of_winners(const cprim_call *call, const cprim_topk_args 
         sort.count += call->segment_count;
     } else if (call->segmented) {
         sort.row_length = sort.row_pitch = row;
+    } else if (cprim_has(call, CPRIM_ROLE_LIVE)) {
+        sort.followers[0] = CPRIM_ROLE(IN);
+        add_operand(&sort, CPRIM_ROLE_LIVE, args->winner_ends, 1, CPRIM_U64);
     }
     return sort;
 }
@@ -178,7 +179,7 @@ static size_t carve_for_radix(cprim_context *ctx, const cprim_call *call, uint64
     if (!sorts_winners(call))
         return need;
     args->winner_keys = cprim_carve_scratch(ctx, &need, winner_count(call) * cprim_key_bytes(call));
-    if (has_offsets(call)) {
+    if (has_offsets(call) || !call->segmented) { /* a live count may leave fewer than k */
         args->winner_begins =
             cprim_carve_scratch(ctx, &need, call->segment_count * sizeof *args->winner_begins);
         args->winner_ends = cprim_carve_scratch(ctx, &need, call->segment_count * sizeof *args->winner_ends);
@@ -235,7 +236,9 @@ void cprim_cuda_topk(cprim_context *ctx, const cprim_call *call)
                                                 (uintptr_t)values->data | (uintptr_t)out_values),
                  .segments = cprim_view_segments(call),
                  .faults = ctx->job.faults,
-                 .unsorted = call->unsorted}};
+                 .unsorted = call->unsorted,
+                 .length = cprim_view_length(call, CPRIM_ROLE_IN),
+                 .longest_unsplit = (uint32_t)longest_unsplit(call)}};
     uint32_t helpers = split_segments(call, &queue.args);
     (fits_pool(call) ? select_in_pools : select_by_radix)(&queue, call, helpers);
 }

@@ -3,13 +3,7 @@
 #ifndef CPRIM_CUDA_TUNING_H
 #define CPRIM_CUDA_TUNING_H
 
-#include "core/item.h"
-
-/* A small input takes the smallest tiles. As it grows, it keeps about `tiles` of them until they reach their
- * largest. Sizes are in whatever unit the plan counts. */
-typedef struct cprim_tiling {
-    uint64_t smallest, largest, tiles;
-} cprim_tiling;
+#include "backend_cuda/kernels/tiling.h"
 
 typedef struct cprim_sort_tuning {
     cprim_tiling tile, job; /* in items */
@@ -41,13 +35,6 @@ typedef struct cprim_tuning {
 } cprim_tuning;
 
 extern const cprim_tuning cprim_cuda_tuning;
-
-/* The tile for an input of this size: a multiple of the smallest. */
-static inline uint64_t cprim_tile_size(const cprim_tiling *tiling, uint64_t size)
-{
-    uint64_t multiple = cprim_greater(cprim_divide_up(size, tiling->tiles * tiling->smallest), 1);
-    return cprim_lesser(multiple * tiling->smallest, tiling->largest);
-}
 
 /* At least the tile count of any input up to this size. Unlike the count itself, it never shrinks. */
 static inline uint64_t cprim_most_tiles(const cprim_tiling *tiling, uint64_t size)

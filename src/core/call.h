@@ -45,7 +45,7 @@
     X(transform, TRANSFORM)                                                                                  \
     X(fill, FILL)                                                                                            \
     X(iota, IOTA)                                                                                            \
-    X(copy, GATHER) /* under a live count that only the GPU reads: no indices */ \
+    X(copy, GATHER) /* under a live count that only the GPU reads: no indices */                             \
     X(gather, GATHER)                                                                                        \
     X(scatter, SCATTER)
 

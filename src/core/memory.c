@@ -62,7 +62,9 @@ static void copy_with_gpu(cprim_context *ctx, cprim_call *call, const cprim_plac
     if (cprim_has(call, CPRIM_ROLE_LIVE) && !fetch_live_count(ctx, call))
         return;
     size_t bytes = bytes_to_copy(call);
-    if (bytes && gpu->copy(ctx, call->operands[CPRIM_ROLE_OUT].data, call->operands[CPRIM_ROLE_IN].data, bytes) && waits)
+    if (bytes &&
+        gpu->copy(ctx, call->operands[CPRIM_ROLE_OUT].data, call->operands[CPRIM_ROLE_IN].data, bytes) &&
+        waits)
         gpu->synchronize(ctx);
 }
 

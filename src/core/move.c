@@ -84,7 +84,9 @@ static cprim_status move_by_index(cprim_context *ctx, cprim_primitive primitive,
     options = options ? options : &defaults;
     bool scatter = primitive == CPRIM_CALL_scatter;
     cprim_call call = {
-        .primitive = primitive, .count = indices.count, .partial = scatter ? CPRIM_BIT(CPRIM_ROLE_OUT) : 0,
+        .primitive = primitive,
+        .count = indices.count,
+        .partial = scatter ? CPRIM_BIT(CPRIM_ROLE_OUT) : 0,
         .followers = {CPRIM_ROLE(INDICES) | CPRIM_WORK | (scatter ? CPRIM_ROLE(IN) : CPRIM_ROLE(OUT)),
                       scatter ? 0 : CPRIM_ROLE(IN)}};
     if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_check_unused(ctx, options->function, "function") &&

@@ -158,7 +158,7 @@ const primitive transform = {"transform",      transform_names, TRANSFORMING,   
 const primitive fill = {"fill", fill_names, HOST_SCALARS, create_fill, generate_fill, run_fill, model_fill};
 const primitive iota = {"iota",   iota_names, INITIAL | STEPPED | HOST_SCALARS, create_iota, generate_numbers,
                         run_iota, model_iota};
-const primitive gather = {"gather",         indexed_names, SPARE | LIVE,       create_indexed,
+const primitive gather = {"gather",         indexed_names, SPARE | LIVE, create_indexed,
                           generate_indexed, run_indexed,   model_gather};
-const primitive scatter = {"scatter",   indexed_names, LIVE, create_indexed, generate_indexed,
-                           run_indexed, model_scatter};
+const primitive scatter = {"scatter",        indexed_names, LIVE,         create_indexed,
+                           generate_indexed, run_indexed,   model_scatter};

@@ -120,8 +120,9 @@ static const char *const reduce_names[SLOTS] = {SEGMENTED_INPUT, [SCALAR] = "ini
 static const char *const arg_names[SLOTS] = {SEGMENTED_INPUT, [OUT] = "index indices", [OUT2] = "key keys"};
 
 enum { REDUCING = SPARE | SPECIALS | PARTIAL };
-#define REDUCE(more)                                                                                               \
-    reduce_names, REDUCING | INITIAL | HOST_SCALARS | (more), create_reduce, generate, run_reduce, model_reduce
+#define REDUCE(more)                                                                                         \
+    reduce_names, REDUCING | INITIAL | HOST_SCALARS | (more), create_reduce, generate, run_reduce,           \
+        model_reduce
 #define ARG(more) arg_names, REDUCING | ABSOLUTE | NO_KEYS | (more), create_arg, generate, run_arg, model_arg
 
 const primitive reduce = {"reduce", REDUCE(LIVE)}, segmented_reduce = {"segmented_reduce", REDUCE(0)};

@@ -84,26 +84,29 @@ CPRIM_DEVICE T cprim_slot<T>::await() const
 
 /** Calls work(tile) for this block's share of the tiles, such that a tile may wait for lower ones. With a
  * block for each tile that is the block's own. Fewer blocks draw tickets from the board, as one that has not
- * started could hold the others up for ever. */
+ * started could hold the others up for ever. Without a board they stride, and no tile may wait. */
 template <typename Work>
 CPRIM_DEVICE void cprim_for_tiles_in_order(const cprim_board &board, unsigned tiles, const Work &work)
 {
     CPRIM_SHARED(ticket, unsigned);
-    const bool draws = tiles > cprim_tile_count();
-    do {
-        if (!CPRIM_LIKELY(!draws)) {
-            cprim_sync_block(); /* the last tile has finished with shared memory */
+    const bool loops = tiles > cprim_tile_count();
+    CPRIM_NO_UNROLL
+    for (unsigned tile = cprim_tile();; tile += cprim_tile_count()) {
+        if (!CPRIM_LIKELY(!loops) && board.words) {
             if (cprim_thread() == 0) {
                 cprim_atomic_max(board.words, (uint64_t)board.tag << 32);
                 ticket = (unsigned)cprim_atomic_add(board.words, (uint64_t)1);
             }
             cprim_sync_block();
+            tile = ticket;
         }
-        const unsigned tile = draws ? ticket : cprim_tile();
         if (tile >= tiles)
             return;
         work(tile);
-    } while (draws);
+        if (CPRIM_LIKELY(!loops))
+            return;
+        cprim_sync_block(); /* this tile has finished with shared memory */
+    }
 }
 
 /** initial op the totals of all lower tiles. One whole warp makes the call for every tile, with the same

@@ -3,6 +3,7 @@
 #define CPRIM_KERNELS_KERNEL_CUH
 
 #include <cprim/device/load_store.cuh>
+#include <cprim/device/look_back.cuh>
 
 #include "backend_cuda/kernels/args.h"
 #include "backend_cuda/kernels/instances.h"
@@ -85,6 +86,21 @@ CPRIM_DEVICE unsigned greater(unsigned a, unsigned b)
 CPRIM_DEVICE unsigned items_in_tile(uint64_t count, uint64_t first, unsigned tile_items)
 {
     return (unsigned)cprim_lesser(count - first, tile_items);
+}
+
+CPRIM_DEVICE cprim_cut cut_of(const cprim_tiled_input &input, const cprim_fault_sink &faults)
+{
+    if (CPRIM_LIKELY(!input.length.live))
+        return input.full;
+    return cprim_cut_input(&input, cprim_read_length(&input.length, &faults));
+}
+
+/* Calls work(tile) for this block's share of tiles that do not wait for each other. Only under a live count
+ * is that more than one. */
+template <typename Work>
+CPRIM_DEVICE void for_tiles(unsigned tiles, const Work &work)
+{
+    cprim_for_tiles_in_order({nullptr, 0}, tiles, work);
 }
 
 /* A segment's offsets as stored. Fetching them is apart from using them, so that other work can go between.

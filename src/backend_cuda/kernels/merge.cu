@@ -9,6 +9,19 @@ struct places {
     unsigned a_first, a_end, b_first, b_end;
 };
 
+CPRIM_DEVICE cprim_merge_cut cut_of(const cprim_merge_args &args)
+{
+    if (CPRIM_LIKELY(!args.is_live))
+        return args.full;
+    return cprim_cut_merge(&args.tiling, args.item_bytes, cprim_read_length(&args.a_length, &args.faults),
+                           cprim_read_length(&args.b_length, &args.faults));
+}
+
+CPRIM_DEVICE bool has_splits(const cprim_merge_args &args, const cprim_merge_cut &cut)
+{
+    return cut.a_count + cut.b_count >= args.split_items;
+}
+
 template <typename Bits>
 CPRIM_DEVICE bool b_goes_first(const cprim_merge_args &args, uint64_t i, uint64_t j)
 {
@@ -22,44 +35,49 @@ CPRIM_DEVICE bool b_goes_first(const cprim_merge_args &args, uint64_t i, uint64_
  * in whole tiles, where all threads probe the same few keys and find them in the cache, and then inside one.
  */
 template <typename Bits>
-CPRIM_DEVICE void split(const cprim_merge_args &args)
+CPRIM_DEVICE uint64_t split_before(const cprim_merge_args &args, const cprim_merge_cut &cut, uint64_t tile)
 {
-    const uint64_t tile = (uint64_t)cprim_tile() * THREADS + cprim_thread(),
-                   size = THREADS * args.thread_items;
-    if (tile * size >= args.a_count + args.b_count) {
-        if (tile * size < args.a_count + args.b_count + size)
-            args.splits[tile] = args.a_count;
-        return;
-    }
+    const uint64_t size = THREADS * cut.thread_items;
     const uint64_t a_tiles = cprim_merge_path(
-        args.a_count / size, cprim_divide_up(args.b_count, size), tile,
+        cut.a_count / size, cprim_divide_up(cut.b_count, size), tile,
         [&](uint64_t i, uint64_t j) { return b_goes_first<Bits>(args, (i + 1) * size - 1, j * size); });
     uint64_t a_first = a_tiles * size;
     if (a_tiles < tile) {
         const uint64_t b_first = (tile - a_tiles - 1) * size;
-        a_first += cprim_merge_path(
-            args.a_count - a_first, args.b_count - b_first, size,
-            [&](uint64_t i, uint64_t j) { return b_goes_first<Bits>(args, a_first + i, b_first + j); });
+        a_first +=
+            cprim_merge_path(cut.a_count - a_first, cut.b_count - b_first, size, [&](uint64_t i, uint64_t j) {
+                return b_goes_first<Bits>(args, a_first + i, b_first + j);
+            });
     }
-    args.splits[tile] = a_first;
+    return a_first;
+}
+
+template <typename Bits>
+CPRIM_DEVICE void split(const cprim_merge_args &args)
+{
+    const cprim_merge_cut cut = cut_of(args);
+    const uint64_t threads = (uint64_t)cprim_tile_count() * THREADS;
+    for (uint64_t tile = (uint64_t)cprim_tile() * THREADS + cprim_thread();
+         has_splits(args, cut) && tile <= cut.tiles; tile += threads)
+        args.splits[tile] = tile < cut.tiles ? split_before<Bits>(args, cut, tile) : cut.a_count;
 }
 
 /* How many items of a precede the tile, and the next. A small merge searches here, half a warp for each. */
 template <typename Bits>
-CPRIM_DEVICE void find_splits(const cprim_merge_args &args, uint64_t first, unsigned count, uint64_t &a_first,
-                              uint64_t &a_end)
+CPRIM_DEVICE void find_splits(const cprim_merge_args &args, const cprim_merge_cut &cut, unsigned tile,
+                              uint64_t first, unsigned count, uint64_t &a_first, uint64_t &a_end)
 {
     constexpr int HALF = CPRIM_WARP / 2;
     typedef uint64_t split_pair[2];
     CPRIM_SHARED(found, split_pair);
-    if (args.splits) {
-        a_first = args.splits[cprim_tile()];
-        a_end = args.splits[cprim_tile() + 1];
+    if (has_splits(args, cut)) {
+        a_first = args.splits[tile];
+        a_end = args.splits[tile + 1];
         return;
     }
     if (cprim_warp() == 0) {
         const uint64_t own = cprim_warp_merge_path<HALF>(
-            args.a_count, args.b_count, first + cprim_lane() / HALF * count,
+            cut.a_count, cut.b_count, first + cprim_lane() / HALF * count,
             [&](uint64_t i, uint64_t j) { return b_goes_first<Bits>(args, i, j); });
         if (cprim_lane() % HALF == 0)
             found[cprim_lane() / HALF] = own;
@@ -71,10 +89,10 @@ CPRIM_DEVICE void find_splits(const cprim_merge_args &args, uint64_t first, unsi
 
 template <bool IS_FLOAT, typename Bits>
 CPRIM_DEVICE void find_sources(const cprim_merge_args &args, const Bits *keys, places at, uint16_t *sources,
-                               unsigned count)
+                               unsigned count, unsigned thread_items)
 {
     auto key = [&](unsigned source) { return key_of<IS_FLOAT>(args.order, keys[source]); };
-    const unsigned first = cprim_thread() * args.thread_items;
+    const unsigned first = cprim_thread() * thread_items;
     if (first >= count)
         return;
     const unsigned from_a =
@@ -83,7 +101,7 @@ CPRIM_DEVICE void find_sources(const cprim_merge_args &args, const Bits *keys, p
     /* The key past either end is read, from the padding, but never chosen. */
     unsigned a = at.a_first + from_a, b = at.b_first + first - from_a;
     key_for<Bits> a_key = key(a), b_key = key(b);
-    const unsigned end = lesser(first + args.thread_items, count);
+    const unsigned end = lesser(first + thread_items, count);
     for (unsigned output = first; output < end; output++) {
         const bool takes_b = b < at.b_end && (a >= at.a_end || b_key < a_key);
         const unsigned source = takes_b ? b : a;
@@ -156,12 +174,12 @@ CPRIM_DEVICE void copy_values(char *out, runs values, uint64_t units, places at,
 }
 
 template <typename Bits>
-CPRIM_DEVICE void merge(const cprim_merge_args &args)
+CPRIM_DEVICE void merge_tile(const cprim_merge_args &args, const cprim_merge_cut &cut, unsigned tile)
 {
-    const uint64_t first = (uint64_t)cprim_tile() * THREADS * args.thread_items;
-    const unsigned count = items_in_tile(args.a_count + args.b_count, first, THREADS * args.thread_items);
+    const uint64_t first = (uint64_t)tile * THREADS * cut.thread_items;
+    const unsigned count = items_in_tile(cut.a_count + cut.b_count, first, THREADS * cut.thread_items);
     uint64_t a_first, a_end;
-    find_splits<Bits>(args, first, count, a_first, a_end);
+    find_splits<Bits>(args, cut, tile, first, count, a_first, a_end);
 
     /* The clamp changes nothing for sorted inputs, and keeps unsorted ones inside their arrays. */
     const unsigned a_count = (unsigned)cprim_lesser(cprim_greater(a_end, a_first) - a_first, count);
@@ -184,9 +202,9 @@ CPRIM_DEVICE void merge(const cprim_merge_args &args)
     const places at = {a_place, a_place + a_count, b_place, b_place + count - a_count};
     uint16_t *sources = (uint16_t *)(shared + args.sources_offset);
     if (orders_floats<Bits>(args.order))
-        find_sources<true>(args, keys, at, sources, count);
+        find_sources<true>(args, keys, at, sources, count, cut.thread_items);
     else
-        find_sources<false>(args, keys, at, sources, count);
+        find_sources<false>(args, keys, at, sources, count, cut.thread_items);
     cprim_sync_block();
 
     store_tile((Bits *)args.out + first, sources, count, [&](unsigned source) { return keys[source]; });
@@ -202,5 +220,14 @@ CPRIM_DEVICE void merge(const cprim_merge_args &args)
     });
 }
 
-#define INSTANCE(...) CPRIM_INSTANCE(cprim_merge_args, 6, __VA_ARGS__)
+template <typename Bits>
+CPRIM_DEVICE void merge(const cprim_merge_args &args)
+{
+    if (CPRIM_LIKELY(!args.is_live)) /* apart from the loop, which is short of registers */
+        return merge_tile<Bits>(args, args.full, cprim_tile());
+    const cprim_merge_cut cut = cut_of(args);
+    for_tiles(cut.tiles, [&](unsigned tile) { merge_tile<Bits>(args, cut, tile); });
+}
+
+#define INSTANCE(...) CPRIM_INSTANCE(cprim_merge_args, CPRIM_LIGHT_RESIDENT, __VA_ARGS__)
 CPRIM_KERNELS_merge(INSTANCE)

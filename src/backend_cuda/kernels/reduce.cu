@@ -9,25 +9,30 @@ CPRIM_DEVICE void reduce(const cprim_fold_args &args)
     CPRIM_SHARED(storage, cprim_block_reduce_storage<Total, THREADS>);
     const Fold fold(args);
     const Total initial = fold.initial();
-    const unsigned block = cprim_tile(), group = block / CPRIM_REDUCE_GROUP,
-                   rank = block % CPRIM_REDUCE_GROUP;
-    const bool is_last = block == cprim_tile_count() - 1;
+    const cprim_cut cut = cut_of(args.whole, args.faults);
+    const unsigned blocks = (unsigned)cprim_reduce_blocks(cut.tiles);
+    /* The last block posts nothing, so its slot holds the tickets. */
+    const cprim_board tickets = {cprim_slot<Total>(args.board, blocks - 1).words, args.board.tag};
 
-    Total total;
-    if (block > 0 && (is_last || rank == CPRIM_REDUCE_GROUP - 1)) {
-        total = gather_posted(fold, CPRIM_REDUCE_GROUP - 1, is_last ? block : 0, CPRIM_REDUCE_GROUP);
-        total = fold(total, gather_posted(fold, block - rank, block));
-    } else {
-        const uint64_t first = (block - group) * args.tile_items;
-        total = fold_range<8>(fold, {cprim_thread(), THREADS}, first,
-                              items_in_tile(args.count, first, (unsigned)args.tile_items));
-    }
-    total = cprim_block_reduce(storage, total, fold);
+    cprim_for_tiles_in_order(tickets, blocks, [&](unsigned block) {
+        const unsigned group = block / CPRIM_REDUCE_GROUP, rank = block % CPRIM_REDUCE_GROUP;
+        const bool is_last = block == blocks - 1;
+        Total total;
+        if (block > 0 && (is_last || rank == CPRIM_REDUCE_GROUP - 1)) {
+            total = gather_posted(fold, CPRIM_REDUCE_GROUP - 1, is_last ? block : 0, CPRIM_REDUCE_GROUP);
+            total = fold(total, gather_posted(fold, block - rank, block));
+        } else {
+            const uint64_t first = (uint64_t)(block - group) * cut.tile_items;
+            total = fold_range<8>(fold, {cprim_thread(), THREADS}, first,
+                                  items_in_tile(cut.items, first, cut.tile_items));
+        }
+        total = cprim_block_reduce(storage, total, fold);
 
-    if (cprim_thread() == 0 && is_last)
-        fold.write(0, 0, fold(initial, total));
-    else if (cprim_thread() == 0)
-        cprim_slot<Total>(args.board, block).post(total);
+        if (cprim_thread() == 0 && is_last)
+            fold.write(0, 0, fold(initial, total));
+        else if (cprim_thread() == 0)
+            cprim_slot<Total>(args.board, block).post(total);
+    });
 }
 
 #define INSTANCE(...) CPRIM_INSTANCE(cprim_fold_args, 4, __VA_ARGS__)

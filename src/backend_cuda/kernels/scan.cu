@@ -4,7 +4,7 @@
 #include "backend_cuda/kernels/fold.cuh"
 
 template <typename Fold>
-CPRIM_DEVICE void scan(const cprim_fold_args &args)
+CPRIM_DEVICE void scan_tile(const cprim_fold_args &args, const cprim_cut &cut, unsigned number)
 {
     typedef typename Fold::Total Total;
     typedef typename Fold::Out Out;
@@ -12,16 +12,18 @@ CPRIM_DEVICE void scan(const cprim_fold_args &args)
     CPRIM_SHARED(storage, cprim_block_scan_storage<Total, THREADS>);
     const Fold fold(args);
 
-    const uint64_t first = cprim_tile() * args.tile_items;
-    const unsigned count = items_in_tile(args.count, first, (unsigned)args.tile_items);
+    const uint64_t first = (uint64_t)number * cut.tile_items;
+    const unsigned count = items_in_tile(cut.items, first, cut.tile_items);
+    /* The place of a total has no item, and an exclusive scan needs none for it. */
+    const unsigned loaded = count - (number == cut.tiles - 1 ? args.whole.extra_items : 0);
     const char *tile = cprim_block_load_async<THREADS>(cprim_dynamic_shared(), item_address(fold, first),
-                                                       count * fold.in.size());
+                                                       loaded * fold.in.size());
     const Total initial = fold.initial();
     cprim_block_wait_for_loads();
 
     /* The last row may run past count. What it finds there only affects results that are not stored. */
-    const unsigned run_begin = cprim_warp() * ((unsigned)args.tile_items / WARPS);
-    const unsigned run_end = lesser(run_begin + (unsigned)args.tile_items / WARPS, count);
+    const unsigned run_begin = cprim_warp() * (cut.tile_items / WARPS);
+    const unsigned run_end = lesser(run_begin + cut.tile_items / WARPS, count);
     auto read = [&](unsigned row, Total(&items)[N]) {
         fold.lift(fold.in.template load<N>(tile + (row + cprim_lane() * N) * fold.in.size()), items);
     };
@@ -34,7 +36,7 @@ CPRIM_DEVICE void scan(const cprim_fold_args &args)
     }
 
     auto look_back = [&](Total tile_total) {
-        return cprim_look_back(args.board, cprim_tile(), cprim_tile_count(), tile_total, initial, fold);
+        return cprim_look_back(args.board, number, cut.tiles, tile_total, initial, fold);
     };
     Total prefix = cprim_shuffle(cprim_block_exclusive_scan(storage, total, fold, look_back), 0);
 
@@ -51,6 +53,13 @@ CPRIM_DEVICE void scan(const cprim_fold_args &args)
         }
         cprim_warp_store_row((Out *)args.out + first + row, results, (int)(count - row));
     }
+}
+
+template <typename Fold>
+CPRIM_DEVICE void scan(const cprim_fold_args &args)
+{
+    const cprim_cut cut = cut_of(args.whole, args.faults);
+    cprim_for_tiles_in_order(args.board, cut.tiles, [&](unsigned tile) { scan_tile<Fold>(args, cut, tile); });
 }
 
 #define INSTANCE(...) CPRIM_INSTANCE(cprim_fold_args, 5, __VA_ARGS__)

@@ -188,6 +188,11 @@ CPRIM_DEVICE cprim_sort_bucket *buckets_of(const cprim_sort_args &args, unsigned
     return level % 2 ? args.buckets[1] : args.buckets[0];
 }
 
+CPRIM_DEVICE unsigned chunk_tiles_of(const cprim_sort_args &args)
+{
+    return CPRIM_LIKELY(!args.length.live) ? args.chunk_tiles : args.tallies->chunk_tiles;
+}
+
 CPRIM_DEVICE void add_sort_job(const cprim_sort_args &args, uint64_t begin, uint64_t count, unsigned source)
 {
     if (unsigned slot = cprim_atomic_add(&args.tallies->jobs, 1U); slot < args.most_jobs)

@@ -86,7 +86,8 @@ typedef struct cprim_sort_job {
 
 typedef struct cprim_sort_tallies {
     uint32_t jobs;
-    uint32_t has_fault; /* ranges may then overlap, so nothing more is done */
+    uint32_t chunk_tiles; /* chosen anew under a live count */
+    uint32_t has_fault;   /* ranges may then overlap, so nothing more is done */
     struct {
         uint32_t buckets, optional_buckets, chunks;
     } levels[CPRIM_SORT_MOST_LEVELS];
@@ -123,6 +124,14 @@ typedef struct cprim_sort_args {
     uint64_t *segments_before; /* each window, or NULL if its block searches for itself */
     cprim_segment_view segments;
     cprim_fault_sink faults;
+    cprim_length length; /* without segments */
+    uint32_t aimed_chunks;
 } cprim_sort_args;
+
+CPRIM_INLINE uint32_t cprim_sort_chunk_tiles(const cprim_sort_args *args, uint64_t count)
+{
+    uint64_t tiles = cprim_divide_up(count, (uint64_t)args->aimed_chunks * args->tile_items);
+    return (uint32_t)cprim_lesser(cprim_greater(tiles, 1), CPRIM_SORT_CHUNK_TILES);
+}
 
 #endif

@@ -102,9 +102,13 @@ CPRIM_DEVICE void sort_finish(const cprim_sort_args &args)
     fetch(0);
     fetch(1);
     if (cprim_thread() == 0) {
-        jobs = !args.tallies ? 1 : args.tallies->has_fault ? 0 : args.tallies->jobs;
-        if (!args.tallies)
-            ring[0] = {0, CPRIM_SORT_INPUT, CPRIM_SORT_JOB_SORT, args.count, 0};
+        if (args.tallies) {
+            jobs = args.tallies->has_fault ? 0 : args.tallies->jobs;
+        } else {
+            const uint64_t count = cprim_read_length(&args.length, &args.faults);
+            jobs = count > 0;
+            ring[0] = {0, CPRIM_SORT_INPUT, CPRIM_SORT_JOB_SORT, count, 0};
+        }
     }
     CPRIM_NO_UNROLL
     for (unsigned turn = 0;; turn++) {

@@ -97,9 +97,9 @@ CPRIM_DEVICE void plan_bucket(const cprim_sort_args &args, unsigned number, cpri
 {
     auto &storage = *(plan_storage<typename Sorting::Key> *)cprim_dynamic_shared();
     static_assert(sizeof storage <= CPRIM_SORT_PLAN_BYTES);
-    const unsigned chunk_items = args.chunk_tiles * args.tile_items, bin = cprim_thread();
-    bucket.chunks = (unsigned)cprim_divide_up(bucket.count, chunk_items);
     cprim_sync_block();
+    const unsigned chunk_items = chunk_tiles_of(args) * args.tile_items, bin = cprim_thread();
+    bucket.chunks = (unsigned)cprim_divide_up(bucket.count, chunk_items);
     if (cprim_thread() == 0) {
         storage.is_uneven = storage.repeated_splitters = 0;
         bucket.first_chunk = cprim_atomic_add(&args.tallies->levels[args.level].chunks, bucket.chunks);
@@ -139,14 +139,20 @@ CPRIM_DEVICE void sort_plan(const cprim_sort_args &args)
 {
     const bool is_root =
         args.level == 0 && !args.is_segmented; /* then this is the call's first and only block */
-    if (is_root && cprim_thread() == 0)
+    const uint64_t count = is_root ? cprim_read_length(&args.length, &args.faults) : 0;
+    if (is_root && cprim_thread() == 0) {
         *args.tallies = {};
-    const unsigned buckets = is_root                   ? 1
+        if (args.length.live)
+            args.tallies->chunk_tiles = cprim_sort_chunk_tiles(&args, count);
+        if (count > 0 && count <= args.block_items) /* a live count that leaves the levels idle */
+            add_sort_job(args, 0, count, CPRIM_SORT_INPUT);
+    }
+    const unsigned buckets = is_root                   ? count > args.block_items
                              : args.tallies->has_fault ? 0
                                                        : args.tallies->levels[args.level].buckets;
     for (unsigned number = cprim_tile(); number < buckets; number += cprim_tile_count())
         plan_bucket<Sorting>(args, number,
-                             is_root ? bucket_of(0, args.count, 0, args.key_mask, CPRIM_SORT_INPUT)
+                             is_root ? bucket_of(0, count, 0, args.key_mask, CPRIM_SORT_INPUT)
                                      : buckets_of(args, args.level)[number]);
 }
 

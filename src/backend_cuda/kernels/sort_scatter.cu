@@ -249,11 +249,12 @@ template <typename Sorting>
 CPRIM_DEVICE void sort_scatter(const cprim_sort_args &args)
 {
     CPRIM_SHARED(storage, scatter_storage<typename Sorting::Key>);
+    const unsigned chunk_tiles = chunk_tiles_of(args);
     for (unsigned number = cprim_tile();; number += cprim_tile_count()) {
         /* The chunk is fetched before it is known to exist, so that both cost one round trip. */
         scatter_tile tile;
-        tile.chunk_number = number / args.chunk_tiles;
-        tile.in_chunk = number % args.chunk_tiles;
+        tile.chunk_number = number / chunk_tiles;
+        tile.in_chunk = number % chunk_tiles;
         if (tile.chunk_number >= args.most_chunks)
             return;
         const cprim_sort_chunk &entry = args.chunks[tile.chunk_number];
@@ -275,7 +276,7 @@ CPRIM_DEVICE void sort_scatter(const cprim_sort_args &args)
             else
                 scatter_keys_alone<Sorting>(args, tile, storage);
         }
-        if (number + cprim_tile_count() >= chunks * args.chunk_tiles)
+        if (number + cprim_tile_count() >= chunks * chunk_tiles)
             return;
         cprim_sync_block();
     }

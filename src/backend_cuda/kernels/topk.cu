@@ -295,8 +295,13 @@ template <typename Bits>
 CPRIM_DEVICE void topk_rows(const cprim_topk_args &args)
 {
     CPRIM_SHARED(storage, typename selection<Bits>::storage);
-    const topk_segment row(args, is_helper(args) ? cprim_tile() / args.row_parts : cprim_tile(), true);
-    selection<Bits>(args, storage, row, args.row_quota).run();
+    topk_segment row(args, is_helper(args) ? cprim_tile() / args.row_parts : cprim_tile(), true);
+    if (!row.follow_live_count<Bits>(args))
+        return;
+    unsigned quota = args.row_quota;
+    if (!CPRIM_LIKELY(!args.length.live) && row.is_split())
+        quota = cprim_topk_quota((unsigned)args.k, (unsigned)row.length / selection<Bits>::TILE, row.parts);
+    selection<Bits>(args, storage, row, quota).run();
 }
 
 template <typename Bits>

@@ -49,6 +49,19 @@ struct topk_segment {
     {
     }
 
+    /* Shortens a whole array to its live count. Returns false in a helper that this leaves idle. */
+    template <typename Bits>
+    CPRIM_DEVICE bool follow_live_count(const cprim_topk_args &args)
+    {
+        if (CPRIM_LIKELY(!args.length.live))
+            return true;
+        length = cprim_read_length(&args.length, &args.faults);
+        parts = length > args.longest_unsplit
+                    ? cprim_topk_row_parts(length, CPRIM_TOPK_TILE_ITEMS(sizeof(Bits)), parts)
+                    : 1;
+        return cprim_tile() >= args.helper_blocks || (is_split() && own_part() < parts);
+    }
+
     CPRIM_DEVICE bool is_split() const { return parts > 1; }
     CPRIM_DEVICE unsigned own_part() const { return cprim_tile() - first_helper; }
 };

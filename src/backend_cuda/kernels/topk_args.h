@@ -31,6 +31,13 @@ CPRIM_INLINE uint32_t cprim_topk_quota(uint32_t k, uint32_t whole_tiles, uint32_
     return (uint32_t)cprim_lesser(share + 4 * root + 4, k);
 }
 
+/* The parts of a row that is worth splitting, given room for this many. Tiles start on a line, so a row may
+ * touch one more. */
+CPRIM_INLINE uint32_t cprim_topk_row_parts(uint64_t length, uint32_t tile_items, uint64_t most)
+{
+    return (uint32_t)cprim_lesser(cprim_divide_up(length, tile_items) + 1, most);
+}
+
 /* How far a radix select has come in one part of a segment. */
 typedef struct cprim_topk_search {
     uint64_t prefix;     /* the digits of the last winner's key that are known, then zeros */
@@ -67,6 +74,9 @@ typedef struct cprim_topk_args {
     void *winner_keys, *winner_indices;
     uint64_t winner_pitch; /* between two segments' winners, or 0 if each starts where its segment does */
     uint64_t *winner_begins, *winner_ends; /* written for a sort, if not NULL */
+
+    cprim_length length;      /* without segments */
+    uint32_t longest_unsplit; /* for a live count */
 } cprim_topk_args;
 
 #endif

@@ -206,8 +206,9 @@ CPRIM_DEVICE void topk_radix(const cprim_topk_args &args)
 {
     CPRIM_SHARED(storage, radix_storage);
     cprim_wait_for_earlier_kernel();
-    for_each_segment(args, [&](const topk_segment &segment) {
-        radix_part<Bits>{args, segment, storage}.run();
+    for_each_segment(args, [&](topk_segment segment) {
+        if (segment.follow_live_count<Bits>(args))
+            radix_part<Bits>{args, segment, storage}.run();
     });
 }
 
@@ -220,7 +221,8 @@ CPRIM_DEVICE void topk_results(const cprim_topk_args &args)
     const uint64_t number = result / args.k, rank = result % args.k;
     if (number >= args.segments.count)
         return;
-    const topk_segment segment(args, number);
+    topk_segment segment(args, number);
+    segment.follow_live_count<Bits>(args);
     write_result<Bits>(args, segment, rank,
                        rank < segment.length ? cprim_load_index(args.winner_indices, args.has_wide_winners,
                                                                 first_winner(args, segment) + rank)

@@ -18,16 +18,19 @@ CPRIM_DEVICE tile_operand<In> start_loading(char *shared, const cprim_input_arg 
 template <typename In, typename Out>
 CPRIM_DEVICE void transform(const cprim_elementwise_args &args)
 {
-    const uint64_t first = (uint64_t)cprim_tile() * args.tile_items;
-    const unsigned count = items_in_tile(args.count, first, args.tile_items);
-    char *shared = cprim_dynamic_shared();
-    const tile_operand<In> a =
-        start_loading<In>(shared, args.a, args.a_type, args.a_is_broadcast, first, count);
-    const tile_operand<In> b =
-        start_loading<In>(shared + args.b_offset, args.b, args.b_type, args.b_is_broadcast, first, count);
-    cprim_block_wait_for_loads();
-    compute_tile(args, a, b, (Out *)args.out + first, count);
+    const cprim_cut cut = cut_of(args.input, args.faults);
+    for_tiles(cut.tiles, [&](unsigned tile) {
+        const uint64_t first = (uint64_t)tile * cut.tile_items;
+        const unsigned count = items_in_tile(cut.items, first, cut.tile_items);
+        char *shared = cprim_dynamic_shared();
+        const tile_operand<In> a =
+            start_loading<In>(shared, args.a, args.a_type, args.a_is_broadcast, first, count);
+        const tile_operand<In> b =
+            start_loading<In>(shared + args.b_offset, args.b, args.b_type, args.b_is_broadcast, first, count);
+        cprim_block_wait_for_loads();
+        compute_tile(args, a, b, (Out *)args.out + first, count);
+    });
 }
 
-#define INSTANCE(...) CPRIM_INSTANCE(cprim_elementwise_args, 6, __VA_ARGS__)
+#define INSTANCE(...) CPRIM_INSTANCE(cprim_elementwise_args, CPRIM_LIGHT_RESIDENT, __VA_ARGS__)
 CPRIM_KERNELS_transform(INSTANCE)
