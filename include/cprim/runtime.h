@@ -105,7 +105,8 @@ CPRIM_API cprim_status cprim_alloc(cprim_context *ctx, void **pointer, size_t by
 /** Frees what cprim_alloc gave this context, after queued work has finished with it. NULL is allowed. */
 CPRIM_API cprim_status cprim_free(cprim_context *ctx, void *pointer);
 
-/** Copies in to out, which has the same type, between any two memories, in a device_only context too. */
+/** Copies in to out, which has the same type, between any two memories, in a device_only context too. With a
+ * live count, it copies only the live items. */
 CPRIM_API cprim_status cprim_copy(cprim_context *ctx, cprim_in in, cprim_out out);
 
 /* ---- Workspace: by default the context keeps and reuses scratch memory, and none of this is needed. ---- */

@@ -12,17 +12,18 @@ static size_t widest_item(const cprim_call *call)
 static cprim_elementwise_args args_of(const cprim_context *ctx, const cprim_call *call,
                                       const cprim_tiling *tiling, cprim_role a, cprim_role b)
 {
-    cprim_length length = cprim_view_length(call, CPRIM_ROLE_OUT);
-    return (cprim_elementwise_args){
-        .a = cprim_cuda_input(call, a),
-        .b = cprim_cuda_input(call, b),
-        .out = call->operands[CPRIM_ROLE_OUT].data,
-        .input = cprim_cuda_tile_input(length, false, tiling, widest_item(call), tiling->smallest),
-        .faults = ctx->job.faults,
-        .a_type = (uint8_t)call->operands[a].type,
-        .b_type = (uint8_t)call->operands[b].type,
-        .out_type = (uint8_t)call->operands[CPRIM_ROLE_OUT].type,
-        .op = (uint8_t)call->op};
+    cprim_tiled_input input = cprim_cuda_tile_input(cprim_view_length(call, CPRIM_ROLE_OUT), false, tiling,
+                                                    widest_item(call), tiling->smallest);
+    return (cprim_elementwise_args){.a = cprim_cuda_input(call, a),
+                                    .b = cprim_cuda_input(call, b),
+                                    .out = call->operands[CPRIM_ROLE_OUT].data,
+                                    .cut = cprim_known_cut(&input),
+                                    .input = input,
+                                    .faults = ctx->job.faults,
+                                    .a_type = (uint8_t)call->operands[a].type,
+                                    .b_type = (uint8_t)call->operands[b].type,
+                                    .out_type = (uint8_t)call->operands[CPRIM_ROLE_OUT].type,
+                                    .op = (uint8_t)call->op};
 }
 
 /* The kernel's place in CPRIM_ELEMENTWISE. */

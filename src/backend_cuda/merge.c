@@ -1,7 +1,7 @@
 #include "backend_cuda/plan.h"
 
 /* An item in shared memory is its key, its source, and its value if that is one small unit. */
-enum { MOST_LOADED_VALUE_BYTES = 8, BLOCK_OWN_SHARED_BYTES = 1024 };
+enum { MOST_LOADED_VALUE_BYTES = 8 };
 
 static uint32_t shared_item_bytes(uint32_t key_bytes, uint32_t loaded_value_bytes)
 {
@@ -59,13 +59,11 @@ void cprim_cuda_merge(cprim_context *ctx, const cprim_call *call)
         args.splits = cprim_take_scratch(ctx, split_bytes(tiles));
         cprim_cuda_launch(
             ctx, CPRIM_KERNEL_split_key_8 + cprim_by_width(key_bytes),
-            cprim_cuda_striding_blocks(ctx, args.is_live, tiles / CPRIM_THREADS + 1, CPRIM_LIGHT_RESIDENT), 0,
+            cprim_cuda_striding_blocks(ctx, args.is_live, tiles / CPRIM_THREADS + 1, CPRIM_MERGE_RESIDENT), 0,
             &args);
     }
     size_t shared_bytes = args.sources_offset + tile_items * sizeof(uint16_t);
-    uint64_t fitting = (uint64_t)cprim_cuda_of(ctx)->shared_bytes / (shared_bytes + BLOCK_OWN_SHARED_BYTES);
     cprim_cuda_launch(ctx, CPRIM_KERNEL_merge_key_8 + cprim_by_width(key_bytes),
-                      cprim_cuda_striding_blocks(ctx, args.is_live, tiles,
-                                                 (unsigned)cprim_lesser(fitting, CPRIM_LIGHT_RESIDENT)),
+                      cprim_cuda_striding_blocks(ctx, args.is_live, tiles, CPRIM_MERGE_RESIDENT),
                       shared_bytes, &args);
 }

@@ -28,6 +28,7 @@ static void reduce_whole(cprim_context *ctx, const cprim_call *call, unsigned va
     const cprim_tuning *tuning = &cprim_cuda_tuning;
     args->whole = cprim_cuda_tile_input(cprim_view_length(call, CPRIM_ROLE_IN), false, &tuning->reduce,
                                         cprim_size_of(args->in_type), tuning->one_block_reduce_bytes);
+    args->cut = cprim_known_cut(&args->whole);
     uint64_t blocks = cprim_reduce_blocks((uint32_t)cprim_cuda_tiles_of(&args->whole));
     args->board = cprim_cuda_take_board(ctx, blocks, board_bytes(blocks));
     cprim_cuda_launch(ctx, CPRIM_KERNEL_reduce_sum_8 + variant,

@@ -20,6 +20,7 @@ void cprim_cuda_scan(cprim_context *ctx, const cprim_call *call)
     args.exclusive = call->exclusive;
     args.whole = cprim_cuda_tile_input(cprim_view_length(call, CPRIM_ROLE_IN), call->with_total, tiling,
                                        cprim_size_of(args.out_type), tiling->smallest);
+    args.cut = cprim_known_cut(&args.whole);
     uint64_t tiles = cprim_cuda_tiles_of(&args.whole);
     args.board = cprim_cuda_take_board(ctx, tiles, board_bytes(tiles));
     cprim_cuda_launch(ctx, CPRIM_KERNEL_scan_sum_8 + variant,

@@ -99,7 +99,8 @@ static void select_in_pools(launcher *queue, const cprim_call *call, uint32_t he
         queue->args.row_quota = cprim_topk_quota(
             (uint32_t)call->k, (uint32_t)(mean_length / CPRIM_TOPK_TILE_ITEMS(queue->key_bytes)),
             queue->args.row_parts);
-    cprim_kernel kernel = has_offsets(call) ? CPRIM_KERNEL_topk_offsets_key_8 : CPRIM_KERNEL_topk_rows_key_8;
+    cprim_kernel kernel = has_offsets(call) || queue->args.length.live ? CPRIM_KERNEL_topk_offsets_key_8
+                                                                       : CPRIM_KERNEL_topk_rows_key_8;
     launch(queue, kernel, helpers, 0);
     launch(queue, kernel, 0, owners);
 }

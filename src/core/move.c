@@ -31,7 +31,8 @@ static bool add_operands(cprim_context *ctx, cprim_call *call, cprim_in a, cprim
         return !cprim_is_given(b) ||
                cprim_refuse(ctx, "b must be CPRIM_NO_IN for an operator of one operand");
     return add_operand(ctx, call, CPRIM_ROLE_IN_B, "b", b, true) &&
-           (call->scalars & (CPRIM_ROLE(IN) | CPRIM_ROLE(IN_B)) || cprim_check_same_count(ctx, call, CPRIM_ROLE_IN_B, CPRIM_ROLE_IN));
+           (call->scalars & (CPRIM_ROLE(IN) | CPRIM_ROLE(IN_B)) ||
+            cprim_check_same_count(ctx, call, CPRIM_ROLE_IN_B, CPRIM_ROLE_IN));
 }
 
 cprim_status cprim_transform(cprim_context *ctx, cprim_in a, cprim_in b, cprim_out out, cprim_op op,

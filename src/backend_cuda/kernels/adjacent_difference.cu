@@ -51,7 +51,7 @@ CPRIM_DEVICE void difference_of_tile(const cprim_elementwise_args &args, const c
 template <typename In, typename Out>
 CPRIM_DEVICE void adjacent_difference(const cprim_elementwise_args &args)
 {
-    const cprim_cut cut = cut_of(args.input, args.faults);
+    const cprim_cut cut = cut_of(args.cut, args.input, args.faults);
     cprim_for_tiles_in_order(args.board, cut.tiles,
                              [&](unsigned tile) { difference_of_tile<In, Out>(args, cut, tile); });
 }

@@ -12,8 +12,8 @@
 /* The block size of all kernels but sort's and top-k's. */
 enum { CPRIM_THREADS = 256 };
 
-/* The blocks of a multiprocessor in transform, adjacent difference, merge, gather and scatter. */
-enum { CPRIM_LIGHT_RESIDENT = 6 };
+/* The blocks of a multiprocessor in transform, adjacent difference, gather and scatter; and in merge. */
+enum { CPRIM_LIGHT_RESIDENT = 6, CPRIM_MERGE_RESIDENT = 5 };
 
 /* What a tile in shared memory needs beyond its items: its misalignment, and a neighbour on either side. */
 enum { CPRIM_TILE_PADDING = 384 };
@@ -34,7 +34,7 @@ typedef struct cprim_fold_args {
     const void *in;
     void *out;
     uint64_t count;
-    cprim_tiled_input whole; /* without segments */
+    cprim_cut cut; /* without segments */
     cprim_board board;
     cprim_input_arg initial;
     uint64_t neutral; /* the bits, in the output's type, that the operator leaves any item unchanged by */
@@ -45,6 +45,7 @@ typedef struct cprim_fold_args {
     cprim_index_output found;
     cprim_fault_sink faults;
     cprim_segment_view segments;
+    cprim_tiled_input whole;
 } cprim_fold_args;
 
 /* The blocks of a reduce whose totals the last of them gathers. */
@@ -62,12 +63,13 @@ enum { CPRIM_TOTAL_BYTES = 16 };
 typedef struct cprim_elementwise_args {
     cprim_input_arg a, b;
     void *out;
-    cprim_tiled_input input;
+    cprim_cut cut;
     cprim_board board; /* for a difference in place */
-    cprim_fault_sink faults;
     uint32_t b_offset; /* of b's tile in shared memory */
     uint8_t a_type, b_type, out_type, op;
     bool a_is_broadcast, b_is_broadcast, right;
+    cprim_fault_sink faults;
+    cprim_tiled_input input;
 } cprim_elementwise_args;
 
 /* Items of any size move as whole units of 1 to 16 bytes. */

@@ -51,9 +51,8 @@ CPRIM_DEVICE void iota(const cprim_elementwise_args &args)
     constexpr int N = 16 / sizeof(Out);
     const arithmetic<Value> math(args.out_type);
     const Value start = widen(scalar_of<Out>(args.a)), step = widen(scalar_of<Out>(args.b));
-    const cprim_cut &cut = args.input.full;
-    const uint64_t first = (uint64_t)cprim_tile() * cut.tile_items;
-    const unsigned count = items_in_tile(cut.items, first, cut.tile_items);
+    const uint64_t first = (uint64_t)cprim_tile() * args.cut.tile_items;
+    const unsigned count = items_in_tile(args.cut.items, first, args.cut.tile_items);
     for (unsigned row = cprim_warp() * CPRIM_WARP * N; row < count; row += THREADS * N) {
         cprim_packet<Out, N> results = {};
         CPRIM_UNROLL

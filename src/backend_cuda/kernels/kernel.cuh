@@ -88,10 +88,11 @@ CPRIM_DEVICE unsigned items_in_tile(uint64_t count, uint64_t first, unsigned til
     return (unsigned)cprim_lesser(count - first, tile_items);
 }
 
-CPRIM_DEVICE cprim_cut cut_of(const cprim_tiled_input &input, const cprim_fault_sink &faults)
+CPRIM_DEVICE cprim_cut cut_of(const cprim_cut &known, const cprim_tiled_input &input,
+                              const cprim_fault_sink &faults)
 {
-    if (CPRIM_LIKELY(!input.length.live))
-        return input.full;
+    if (CPRIM_LIKELY(known.tile_items))
+        return known;
     return cprim_cut_input(&input, cprim_read_length(&input.length, &faults));
 }
 

@@ -229,5 +229,5 @@ CPRIM_DEVICE void merge(const cprim_merge_args &args)
     for_tiles(cut.tiles, [&](unsigned tile) { merge_tile<Bits>(args, cut, tile); });
 }
 
-#define INSTANCE(...) CPRIM_INSTANCE(cprim_merge_args, CPRIM_LIGHT_RESIDENT, __VA_ARGS__)
+#define INSTANCE(...) CPRIM_INSTANCE(cprim_merge_args, CPRIM_MERGE_RESIDENT, __VA_ARGS__)
 CPRIM_KERNELS_merge(INSTANCE)

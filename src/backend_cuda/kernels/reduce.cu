@@ -9,7 +9,7 @@ CPRIM_DEVICE void reduce(const cprim_fold_args &args)
     CPRIM_SHARED(storage, cprim_block_reduce_storage<Total, THREADS>);
     const Fold fold(args);
     const Total initial = fold.initial();
-    const cprim_cut cut = cut_of(args.whole, args.faults);
+    const cprim_cut cut = cut_of(args.cut, args.whole, args.faults);
     const unsigned blocks = (unsigned)cprim_reduce_blocks(cut.tiles);
     /* The last block posts nothing, so its slot holds the tickets. */
     const cprim_board tickets = {cprim_slot<Total>(args.board, blocks - 1).words, args.board.tag};

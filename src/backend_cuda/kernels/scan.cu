@@ -14,8 +14,8 @@ CPRIM_DEVICE void scan_tile(const cprim_fold_args &args, const cprim_cut &cut, u
 
     const uint64_t first = (uint64_t)number * cut.tile_items;
     const unsigned count = items_in_tile(cut.items, first, cut.tile_items);
-    /* The place of a total has no item, and an exclusive scan needs none for it. */
-    const unsigned loaded = count - (number == cut.tiles - 1 ? args.whole.extra_items : 0);
+    /* An exclusive scan has no use for the item in its last place, and with a total there is none. */
+    const unsigned loaded = count - (args.exclusive && number == cut.tiles - 1);
     const char *tile = cprim_block_load_async<THREADS>(cprim_dynamic_shared(), item_address(fold, first),
                                                        loaded * fold.in.size());
     const Total initial = fold.initial();
@@ -58,7 +58,7 @@ CPRIM_DEVICE void scan_tile(const cprim_fold_args &args, const cprim_cut &cut, u
 template <typename Fold>
 CPRIM_DEVICE void scan(const cprim_fold_args &args)
 {
-    const cprim_cut cut = cut_of(args.whole, args.faults);
+    const cprim_cut cut = cut_of(args.cut, args.whole, args.faults);
     cprim_for_tiles_in_order(args.board, cut.tiles, [&](unsigned tile) { scan_tile<Fold>(args, cut, tile); });
 }
 

@@ -97,6 +97,7 @@ typedef struct cprim_sort_args {
     char *keys[3], *values[3]; /* by buffer. For an argsort, the input has no values: they are its places. */
     cprim_item_shape value;
     uint64_t count;
+    cprim_length length; /* without segments */
     cprim_order order;
     uint64_t key_mask; /* of the bits that count, once shifted down by begin_bit */
     uint32_t begin_bit;
@@ -124,7 +125,6 @@ typedef struct cprim_sort_args {
     uint64_t *segments_before; /* each window, or NULL if its block searches for itself */
     cprim_segment_view segments;
     cprim_fault_sink faults;
-    cprim_length length; /* without segments */
     uint32_t aimed_chunks;
 } cprim_sort_args;
 

@@ -139,20 +139,21 @@ CPRIM_DEVICE void sort_plan(const cprim_sort_args &args)
 {
     const bool is_root =
         args.level == 0 && !args.is_segmented; /* then this is the call's first and only block */
-    const uint64_t count = is_root ? cprim_read_length(&args.length, &args.faults) : 0;
+    auto root_count = [&] { return cprim_read_length(&args.length, &args.faults); };
     if (is_root && cprim_thread() == 0) {
         *args.tallies = {};
+        const uint64_t count = root_count();
         if (args.length.live)
             args.tallies->chunk_tiles = cprim_sort_chunk_tiles(&args, count);
         if (count > 0 && count <= args.block_items) /* a live count that leaves the levels idle */
             add_sort_job(args, 0, count, CPRIM_SORT_INPUT);
     }
-    const unsigned buckets = is_root                   ? count > args.block_items
+    const unsigned buckets = is_root                   ? root_count() > args.block_items
                              : args.tallies->has_fault ? 0
                                                        : args.tallies->levels[args.level].buckets;
     for (unsigned number = cprim_tile(); number < buckets; number += cprim_tile_count())
         plan_bucket<Sorting>(args, number,
-                             is_root ? bucket_of(0, count, 0, args.key_mask, CPRIM_SORT_INPUT)
+                             is_root ? bucket_of(0, root_count(), 0, args.key_mask, CPRIM_SORT_INPUT)
                                      : buckets_of(args, args.level)[number]);
 }
 

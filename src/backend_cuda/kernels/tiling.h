@@ -23,6 +23,8 @@ typedef struct cprim_cut {
     uint32_t tile_items, tiles;
 } cprim_cut;
 
+/* This goes last among a kernel's arguments, as each cache line of them that a small call reads costs it
+ * time. The first ones hold a cprim_known_cut. */
 typedef struct cprim_tiled_input {
     cprim_cut full;
     cprim_length length;
@@ -40,6 +42,13 @@ CPRIM_INLINE cprim_cut cprim_cut_input(const cprim_tiled_input *input, uint64_t 
         cut.tiles = (uint32_t)cprim_divide_up(cut.items, cut.tile_items);
     }
     return cut;
+}
+
+/* All zero under a live count. */
+CPRIM_INLINE cprim_cut cprim_known_cut(const cprim_tiled_input *input)
+{
+    const cprim_cut unknown = {0, 0, 0};
+    return input->length.live ? unknown : input->full;
 }
 
 #endif

@@ -295,21 +295,19 @@ template <typename Bits>
 CPRIM_DEVICE void topk_rows(const cprim_topk_args &args)
 {
     CPRIM_SHARED(storage, typename selection<Bits>::storage);
-    topk_segment row(args, is_helper(args) ? cprim_tile() / args.row_parts : cprim_tile(), true);
-    if (!row.follow_live_count<Bits>(args))
-        return;
-    unsigned quota = args.row_quota;
-    if (!CPRIM_LIKELY(!args.length.live) && row.is_split())
-        quota = cprim_topk_quota((unsigned)args.k, (unsigned)row.length / selection<Bits>::TILE, row.parts);
-    selection<Bits>(args, storage, row, quota).run();
+    const topk_segment row(args, is_helper(args) ? cprim_tile() / args.row_parts : cprim_tile(), true);
+    selection<Bits>(args, storage, row, args.row_quota).run();
 }
 
+/* For lengths that only the device knows: offsets, or a live count. */
 template <typename Bits>
 CPRIM_DEVICE void topk_offsets(const cprim_topk_args &args)
 {
     CPRIM_SHARED(storage, typename selection<Bits>::storage);
     cprim_wait_for_earlier_kernel();
-    for_each_segment(args, [&](const topk_segment &segment) {
+    for_each_segment(args, [&](topk_segment segment) {
+        if (!segment.follow_live_count<Bits>(args))
+            return;
         const unsigned tiles = (unsigned)segment.length / selection<Bits>::TILE;
         const unsigned quota =
             segment.is_split() ? cprim_topk_quota((unsigned)args.k, tiles, segment.parts) : 0;

@@ -75,8 +75,8 @@ typedef struct cprim_topk_args {
     uint64_t winner_pitch; /* between two segments' winners, or 0 if each starts where its segment does */
     uint64_t *winner_begins, *winner_ends; /* written for a sort, if not NULL */
 
-    cprim_length length;      /* without segments */
     uint32_t longest_unsplit; /* for a live count */
+    cprim_length length;      /* without segments */
 } cprim_topk_args;
 
 #endif

@@ -18,7 +18,7 @@ CPRIM_DEVICE tile_operand<In> start_loading(char *shared, const cprim_input_arg 
 template <typename In, typename Out>
 CPRIM_DEVICE void transform(const cprim_elementwise_args &args)
 {
-    const cprim_cut cut = cut_of(args.input, args.faults);
+    const cprim_cut cut = cut_of(args.cut, args.input, args.faults);
     for_tiles(cut.tiles, [&](unsigned tile) {
         const uint64_t first = (uint64_t)tile * cut.tile_items;
         const unsigned count = items_in_tile(cut.items, first, cut.tile_items);
