@@ -1,5 +1,5 @@
-// The arithmetic rows, for a library with the standard's algorithms. The including file defines LIBRARY, their
-// namespace, and Policy, whose `value` leads their arguments.
+// The arithmetic rows, for a library with the standard's algorithms. The including file defines LIBRARY,
+// their namespace, and Policy, whose `value` leads their arguments.
 #pragma once
 
 #include "loops.hh"
@@ -48,7 +48,8 @@ void library_call(bench_job *job)
     } else if constexpr (P == P_transform) {
         LIBRARY::transform(policy, first, last, in<T>(job, 1), to, op);
     } else if constexpr (P == P_gather) {
-        LIBRARY::transform(policy, in<I32>(job, 1), in<I32>(job, 1) + job->n, to, [=](I32 i) { return first[i]; });
+        LIBRARY::transform(policy, in<I32>(job, 1), in<I32>(job, 1) + job->n, to,
+                           [=](I32 i) { return first[i]; });
     } else {
         LIBRARY::fill(policy, to, to + job->n, U(FILL_PATTERN));
     }
@@ -59,8 +60,9 @@ void offer_library([[maybe_unused]] contender_list *peers, [[maybe_unused]] cons
 {
     // These libraries would widen too late.
     constexpr bool folds = P == P_reduce || P == P_inclusive_scan || P == P_exclusive_scan;
-    if constexpr (!InPlace && ((folds && std::is_same_v<T, U>) || P == P_argmin || P == P_adjacent_difference ||
-                  P == P_segmented_reduce || P == P_transform || P == P_gather || P == P_fill))
+    if constexpr (!InPlace &&
+                  ((folds && std::is_same_v<T, U>) || P == P_argmin || P == P_adjacent_difference ||
+                   P == P_segmented_reduce || P == P_transform || P == P_gather || P == P_fill))
         add_contender(peers, name, library_call<Policy, P, T, U, Op>);
 }
 

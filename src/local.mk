@@ -111,6 +111,7 @@ kernel_files = \
 	src/backend_cuda/kernels/sort_plan.cu \
 	src/backend_cuda/kernels/sort_scatter.cu \
 	src/backend_cuda/kernels/sort_segments.cu \
+	src/backend_cuda/kernels/stretches.cu \
 	src/backend_cuda/kernels/topk.cu \
 	src/backend_cuda/kernels/topk_radix.cu \
 	src/backend_cuda/kernels/transform.cu
@@ -121,6 +122,7 @@ kernel_includes = \
 	src/backend_cuda/kernels/fold.cuh \
 	src/backend_cuda/kernels/instances.h \
 	src/backend_cuda/kernels/kernel.cuh \
+	src/backend_cuda/kernels/mark_list.cuh \
 	src/backend_cuda/kernels/marks.cuh \
 	src/backend_cuda/kernels/number.cuh \
 	src/backend_cuda/kernels/segment_marks.cuh \

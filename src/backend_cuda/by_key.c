@@ -13,19 +13,34 @@ static size_t result_bytes(const cprim_call *call)
                                                                           : 0;
 }
 
-static size_t staged_bytes(const cprim_call *call)
+static cprim_marking_size size_of(const cprim_call *call)
 {
-    return bytes_of(call, CPRIM_ROLE_KEYS) + bytes_of(call, CPRIM_ROLE_IN) + result_bytes(call);
+    return (cprim_marking_size){
+        call->operands[CPRIM_ROLE_IN].count + (call->segmented ? call->segment_count : 0),
+        bytes_of(call, CPRIM_ROLE_KEYS) + bytes_of(call, CPRIM_ROLE_IN) + result_bytes(call), 1,
+        CPRIM_TOTAL_BYTES};
 }
 
-static uint64_t steps(const cprim_call *call)
+static size_t stretch_bytes(const cprim_call *call, uint64_t tiles)
 {
-    return call->operands[CPRIM_ROLE_IN].count + call->segment_count;
+    return call->segmented && tiles >= cprim_cuda_tuning.marking.split_launch_tiles
+               ? tiles * sizeof(cprim_stretch)
+               : 0;
 }
 
 size_t cprim_cuda_by_key_need(const cprim_call *call)
 {
-    return cprim_cuda_marking_need(steps(call), staged_bytes(call));
+    return cprim_scratch_piece(cprim_cuda_marking_board_bytes(size_of(call))) +
+           cprim_scratch_piece(stretch_bytes(call, cprim_cuda_most_marked_tiles(size_of(call))));
+}
+
+static cprim_fold_task task_of(const cprim_call *call)
+{
+    if (cprim_has(call, CPRIM_ROLE_KEYS))
+        return cprim_has(call, CPRIM_ROLE_OUT_COUNT) ? CPRIM_REDUCE_RUNS : CPRIM_SCAN_RUNS;
+    if (cprim_family_of(call->primitive) == CPRIM_FAMILY_REDUCE)
+        return call->segmented ? CPRIM_REDUCE_SEGMENTS : CPRIM_REDUCE_WHOLE;
+    return call->segmented ? CPRIM_SCAN_SEGMENTS : CPRIM_SCAN_WHOLE;
 }
 
 /* These kernels are large, so fewer folds have their own. */
@@ -42,26 +57,33 @@ static cprim_kernel kernel_for(const cprim_call *call)
 
 void cprim_cuda_by_key(cprim_context *ctx, const cprim_call *call)
 {
-    cprim_by_key_args args = {.reduces = cprim_has(call, CPRIM_ROLE_OUT_COUNT),
+    bool has_keys = cprim_has(call, CPRIM_ROLE_KEYS);
+    cprim_by_key_args args = {.task = (uint8_t)task_of(call),
+                              .with_total = call->with_total,
                               .out_keys = call->operands[CPRIM_ROLE_OUT_KEYS].data,
                               .room = cprim_cuda_room(call, CPRIM_ROLE(OUT) | CPRIM_ROLE(OUT_KEYS))};
     cprim_cuda_describe_fold(ctx, call, &args.fold);
     args.fold.exclusive = call->exclusive;
+    cprim_marking_size size = size_of(call);
     cprim_marking_plan plan =
-        cprim_cuda_plan_marking(ctx, call, &args.marking, call->segmented ? CPRIM_ROLE_IN : CPRIM_ROLE_KEYS,
-                                steps(call), staged_bytes(call));
+        cprim_cuda_plan_marking(ctx, call, &args.marking, has_keys ? CPRIM_ROLE_KEYS : CPRIM_ROLE_IN, size);
+    args.marking.finds_runs = has_keys;
+    if (has_keys)
+        cprim_cuda_stage(&plan, 0, CPRIM_ROLE_KEYS, 0, bytes_of(call, CPRIM_ROLE_KEYS),
+                         (uintptr_t)args.out_keys);
+    cprim_cuda_stage(&plan, 1, CPRIM_ROLE_IN, 0, bytes_of(call, CPRIM_ROLE_IN), 0);
+    if (result_bytes(call))
+        args.results_offset = cprim_cuda_reserve_tile(&plan, result_bytes(call));
     if (call->segmented) {
         args.fold.segments = cprim_view_segments(call);
         args.has_gaps = args.fold.segments.has_gaps || call->row_pitch > call->row_length;
-    } else {
-        args.marking.finds_runs = true;
-        cprim_cuda_stage(&plan, 0, &call->operands[CPRIM_ROLE_KEYS], 0, bytes_of(call, CPRIM_ROLE_KEYS),
-                         (uintptr_t)args.out_keys);
     }
-    cprim_cuda_stage(&plan, 1, &call->operands[CPRIM_ROLE_IN], 0, bytes_of(call, CPRIM_ROLE_IN), 0);
-    if (result_bytes(call))
-        args.results_offset = cprim_cuda_reserve_tile(&plan, result_bytes(call));
-    args.marking.board = cprim_cuda_take_board(
-        ctx, plan.tiles, cprim_cuda_marking_board_bytes(steps(call), staged_bytes(call)));
-    cprim_cuda_launch_marking(ctx, &plan, kernel_for(call), false);
+    args.marking.board = cprim_cuda_take_board(ctx, plan.tiles, cprim_cuda_marking_board_bytes(size));
+    if (stretch_bytes(call, plan.tiles)) {
+        args.stretches = cprim_take_scratch(ctx, stretch_bytes(call, plan.tiles));
+        args.stretch_count = (uint32_t)plan.tiles;
+        cprim_cuda_launch(ctx, CPRIM_KERNEL_find_stretches_of_segments,
+                          cprim_divide_up(plan.tiles, CPRIM_THREADS / 32), 0, &args);
+    }
+    cprim_cuda_launch_marking(ctx, &plan, kernel_for(call), args.stretches);
 }

@@ -1,42 +1,62 @@
 #include "backend_cuda/marking.h"
 
-static uint64_t largest_tile(size_t item_bytes)
+/* The largest share of a tile, up to this many items, that a thread can take in equal, odd rounds. */
+static uint64_t whole_rounds(uint64_t thread_items)
 {
-    uint64_t fitting = cprim_greater(cprim_cuda_tuning.marking.tile_bytes / item_bytes, 1);
+    uint64_t rounds = cprim_divide_up(thread_items, CPRIM_MOST_THREAD_ITEMS + 1);
+    uint64_t in_round = (thread_items / rounds - 1) | 1;
+    return cprim_greater(rounds * in_round, (rounds - 1) * CPRIM_MOST_THREAD_ITEMS);
+}
+
+static uint64_t largest_tile(cprim_marking_size size)
+{
+    uint64_t fitting = cprim_greater(cprim_cuda_tuning.marking.tile_bytes / size.item_bytes, 1);
     if (fitting < CPRIM_THREADS)
         return fitting;
-    return CPRIM_THREADS * ((cprim_lesser(fitting / CPRIM_THREADS, CPRIM_MOST_THREAD_ITEMS) - 1) | 1);
+    return CPRIM_THREADS * whole_rounds(cprim_lesser(fitting / CPRIM_THREADS,
+                                                     (uint64_t)size.most_rounds * CPRIM_MOST_THREAD_ITEMS));
 }
 
-static uint64_t tile_items(uint64_t items, size_t item_bytes)
+static uint64_t tile_items(cprim_marking_size size)
 {
     const cprim_marking_tuning *tuning = &cprim_cuda_tuning.marking;
-    uint64_t tiles = items <= tuning->one_tile_items ? 1 : tuning->tiles;
+    uint64_t tiles = size.items <= tuning->one_tile_items ? 1 : tuning->tiles;
     uint64_t thread_items =
-        cprim_greater(cprim_divide_up(items, tiles * CPRIM_THREADS), tuning->fewest_thread_items);
-    return cprim_lesser(CPRIM_THREADS * (thread_items | 1), largest_tile(item_bytes));
+        cprim_greater(cprim_divide_up(size.items, tiles * CPRIM_THREADS), tuning->fewest_thread_items);
+    uint64_t rounds = cprim_divide_up(thread_items, CPRIM_MOST_THREAD_ITEMS);
+    return cprim_lesser(CPRIM_THREADS * rounds * (cprim_divide_up(thread_items, rounds) | 1),
+                        largest_tile(size));
 }
 
-size_t cprim_cuda_marking_board_bytes(uint64_t items, size_t item_bytes)
+uint64_t cprim_cuda_most_marked_tiles(cprim_marking_size size)
 {
-    uint64_t tiles =
-        cprim_greater(cprim_divide_up(items, largest_tile(item_bytes)), cprim_cuda_tuning.marking.tiles);
-    return CPRIM_LOOK_BACK_SLOTS(tiles) * CPRIM_SLOT_BYTES(CPRIM_TOTAL_BYTES);
+    return cprim_greater(cprim_divide_up(size.items, largest_tile(size)), cprim_cuda_tuning.marking.tiles);
+}
+
+size_t cprim_cuda_marking_board_bytes(cprim_marking_size size)
+{
+    return CPRIM_LOOK_BACK_SLOTS(cprim_cuda_most_marked_tiles(size)) * CPRIM_SLOT_BYTES(size.total_bytes);
 }
 
 cprim_marking_plan cprim_cuda_plan_marking(cprim_context *ctx, const cprim_call *call,
-                                           cprim_marking_args *args, cprim_role keys, uint64_t items,
-                                           size_t item_bytes)
+                                           cprim_marking_args *args, cprim_role keys, cprim_marking_size size)
 {
     cprim_type type = call->operands[keys].type;
-    *args = (cprim_marking_args){.length = cprim_view_length(call, keys),
-                                 .tile_items = (uint32_t)tile_items(items, item_bytes),
-                                 .count = cprim_view_count_output(call, CPRIM_ROLE_OUT_COUNT),
-                                 .faults = ctx->job.faults};
-    args->thread_items = (uint32_t)cprim_divide_up(args->tile_items, CPRIM_THREADS);
+    uint32_t items = (uint32_t)tile_items(size),
+             thread_items = (uint32_t)cprim_divide_up(items, CPRIM_THREADS);
+    uint32_t rounds = (uint32_t)cprim_divide_up(thread_items, CPRIM_MOST_THREAD_ITEMS);
+    *args = (cprim_marking_args){
+        .length = cprim_view_length(call, keys),
+        .tile_items = items,
+        .thread_items = thread_items / rounds,
+        .rounds = rounds,
+        .tiles_ahead = (uint32_t)(cprim_cuda_tuning.marking.prefetch_bytes / (items * size.item_bytes)),
+        .count = cprim_view_count_output(call, CPRIM_ROLE_OUT_COUNT),
+        .faults = ctx->job.faults,
+        .computed_array = CPRIM_STAGED_ARRAYS};
     if (cprim_is_number(type))
         args->order = cprim_sort_order(type, false);
-    return (cprim_marking_plan){args, cprim_greater(cprim_divide_up(items, args->tile_items), 1), 0};
+    return (cprim_marking_plan){call, args, cprim_greater(cprim_divide_up(size.items, items), 1), 0};
 }
 
 uint32_t cprim_cuda_reserve_tile(cprim_marking_plan *plan, size_t item_bytes)
@@ -46,9 +66,10 @@ uint32_t cprim_cuda_reserve_tile(cprim_marking_plan *plan, size_t item_bytes)
     return offset;
 }
 
-void cprim_cuda_stage(cprim_marking_plan *plan, unsigned array, const cprim_operand *input, size_t start,
-                      size_t bytes, uintptr_t outputs)
+void cprim_cuda_stage(cprim_marking_plan *plan, unsigned array, cprim_role role, size_t start, size_t bytes,
+                      uintptr_t outputs)
 {
+    const cprim_operand *input = &plan->call->operands[role];
     size_t pitch = cprim_size_of(input->type);
     cprim_item_shape shape = cprim_cuda_item_shape(bytes, (uintptr_t)input->data | outputs | pitch);
     plan->args->arrays[array] =

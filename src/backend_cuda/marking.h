@@ -6,31 +6,35 @@
 #include "backend_cuda/plan.h"
 
 typedef struct cprim_marking_plan {
+    const cprim_call *call;
     cprim_marking_args *args;
     uint64_t tiles;
     size_t shared_bytes;
 } cprim_marking_plan;
 
-/* For a board that serves any input up to this size. item_bytes is what an item takes on chip, in all arrays.
- */
-size_t cprim_cuda_marking_board_bytes(uint64_t items, size_t item_bytes);
+/* What there is to cut into tiles. */
+typedef struct cprim_marking_size {
+    uint64_t items;
+    size_t item_bytes; /* on chip, in all arrays */
+    unsigned most_rounds;
+    size_t total_bytes; /* that a tile posts */
+} cprim_marking_size;
 
-static inline size_t cprim_cuda_marking_need(uint64_t items, size_t item_bytes)
-{
-    return cprim_scratch_piece(cprim_cuda_marking_board_bytes(items, item_bytes));
-}
+/* These serve any input up to this size. */
+uint64_t cprim_cuda_most_marked_tiles(cprim_marking_size size);
+size_t cprim_cuda_marking_board_bytes(cprim_marking_size size);
 
 /* Fills in all but the arrays and the board. keys is the input whose order and live count apply. */
 cprim_marking_plan cprim_cuda_plan_marking(cprim_context *ctx, const cprim_call *call,
-                                           cprim_marking_args *args, cprim_role keys, uint64_t items,
-                                           size_t item_bytes);
+                                           cprim_marking_args *args, cprim_role keys,
+                                           cprim_marking_size size);
 
 /* Room for a tile of items of that size; returns its offset. */
 uint32_t cprim_cuda_reserve_tile(cprim_marking_plan *plan, size_t item_bytes);
 
 /* Stages bytes of each item of an input, from start on. outputs are the addresses that it moves to, ored. */
-void cprim_cuda_stage(cprim_marking_plan *plan, unsigned array, const cprim_operand *input, size_t start,
-                      size_t bytes, uintptr_t outputs);
+void cprim_cuda_stage(cprim_marking_plan *plan, unsigned array, cprim_role role, size_t start, size_t bytes,
+                      uintptr_t outputs);
 
 /* Launches a kernel whose arguments begin with the plan's. */
 void cprim_cuda_launch_marking(cprim_context *ctx, const cprim_marking_plan *plan, cprim_kernel kernel,

@@ -1,15 +1,20 @@
 /* The launch plan of run-length encode. */
 #include "backend_cuda/marking.h"
 
+static cprim_marking_size size_of(const cprim_call *call)
+{
+    return (cprim_marking_size){call->operands[CPRIM_ROLE_IN].count, cprim_key_bytes(call), CPRIM_MOST_ROUNDS,
+                                CPRIM_TOTAL_BYTES};
+}
+
 size_t cprim_cuda_run_length_need(const cprim_call *call)
 {
-    return cprim_cuda_marking_need(call->operands[CPRIM_ROLE_IN].count, cprim_key_bytes(call));
+    return cprim_scratch_piece(cprim_cuda_marking_board_bytes(size_of(call)));
 }
 
 void cprim_cuda_run_length(cprim_context *ctx, const cprim_call *call)
 {
-    const cprim_operand *in = &call->operands[CPRIM_ROLE_IN],
-                        *offsets = &call->operands[CPRIM_ROLE_OUT_INDICES];
+    const cprim_operand *offsets = &call->operands[CPRIM_ROLE_OUT_INDICES];
     size_t bytes = cprim_key_bytes(call);
     cprim_run_length_args args = {
         .repeats_only = call->repeats_only,
@@ -18,11 +23,10 @@ void cprim_cuda_run_length(cprim_context *ctx, const cprim_call *call)
         .offsets = offsets->data,
         .lengths = cprim_view_count_output(call, CPRIM_ROLE_OUT_VALUES),
         .room = cprim_cuda_room(call, CPRIM_ROLE(OUT) | CPRIM_ROLE(OUT_VALUES) | CPRIM_ROLE(OUT_INDICES))};
-    cprim_marking_plan plan =
-        cprim_cuda_plan_marking(ctx, call, &args.marking, CPRIM_ROLE_IN, in->count, bytes);
+    cprim_marking_plan plan = cprim_cuda_plan_marking(ctx, call, &args.marking, CPRIM_ROLE_IN, size_of(call));
     args.marking.finds_runs = true;
-    cprim_cuda_stage(&plan, 0, in, 0, bytes, 0);
+    cprim_cuda_stage(&plan, 0, CPRIM_ROLE_IN, 0, bytes, 0);
     args.marking.board =
-        cprim_cuda_take_board(ctx, plan.tiles, cprim_cuda_marking_board_bytes(in->count, bytes));
+        cprim_cuda_take_board(ctx, plan.tiles, cprim_cuda_marking_board_bytes(size_of(call)));
     cprim_cuda_launch_marking(ctx, &plan, CPRIM_KERNEL_run_length_key_8 + cprim_by_width(bytes), false);
 }

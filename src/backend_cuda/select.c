@@ -33,19 +33,20 @@ static size_t payload_bytes(const cprim_call *call)
         call->operands[cprim_has(call, CPRIM_ROLE_VALUES) ? CPRIM_ROLE_VALUES : CPRIM_ROLE_IN].type);
 }
 
-static size_t staged_bytes(const cprim_call *call, bool moves)
+static cprim_marking_size size_of(const cprim_call *call, bool moves)
 {
     size_t bytes = cprim_has(call, CPRIM_ROLE_VALUES) ? cprim_key_bytes(call) : 0;
     for (unsigned test = 0; test < test_count(call); test++)
         bytes += call->tests[test] == CPRIM_FLAGGED;
-    return bytes + (moves || compares_items(call) ? cprim_lesser(payload_bytes(call), SLICE_BYTES) : 0);
+    bytes += moves || compares_items(call) ? cprim_lesser(payload_bytes(call), SLICE_BYTES) : 0;
+    return (cprim_marking_size){call->operands[CPRIM_ROLE_IN].count, bytes, CPRIM_MOST_ROUNDS,
+                                CPRIM_TOTAL_BYTES};
 }
 
 /* A joint partition has a second board for its counting launch, which may still be running. */
 static size_t board_bytes(const cprim_call *call)
 {
-    return cprim_cuda_marking_board_bytes(call->operands[CPRIM_ROLE_IN].count, staged_bytes(call, true))
-           << is_joint(call);
+    return cprim_cuda_marking_board_bytes(size_of(call, true)) << is_joint(call);
 }
 
 size_t cprim_cuda_select_need(const cprim_call *call)
@@ -58,12 +59,11 @@ static cprim_marking_plan plan_tests(cprim_context *ctx, const cprim_call *call,
 {
     *args = (cprim_select_args){.tests = {call->tests[0], call->tests[1]}};
     cprim_marking_plan plan =
-        cprim_cuda_plan_marking(ctx, call, &args->marking, CPRIM_ROLE_IN, call->operands[CPRIM_ROLE_IN].count,
-                                staged_bytes(call, moves));
+        cprim_cuda_plan_marking(ctx, call, &args->marking, CPRIM_ROLE_IN, size_of(call, moves));
     args->marking.finds_runs = test_count(call) == 0;
     for (unsigned test = 0; test < test_count(call); test++)
         if (call->tests[test] == CPRIM_FLAGGED)
-            cprim_cuda_stage(&plan, 1 + test, &call->operands[CPRIM_ROLE_CONDITION + test], 0, 1, 0);
+            cprim_cuda_stage(&plan, 1 + test, CPRIM_ROLE_CONDITION + test, 0, 1, 0);
         else
             args->values[test] = cprim_cuda_input(call, CPRIM_ROLE_CONDITION + test);
     return plan;
@@ -92,14 +92,14 @@ static void plan_moves(const cprim_call *call, cprim_marking_plan *plan, cprim_s
     args->wide_indices = cprim_size_of(indices->type) == 8;
     if (args->moved_arrays == 1) {
         if (cprim_has(call, CPRIM_ROLE_OUT) || compares_items(call))
-            cprim_cuda_stage(plan, 0, &operands[CPRIM_ROLE_IN], start, bytes, outputs);
+            cprim_cuda_stage(plan, 0, CPRIM_ROLE_IN, start, bytes, outputs);
         return;
     }
     if (start + bytes < payload_bytes(call))
         args->outs[0] = NULL;
     args->outs[1] = args->rooms[0] ? (char *)operands[CPRIM_ROLE_OUT_VALUES].data + start : NULL;
-    cprim_cuda_stage(plan, 0, &operands[CPRIM_ROLE_IN], 0, cprim_key_bytes(call), outputs);
-    cprim_cuda_stage(plan, 1, &operands[CPRIM_ROLE_VALUES], start, bytes, (uintptr_t)args->outs[1]);
+    cprim_cuda_stage(plan, 0, CPRIM_ROLE_IN, 0, cprim_key_bytes(call), outputs);
+    cprim_cuda_stage(plan, 1, CPRIM_ROLE_VALUES, start, bytes, (uintptr_t)args->outs[1]);
 }
 
 static cprim_kernel kernel_for(const cprim_call *call)
@@ -114,7 +114,7 @@ static void count_parts(cprim_context *ctx, const cprim_call *call, cprim_board 
     cprim_select_args args;
     cprim_marking_plan plan = plan_tests(ctx, call, &args, false);
     if (compares_items(call))
-        cprim_cuda_stage(&plan, 0, &call->operands[CPRIM_ROLE_IN], 0, cprim_key_bytes(call), 0);
+        cprim_cuda_stage(&plan, 0, CPRIM_ROLE_IN, 0, cprim_key_bytes(call), 0);
     if (board.words)
         args.marking.board =
             (cprim_board){board.words + board_bytes(call) / 2 / sizeof *board.words, board.tag};

@@ -3,7 +3,12 @@
 #define KB UINT64_C(1024)
 
 const cprim_tuning cprim_cuda_tuning = {
-    .marking = {.tile_bytes = 42 * KB, .tiles = 264, .fewest_thread_items = 3, .one_tile_items = 2048},
+    .marking = {.tile_bytes = 42 * KB,
+                .tiles = 264,
+                .fewest_thread_items = 3,
+                .one_tile_items = 2048,
+                .prefetch_bytes = 8192 * KB,
+                .split_launch_tiles = 1024},
     .sort = {.tile = {2048, 8192, 264}, .job = {1088, 8704, 264}, .chunks = 528, .free_buckets = 1024},
     .reduce = {16 * KB, 128 * KB, 1024},
     .rows = {4 * KB, 16 * KB, 1024},

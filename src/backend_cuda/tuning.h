@@ -13,7 +13,9 @@ typedef struct cprim_sort_tuning {
 
 typedef struct cprim_marking_tuning {
     uint64_t tile_bytes, tiles, fewest_thread_items;
-    uint64_t one_tile_items; /* up to here, a look-back costs more than it saves */
+    uint64_t prefetch_bytes;     /* how far ahead of the tile being loaded */
+    uint64_t split_launch_tiles; /* from here on, tiles of segments are found in a launch of their own */
+    uint64_t one_tile_items;     /* up to here, a look-back costs more than it saves */
 } cprim_marking_tuning;
 
 typedef struct cprim_tuning {

@@ -110,7 +110,7 @@ CPRIM_DEVICE void cprim_for_tiles_in_order(const cprim_board &board, unsigned ti
 }
 
 /** initial op the totals of all lower tiles. One whole warp makes the call for every tile, with the same
- * total in each lane. A single tile needs no board.
+ * total in each lane. A single tile needs no board. If the result is not wanted, most tiles need not wait.
  *
  *  A warp's width of tiles make a group, and as many groups a span; the last tile of each posts for it. A
  * tile combines a span's prefix, the totals of the groups since, and the totals of the tiles since. It reads
@@ -118,7 +118,7 @@ CPRIM_DEVICE void cprim_for_tiles_in_order(const cprim_board &board, unsigned ti
  * never depends on timing, so floats give the same bits every run. */
 template <typename T, typename Op>
 CPRIM_DEVICE T cprim_look_back(const cprim_board &board, unsigned tile, unsigned tiles, T total, T initial,
-                               const Op &op)
+                               const Op &op, bool is_wanted = true)
 {
     const unsigned lane = cprim_lane();
     if (tiles == 1)
@@ -131,6 +131,8 @@ CPRIM_DEVICE T cprim_look_back(const cprim_board &board, unsigned tile, unsigned
     const bool ends_group = tiles_before == CPRIM_WARP - 1;
     if (lane == 0)
         cprim_slot<T>(board, tile_slots + tile).post(total);
+    if (!is_wanted && !ends_group)
+        return initial;
 
     cprim_watch<T> own_group({board, tile_slots + tile - tiles_before + lane}, lane < tiles_before);
     cprim_watch<T> last_group({board, tile_slots + settled * CPRIM_WARP + lane}, group > 0);

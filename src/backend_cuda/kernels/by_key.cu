@@ -1,7 +1,10 @@
-/* Reduce by key, scan by key and segmented scan. All three scan the tile where it lies in shared memory, each
- * thread its own items, starting again at every mark. A scan then stores every result. A reduction stores
- * those at the marks, each of which finishes the run before it. */
+/* Reduce by key, scan by key and segmented scan; and every fold of a user's operator or a computed input,
+ * because this kernel keeps its operands in order and pads nothing.
+ *
+ * It scans the tile where it lies in shared memory, each thread its own items, starting again at every mark.
+ * A scan then stores every result, and a reduction those that finish a run or a segment. */
 #include "backend_cuda/kernels/fold.cuh"
+#include "backend_cuda/kernels/mark_list.cuh"
 #include "backend_cuda/kernels/segment_marks.cuh"
 
 /* The total since the last head. The count is in halves, so that no padding is posted with it. */
@@ -13,52 +16,131 @@ struct open_run {
     CPRIM_DEVICE uint64_t heads() const { return (uint64_t)heads_high << 32 | heads_low; }
 };
 
-template <typename Fold, typename Total = typename Fold::Total>
-CPRIM_DEVICE Total value_at(const Fold &fold, const char *values, unsigned i)
-{
-    typename Fold::Item item[1];
-    fold.lift(fold.in.template load<1, true>(values + i * fold.in.size()), item);
-    return item[0];
-}
+/* A built-in fold, an item at a time. It does no harm in a gap. */
+template <typename Fold>
+struct itemwise : Fold {
+    typedef typename Fold::Total Total;
 
-/* The total of the thread's items since its last head. */
-template <typename Fold, typename Total>
-CPRIM_DEVICE Total total_since_head(const Fold &fold, Total initial, const char *values, unsigned count,
-                                    uint32_t heads)
+    CPRIM_DEVICE explicit itemwise(const cprim_by_key_args &of) : Fold(of.fold) {}
+
+    CPRIM_DEVICE Total value_at(const char *values, unsigned place, bool) const
+    {
+        Total item[1];
+        this->lift(this->in.template load<1, true>(values + place * this->in.size()), item);
+        return item[0];
+    }
+};
+
+/* A user's operator never sees a value that is not real: one from a gap, or the identity. */
+template <typename Op>
+struct user_fold {
+    typedef typename Op::Result Out;
+    struct Total {
+        Out value;
+        bool is_real;
+    };
+    Total start;
+
+    CPRIM_DEVICE explicit user_fold(const cprim_by_key_args &of)
+        : start{Op::value(of.fold.initial), of.has_initial}
+    {
+    }
+
+    CPRIM_DEVICE Total neutral() const { return {start.value, false}; }
+    CPRIM_DEVICE Total initial() const { return start; }
+    CPRIM_DEVICE Out to_out(const Total &total) const { return total.value; }
+    CPRIM_DEVICE Total value_at(const char *values, unsigned place, bool is_real) const
+    {
+        return {((const Out *)values)[place], is_real};
+    }
+
+    CPRIM_DEVICE Total operator()(const Total &a, const Total &b) const
+    {
+        return !b.is_real ? a : !a.is_real ? b : Total{Op::call(a.value, b.value), true};
+    }
+};
+
+/* Which total an item's result is: through it, before it, or that of the run which it would otherwise
+ * continue. */
+enum result_kind { INCLUSIVE, EXCLUSIVE, FINISHED };
+
+template <typename Fold, typename Total, typename Value, typename Out>
+CPRIM_DEVICE void scan_own(const Fold &fold, Total running, uint32_t heads, unsigned count,
+                           const Value &value, Out *results, result_kind kind)
 {
-    Total total = heads ? initial : fold.neutral();
-    CPRIM_UNROLL_FOUR_TIMES
-    for (unsigned i = cprim_bit_width(heads >> 1); i < count; i++)
-        total = fold(total, value_at(fold, values, i));
-    return total;
+    constexpr unsigned DEPTH = sizeof(Total) <= 16 ? 4 : 1;
+    const Total initial = fold.initial();
+    auto step = [&](const Total &item, bool is_head) {
+        const Total finished = running, start = is_head ? initial : running;
+        running = fold(start, item);
+        return fold.to_out(kind == INCLUSIVE ? running : kind == EXCLUSIVE ? start : finished);
+    };
+    unsigned done = 0;
+    /* Results may replace values, so the compiler cannot start a load early by itself. */
+    CPRIM_NO_UNROLL
+    for (; done + DEPTH <= count; done += DEPTH, heads >>= DEPTH) {
+        Total items[DEPTH];
+        CPRIM_UNROLL
+        for (unsigned i = 0; i < DEPTH; i++)
+            items[i] = value(done + i);
+        CPRIM_UNROLL
+        for (unsigned i = 0; i < DEPTH; i++)
+            results[done + i] = step(items[i], heads >> i & 1);
+    }
+    CPRIM_NO_UNROLL
+    for (; done < count; done++, heads >>= 1)
+        results[done] = step(value(done), heads & 1);
 }
 
 template <typename Out>
 CPRIM_DEVICE void store_scan(const cprim_by_key_args &args, const marked_tile &tile, const Out *results,
                              const segment_marks &segments)
 {
-    const unsigned warp_items = CPRIM_WARP * args.marking.thread_items;
-    const int begin = (int)(cprim_warp() * warp_items), end = (int)lesser(begin + warp_items, tile.count);
-    Out *out = (Out *)args.fold.out + tile.first;
-    CPRIM_UNROLL_FOUR_TIMES
-    for (int i = begin + (int)cprim_lane() - (int)(tile.first % CPRIM_WARP); i < end; i += CPRIM_WARP)
-        if (i >= begin && (!args.has_gaps || segments.covers(i)))
-            out[i] = results[i];
+    const unsigned begin = lesser(tile.warp_first(), tile.count),
+                   end = lesser(tile.warp_first(1), tile.count);
+    Out *out = (Out *)args.fold.out;
+    if (CPRIM_LIKELY(!args.has_gaps))
+        return mark_list{nullptr, end - begin, tile.first + begin}.store(
+            out, [&](int i) { return results[begin + i]; });
+    CPRIM_NO_UNROLL
+    for (unsigned place = begin + cprim_lane(); place < end; place += CPRIM_WARP)
+        if (segments.covers(place))
+            out[tile.first + place] = results[place];
 }
 
+/* The result at each head is the total of the run before it. */
 template <typename Out>
-CPRIM_DEVICE void store_reductions(const cprim_by_key_args &args, const marked_tile &tile, const Out *results,
-                                   const mark_list &list)
+CPRIM_DEVICE void store_runs(const cprim_by_key_args &args, const marked_tile &tile, const Out *results,
+                             const mark_list &list)
 {
+    if (list.rank + list.count > args.room)
+        return;
     if (args.out_keys)
-        list.move(tile, 0, args.out_keys, args.room);
-    const unsigned skipped = list.rank == 0; /* the first head finishes nothing */
-    const mark_list finished = {list.places + skipped, list.count - skipped, list.rank + skipped - 1};
-    Out *out = (Out *)args.fold.out + finished.rank;
-    finished.each_below(args.room, [&](int i) { out[i] = results[finished.places[i]]; });
+        list.move(tile, 0, args.out_keys);
+    const unsigned skipped = list.rank == 0;
+    mark_list{list.places + skipped, list.count - skipped, list.rank + skipped - 1}.move_items(
+        results, (Out *)args.fold.out);
 }
 
-template <typename Fold>
+/* Thread 0 takes the first segment, which is the only one that may have had all its items in lower tiles. */
+template <typename Out>
+CPRIM_DEVICE void store_segments(const cprim_by_key_args &args, const marked_tile &tile,
+                                 const cprim_stretch &stretch, const Out *results, Out before, Out initial)
+{
+    const cprim_segment_view &view = args.fold.segments;
+    cprim_sync_block();
+    CPRIM_UNROLL_FOUR_TIMES
+    for (uint64_t segment = stretch.first + cprim_thread(); segment < stretch.last; segment += THREADS) {
+        const uint64_t end = cprim_segment_end(&view, segment), last = end - 1 - tile.first;
+        ((Out *)args.fold.out)[segment] = cprim_segment_begin(&view, segment) == end ? initial
+                                          : last < tile.count                        ? results[last]
+                                                                                     : before;
+    }
+}
+
+enum { ANY_BUILT_IN_TASK = -1 };
+
+template <typename Fold, int TASK = ANY_BUILT_IN_TASK, typename Users = functions<>>
 CPRIM_DEVICE void by_key(const cprim_by_key_args &args)
 {
     typedef typename Fold::Total Total;
@@ -66,63 +148,87 @@ CPRIM_DEVICE void by_key(const cprim_by_key_args &args)
     typedef open_run<Total> run;
     CPRIM_SHARED(segments, segment_marks);
     const cprim_marking_args &marking = args.marking;
-    const Fold fold(args.fold);
+    const int task = TASK == ANY_BUILT_IN_TASK ? args.task : TASK;
+    constexpr bool IS_WHOLE = TASK >= CPRIM_SCAN_WHOLE;
+    const bool has_segments = !IS_WHOLE && task >= CPRIM_SCAN_SEGMENTS;
 
     for_marked_tiles(marking, [&](marked_tile tile) {
-        if (!marking.finds_runs)
-            segments.locate(args.fold.segments, tile);
+        if (has_segments)
+            segments.locate(args, tile);
         tile.start_loading();
-        if (!marking.finds_runs)
-            segments.mark(args.fold.segments, args.has_gaps, tile);
+        if (has_segments)
+            segments.mark(args, tile);
+        else
+            tile.prefetch_ahead();
+        tile.compute<typename Users::Input>();
+        const Fold fold(args);
         const Total initial = fold.initial();
         cprim_block_wait_for_loads();
 
-        const unsigned count = tile.own_count();
+        const own_items own = tile.own();
         uint32_t heads = 0;
-        if (marking.finds_runs)
-            with_unit<8>(marking.arrays[0].bytes,
-                         [&](auto key) { heads = mark_heads<decltype(key)>(tile, count); });
+        if constexpr (IS_WHOLE)
+            heads = tile.first == 0 && own.first == 0 && own.count > 0;
+        else if constexpr (is_given<typename Users::Equal>)
+            heads = mark_heads<void, typename Users::Equal>(tile, own);
+        else if (has_segments)
+            heads = segments.bits_of(segments.heads, own);
         else
-            heads = segments.own_heads(tile);
-        const char *values = tile.staged(1) + tile.own_first() * fold.in.size();
-        const Total through = cprim_warp_segmented_scan(total_since_head(fold, initial, values, count, heads),
-                                                        heads != 0, fold);
+            with_unit<8>(marking.arrays[0].bytes,
+                         [&](auto key) { heads = mark_heads<decltype(key)>(tile, own); });
+        const uint32_t real = has_segments && args.has_gaps ? segments.bits_of(segments.covered, own) : ~0U;
+        const char *values = tile.staged(1);
+        auto value = [&](unsigned i) {
+            return fold.value_at(values, own.first + i, !has_segments || real >> i & 1);
+        };
 
+        Total total = heads ? initial : fold.neutral();
+        CPRIM_UNROLL_FOUR_TIMES
+        for (unsigned i = cprim_bit_width(heads >> 1); i < own.count; i++)
+            total = fold(total, value(i));
+        const Total through = cprim_warp_segmented_scan(total, heads != 0, fold);
         auto join = [&](run a, run b) {
             const uint64_t both = a.heads() + b.heads();
             return run{b.heads() ? b.total : fold(a.total, b.total), (uint32_t)both, (uint32_t)(both >> 32)};
         };
         const run in_warp = {through, cprim_warp_sum(cprim_count_lanes(heads)), 0};
-        const run before = tile.before_warp(in_warp, run{fold.neutral(), 0, 0}, join);
-        const run below = {cprim_shuffle_up(through, 1),
-                           (cprim_ballot(heads) & (((cprim_lanes)1 << cprim_lane()) - 1)) != 0, 0};
-
-        Out *results =
-            (Out *)(args.results_offset ? cprim_dynamic_shared() + args.results_offset : tile.staged(1));
-        Total running = cprim_lane() == 0 ? before.total : join(before, below).total;
-        CPRIM_UNROLL_FOUR_TIMES
-        for (unsigned i = 0; i < count; i++) {
-            const Total finished = running, start = heads >> i & 1 ? initial : running;
-            running = fold(start, value_at(fold, values, i));
-            results[tile.own_first() + i] = fold.to_out(args.reduces          ? finished
-                                                        : args.fold.exclusive ? start
-                                                                              : running);
-        }
-        cprim_sync_warp();
-        if (!args.reduces)
-            return store_scan(args, tile, results, segments);
+        const run before = tile.before_warp(in_warp, run{fold.neutral(), 0, 0}, join,
+                                            TASK != CPRIM_REDUCE_WHOLE || tile.is_last());
 
         if (tile.is_last() && cprim_thread() == THREADS - 1) {
             const run all = join(before, in_warp);
-            cprim_store_count(&marking.count, &marking.faults, 0, all.heads());
-            check_room(marking, all.heads(), args.room);
-            if (all.heads() - 1 < args.room)
-                ((Out *)args.fold.out)[all.heads() - 1] = fold.to_out(all.total);
+            if (TASK == CPRIM_REDUCE_WHOLE || (TASK == CPRIM_SCAN_WHOLE && args.with_total))
+                ((Out *)args.fold.out)[args.with_total ? tile.first + tile.count : 0] =
+                    fold.to_out(all.heads() ? all.total : initial);
+            if (task == CPRIM_REDUCE_RUNS) {
+                cprim_store_count(&marking.count, &marking.faults, 0, all.heads());
+                check_room(marking, all.heads(), args.room);
+                if (all.heads() - 1 < args.room)
+                    ((Out *)args.fold.out)[all.heads() - 1] = fold.to_out(all.total);
+            }
         }
-        for_mark_lists(tile, ranked_marks(heads), before.heads(),
-                       [&](const mark_list &list) { store_reductions(args, tile, results, list); });
+        if constexpr (TASK != CPRIM_REDUCE_WHOLE) {
+            const cprim_lanes lower_lanes = ((cprim_lanes)1 << cprim_lane()) - 1;
+            const run below = {cprim_shuffle_up(through, 1), (cprim_ballot(heads) & lower_lanes) != 0, 0};
+            Out *results =
+                (Out *)(args.results_offset ? cprim_dynamic_shared() + args.results_offset : values);
+            scan_own(fold, cprim_lane() == 0 ? before.total : join(before, below).total, heads, own.count,
+                     value, results + own.first,
+                     task == CPRIM_REDUCE_RUNS ? FINISHED
+                     : args.fold.exclusive     ? EXCLUSIVE
+                                               : INCLUSIVE);
+            cprim_sync_warp();
+            if constexpr (TASK == CPRIM_REDUCE_SEGMENTS)
+                store_segments(args, tile, segments.stretch, results, fold.to_out(before.total),
+                               fold.to_out(initial));
+            else if (task == CPRIM_REDUCE_RUNS)
+                for_mark_lists(tile, 0, heads, before.heads(),
+                               [&](const mark_list &list) { store_runs(args, tile, results, list); });
+            else
+                store_scan(args, tile, results, segments);
+        }
     });
 }
 
-#define INSTANCE(...) CPRIM_INSTANCE(cprim_by_key_args, 4, __VA_ARGS__)
+#define INSTANCE(...) CPRIM_INSTANCE(cprim_by_key_args, RESIDENT, __VA_ARGS__)
 CPRIM_KERNELS_by_key(INSTANCE)

@@ -4,13 +4,13 @@
 
 #include "backend_cuda/kernels/args.h"
 
-/* A thread's marks are the bits of one word. */
-enum { CPRIM_MOST_THREAD_ITEMS = 31 };
+/* A warp takes its run of a tile in rounds. A thread's marks in a round are the bits of one word. */
+enum { CPRIM_MOST_THREAD_ITEMS = 31, CPRIM_MOST_ROUNDS = 4 };
 
 /* An input whose tiles wait in shared memory. A launch may take only a slice of each item, if it has one to
  * a tile. */
 typedef struct cprim_staged_array {
-    const char *items; /* NULL if the launch does not need it */
+    const char *items; /* NULL if the launch does not need it, or computes it */
     uint64_t pitch;
     uint32_t bytes;                         /* of an item or its slice */
     uint32_t offset;                        /* of its room in shared memory */
@@ -23,13 +23,17 @@ typedef struct cprim_marking_args {
     cprim_length length;
     cprim_board board;
     uint32_t tile_items;
-    uint32_t thread_items; /* odd, to spread threads over the banks */
+    uint32_t thread_items; /* in a round: odd, to spread threads over the banks */
+    uint32_t rounds;
+    uint32_t tiles_ahead; /* the tile this much higher is asked into L2 */
     uint32_t array_count;
     bool finds_runs; /* of array 0, whose tile then comes with its neighbours */
     cprim_staged_array arrays[CPRIM_STAGED_ARRAYS];
     cprim_order order;
     cprim_count_output count;
     cprim_fault_sink faults;
+    uint32_t computed_array; /* CPRIM_STAGED_ARRAYS if there is none */
+    cprim_computed_arg computed;
 } cprim_marking_args;
 
 /* Array 0 has the items. Array 1 has their values, or else arrays 1 and 2 have the flags of the two tests. */
@@ -54,13 +58,32 @@ typedef struct cprim_run_length_args {
     uint64_t room;
 } cprim_run_length_args;
 
-/* Array 0 has the keys, unless there are segments, and array 1 the values. */
+/* The last three are for users' operators and computed inputs: stored numbers have kernels of their own. */
+typedef enum cprim_fold_task {
+    CPRIM_REDUCE_RUNS,
+    CPRIM_SCAN_RUNS,
+    CPRIM_SCAN_SEGMENTS,
+    CPRIM_REDUCE_SEGMENTS,
+    CPRIM_SCAN_WHOLE,
+    CPRIM_REDUCE_WHOLE
+} cprim_fold_task;
+
+/* The segments that end in a stretch of their merge path, and its items. */
+typedef struct cprim_stretch {
+    uint64_t first, last, begin, end;
+} cprim_stretch;
+
+/* Array 0 has the keys, if there are any, and array 1 the values. */
 typedef struct cprim_by_key_args {
     cprim_marking_args marking;
     uint32_t results_offset; /* in shared memory; 0 if results replace the values there */
-    bool reduces, has_gaps;
+    uint8_t task;
+    bool has_gaps, with_total;
+    bool has_initial; /* for a user's operator, which must not see a mere identity */
     char *out_keys;
     uint64_t room;
+    cprim_stretch *stretches; /* of each tile, from the launch before; or NULL if each block finds its own */
+    uint32_t stretch_count;
     cprim_fold_args fold;
 } cprim_by_key_args;
 

@@ -25,6 +25,9 @@
 #define CPRIM_EXTREMUM_FOLD(type) extremum_fold<type>
 #define CPRIM_BITWISE_FOLD(type) bitwise_fold<type>
 #define CPRIM_ANY_FOLD(type) any_fold<type>
+#define CPRIM_SUM_ITEMWISE(type) itemwise<CPRIM_SUM_FOLD(type)>
+#define CPRIM_EXTREMUM_ITEMWISE(type) itemwise<CPRIM_EXTREMUM_FOLD(type)>
+#define CPRIM_ANY_ITEMWISE(type) itemwise<CPRIM_ANY_FOLD(type)>
 #define CPRIM_INDEX_FOLD(type) index_fold<type>
 
 /* Products, and all but the common conversions, share kernels that decide at run time. */
@@ -69,9 +72,11 @@
     CPRIM_BY_WIDTH(X, select, one_test_, CPRIM_ONE_TEST)                                                     \
     CPRIM_BY_WIDTH(X, select, two_tests_, CPRIM_TWO_TESTS)
 #define CPRIM_KERNELS_run_length(X) CPRIM_BY_WIDTH(X, run_length, key_, CPRIM_AS_IS)
+#define CPRIM_KERNELS_stretches(X) X(find_stretches, of_segments, cprim_stretch)
 #define CPRIM_KERNELS_by_key(X)                                                                              \
-    CPRIM_BY_TYPE(X, by_key, sum_, CPRIM_SUM_FOLD)                                                           \
-    CPRIM_BY_WIDTH(X, by_key, extremum_, CPRIM_EXTREMUM_FOLD) CPRIM_BY_TYPE(X, by_key, any_, CPRIM_ANY_FOLD)
+    CPRIM_BY_TYPE(X, by_key, sum_, CPRIM_SUM_ITEMWISE)                                                       \
+    CPRIM_BY_WIDTH(X, by_key, extremum_, CPRIM_EXTREMUM_ITEMWISE)                                            \
+    CPRIM_BY_TYPE(X, by_key, any_, CPRIM_ANY_ITEMWISE)
 #define CPRIM_KERNELS_adjacent_difference(X) CPRIM_ELEMENTWISE(X, adjacent_difference)
 #define CPRIM_KERNELS_merge(X)                                                                               \
     CPRIM_BY_WIDTH(X, merge, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, split, key_, CPRIM_AS_IS)
@@ -87,7 +92,7 @@
 // clang-format off
 #define CPRIM_MODULES(X) \
     X(sort_plan) X(sort_scatter) X(sort_finish) X(sort_segments) \
-    X(select) X(run_length) X(by_key) \
+    X(select) X(run_length) X(by_key) X(stretches) \
     X(reduce) X(segmented_reduce) X(reduce_rows) X(scan) X(adjacent_difference) \
     X(merge) X(topk) X(topk_radix) X(transform) X(fill) X(move)
 // clang-format on

@@ -1,8 +1,7 @@
 /* The skeleton of select, partition, unique, run-length encode and the by-key folds.
  *
  * A tile waits in shared memory while the look-back runs. Each thread marks its own consecutive items, as the
- * bits of a word. A warp then lists the places of its marks, and its lanes take turns along that list, so
- * that stores are whole lines however the marks fall.
+ * bits of a word. mark_list.cuh then stores what is marked.
  *
  * A tile posts only once it is loaded, and stores only once all lower tiles have posted. So an output that
  * never gets ahead of its input may replace it. */
@@ -15,18 +14,49 @@
 #include "backend_cuda/kernels/compact_args.h"
 #include "backend_cuda/kernels/kernel.cuh"
 
+#ifndef RESIDENT
+#define RESIDENT 4
+#endif
+
+/* The users' functions that a kernel is compiled with. */
+template <typename FirstTest = void, typename SecondTest = void, typename Equality = void,
+          typename Computation = void>
+struct functions {
+    typedef FirstTest Test;
+    typedef SecondTest TestB;
+    typedef Equality Equal;
+    typedef Computation Input;
+};
+
+template <typename Function>
+constexpr bool is_given = true;
+template <>
+inline constexpr bool is_given<void> = false;
+
+/* A thread's consecutive items in one round, by their places in the tile. */
+struct own_items {
+    unsigned first, count;
+
+    CPRIM_DEVICE uint32_t all() const { return (1U << count) - 1; }
+};
+
 struct marked_tile {
     const cprim_marking_args &args;
     unsigned number, tiles;
     uint64_t first, after; /* the items before the tile, and those after it */
     unsigned count;
 
-    CPRIM_DEVICE unsigned own_first() const { return cprim_thread() * args.thread_items; }
-    CPRIM_DEVICE unsigned own_count() const
+    CPRIM_DEVICE unsigned warp_first(unsigned round = 0) const
     {
-        return lesser(count - lesser(own_first(), count), args.thread_items);
+        return (cprim_warp() * args.rounds + round) * CPRIM_WARP * args.thread_items;
     }
-    CPRIM_DEVICE uint32_t own_items() const { return (1U << own_count()) - 1; }
+
+    CPRIM_DEVICE own_items own(unsigned round = 0) const
+    {
+        const unsigned place = warp_first(round) + cprim_lane() * args.thread_items;
+        return {place, lesser(count - lesser(place, count), args.thread_items)};
+    }
+
     CPRIM_DEVICE bool is_last() const { return number == tiles - 1; }
 
     CPRIM_DEVICE const char *source(unsigned array) const
@@ -41,12 +71,6 @@ struct marked_tile {
                                          (unsigned)(uintptr_t)source(array) % CPRIM_LINE_BYTES);
     }
 
-    template <typename T>
-    CPRIM_DEVICE const T *own(unsigned array) const
-    {
-        return (const T *)staged(array) + own_first();
-    }
-
     CPRIM_DEVICE void start_loading() const
     {
         CPRIM_NO_UNROLL
@@ -54,10 +78,12 @@ struct marked_tile {
             const unsigned bytes = args.arrays[array].bytes;
             if (!args.arrays[array].items)
                 continue;
-            /* Neighbours come as whole vectors, which are the fastest to copy. */
-            const unsigned reach = array == 0 && args.finds_runs ? 16 : 0;
-            const unsigned before = (unsigned)cprim_lesser(first * bytes, reach),
-                           beyond = (unsigned)cprim_lesser(after * bytes, reach);
+            /* Neighbours come as whole vectors if they can, which are the fastest to copy. */
+            const unsigned reach = array == 0 && args.finds_runs ? greater(bytes, 16) : 0;
+            auto within_reach = [&](uint64_t items) {
+                return lesser((unsigned)cprim_lesser(items, 16) * bytes, reach);
+            };
+            const unsigned before = within_reach(first), beyond = within_reach(after);
             const char *from = source(array) - before;
             cprim_block_load_async<THREADS>(staged(array) -
                                                 (before + (unsigned)(uintptr_t)from % CPRIM_LINE_BYTES),
@@ -65,13 +91,64 @@ struct marked_tile {
         }
     }
 
-    /* What all lower warps of all tiles come to, given each warp's total in its last lane. */
+    /* Memory then stays busy while blocks wait for each other, and a load seldom holds up the tiles after it.
+     */
+    CPRIM_DEVICE void prefetch(uint64_t first_item, unsigned items) const
+    {
+        CPRIM_NO_UNROLL
+        for (unsigned array = 0; array < args.array_count; array++)
+            if (const cprim_staged_array &shape = args.arrays[array]; shape.items)
+                cprim_warp_prefetch(shape.items + first_item * shape.pitch, items * shape.bytes);
+    }
+
+    CPRIM_DEVICE bool prefetches() const
+    {
+        return cprim_warp() == WARPS - 1 && number + args.tiles_ahead < tiles - 1;
+    }
+
+    CPRIM_DEVICE void prefetch_ahead() const
+    {
+        if (prefetches())
+            prefetch(first + (uint64_t)args.tiles_ahead * args.tile_items, args.tile_items);
+    }
+
+    /* Fills the computed array's tile. Threads take turns, so that what the function reads is coalesced. */
+    template <typename Input>
+    CPRIM_DEVICE void compute() const
+    {
+        if constexpr (is_given<Input>) {
+            typedef typename Input::Result Item;
+            constexpr int IN_FLIGHT = sizeof(Item) <= 8 ? 8 : sizeof(Item) <= 32 ? 2 : 1;
+            if (args.computed_array == CPRIM_STAGED_ARRAYS)
+                return;
+            const Input input(args.computed);
+            const bool has_neighbours = args.computed_array == 0 && args.finds_runs;
+            const int end = (int)count + (has_neighbours && after > 0);
+            Item *tile = (Item *)staged(args.computed_array);
+            int at = (int)cprim_thread() - (has_neighbours && first > 0);
+            CPRIM_NO_UNROLL
+            for (; at < end; at += IN_FLIGHT * THREADS) {
+                /* Repeating an item costs less than a branch, which would hold up the next one's loads. */
+                auto place = [&](int i) { return at + i * THREADS < end ? at + i * THREADS : at; };
+                Item items[IN_FLIGHT];
+                CPRIM_UNROLL
+                for (int i = 0; i < IN_FLIGHT; i++)
+                    items[i] = input.at(first + place(i));
+                CPRIM_UNROLL
+                for (int i = 0; i < IN_FLIGHT; i++)
+                    tile[place(i)] = items[i];
+            }
+        }
+    }
+
+    /* What all lower warps of all tiles come to, given each warp's total in its last lane. If the tile has no
+     * use for that, it waits only if higher ones rely on it. */
     template <typename T, typename Op>
-    CPRIM_DEVICE T before_warp(T warp_total, T nothing, const Op &op) const
+    CPRIM_DEVICE T before_warp(T warp_total, T nothing, const Op &op, bool is_wanted = true) const
     {
         CPRIM_SHARED(storage, cprim_block_scan_storage<T, THREADS>);
         return cprim_block_scan_warps(storage, warp_total, op, [&](T total) {
-            return cprim_look_back(args.board, number, tiles, total, nothing, op);
+            return cprim_look_back(args.board, number, tiles, total, nothing, op, is_wanted);
         });
     }
 };
@@ -91,21 +168,27 @@ CPRIM_DEVICE void for_marked_tiles(const cprim_marking_args &args, const Work &w
     });
 }
 
-/* Bit i is is_marked(i), for i below count. It is called in order, and for a few items more. */
-template <typename Test>
+/* Bit i is is_marked(i), for i below count. It is called in order, and unless it is a user's, for a few more.
+ */
+template <bool IS_USERS = false, typename Test>
 CPRIM_DEVICE uint32_t mark_each(unsigned count, Test is_marked)
 {
     enum { GROUP = 8 };
     uint32_t marks = 0;
-    CPRIM_NO_UNROLL
-    for (unsigned first = 0; first < count; first += GROUP) {
+    auto mark_group = [&](unsigned first, bool is_whole) {
         uint32_t group = 0;
         CPRIM_UNROLL
         for (int i = 0; i < GROUP; i++)
-            if (is_marked(first + i))
+            if ((is_whole || first + i < count) && is_marked(first + i))
                 group |= 1 << i;
         marks |= group << first;
-    }
+    };
+    unsigned first = 0;
+    CPRIM_NO_UNROLL
+    for (; first + (IS_USERS ? GROUP - 1 : 0) < count; first += GROUP)
+        mark_group(first, true);
+    if (IS_USERS && first < count)
+        mark_group(first, false);
     return marks & (uint32_t)(((uint64_t)1 << count) - 1);
 }
 
@@ -118,107 +201,51 @@ CPRIM_DEVICE uint32_t with_keys(const cprim_order &order, const Use &use)
     return use([&](Bits bits) { return key_of<false>(order, bits); });
 }
 
-/* Marks those of count items, from the thread's first on, that begin a run. */
-template <typename Bits>
-CPRIM_DEVICE uint32_t mark_heads(const marked_tile &tile, unsigned count)
+/* Marks the items that begin a run. */
+template <typename Bits, typename Equal = void>
+CPRIM_DEVICE uint32_t mark_heads(const marked_tile &tile, own_items own)
 {
-    if (count == 0)
+    if (own.count == 0)
         return 0;
-    const Bits *items = tile.own<Bits>(0);
-    const bool is_first = tile.first == 0 && cprim_thread() == 0;
-    return is_first | with_keys<Bits>(tile.args.order, [&](auto key) {
-               return mark_each(count, [&, previous = key(items[-1])](unsigned i) mutable {
-                   const auto before = previous;
-                   previous = key(items[i]);
-                   return previous != before;
+    const unsigned is_first = tile.first == 0 && own.first == 0;
+    if constexpr (is_given<Equal>) {
+        const auto *items = (const typename Equal::First *)tile.staged(0) + own.first + is_first;
+        return is_first | mark_each<true>(own.count - is_first, [&](int i) {
+                              return !Equal::call(items[i - 1], items[i]);
+                          }) << is_first;
+    } else {
+        const Bits *items = (const Bits *)tile.staged(0) + own.first;
+        return is_first | with_keys<Bits>(tile.args.order, [&](auto key) {
+                   return mark_each(own.count, [&, previous = key(items[-1])](unsigned i) mutable {
+                       const auto before = previous;
+                       previous = key(items[i]);
+                       return previous != before;
+                   });
                });
-           });
+    }
 }
 
-/* A thread's marks among its warp's. */
-struct ranked_marks {
-    uint32_t marks;
-    unsigned rank, total;
+/* A thread's marks from each round, which come back last in, first out. */
+template <int ROUNDS>
+struct mark_stack {
+    uint32_t words[ROUNDS] = {};
 
-    CPRIM_DEVICE explicit ranked_marks(uint32_t own) : marks(own)
+    CPRIM_DEVICE void push(uint32_t marks)
     {
-        const unsigned count = cprim_count_lanes(marks);
-        const unsigned through =
-            cprim_warp_inclusive_scan(count, [](unsigned a, unsigned b) { return a + b; });
-        rank = through - count;
-        total = cprim_shuffle(through, CPRIM_WARP - 1);
+        CPRIM_UNROLL
+        for (int i = ROUNDS - 1; i > 0; i--)
+            words[i] = words[i - 1];
+        words[0] = marks;
+    }
+
+    CPRIM_DEVICE uint32_t pop()
+    {
+        const uint32_t marks = words[0];
+        CPRIM_UNROLL
+        for (int i = 1; i < ROUNDS; i++)
+            words[i - 1] = words[i];
+        return marks;
     }
 };
-
-/* A stretch of a warp's marks: their places in the tile, and the rank of the first among all marks. */
-struct mark_list {
-    const uint16_t *places;
-    unsigned count;
-    uint64_t rank;
-
-    /* Calls use(i) for each mark whose rank is below end. Lanes line up with ranks, and so with lines. */
-    template <typename Use>
-    CPRIM_DEVICE void each_below(uint64_t end, const Use &use) const
-    {
-        const int used = (int)cprim_lesser(count, end - cprim_lesser(rank, end));
-        int i = (int)cprim_lane() - (int)(rank % CPRIM_WARP);
-        if (i >= 0 && i < used)
-            use(i);
-        CPRIM_UNROLL_FOUR_TIMES
-        for (i += CPRIM_WARP; i < used; i += CPRIM_WARP)
-            use(i);
-    }
-
-    /* out[rank] = the marked item of a staged array, for ranks below room. */
-    CPRIM_DEVICE void move(const marked_tile &tile, unsigned array, char *out, uint64_t room) const
-    {
-        const cprim_staged_array &shape = tile.args.arrays[array];
-        with_unit<16>(shape.unit_bytes, [&](auto unit) {
-            typedef decltype(unit) Unit;
-            const Unit *from = (const Unit *)tile.staged(array);
-            Unit *to = (Unit *)(out + rank * shape.pitch);
-            if (shape.units == 1)
-                return each_below(room, [&](int i) { to[i] = from[places[i]]; });
-            const unsigned units =
-                (unsigned)cprim_lesser(count, room - cprim_lesser(rank, room)) * shape.units;
-            CPRIM_NO_UNROLL
-            for (unsigned at = cprim_lane(); at < units; at += CPRIM_WARP) {
-                const unsigned i = cprim_multiply_high(at, shape.reciprocal);
-                to[at] = from[at + (places[i] - i) * shape.units];
-            }
-        });
-    }
-};
-
-/* Calls use with each list of the warp's marks, the first of which has the given rank. Lists hold half of the
- * most that a warp can mark, which leaves more room for tiles. */
-template <typename Use>
-CPRIM_DEVICE void for_mark_lists(const marked_tile &tile, ranked_marks own, uint64_t rank, const Use &use)
-{
-    enum { MOST = 18 * CPRIM_WARP };
-    struct lists {
-        uint16_t of_warp[WARPS][MOST];
-    };
-    CPRIM_SHARED(storage, lists);
-    uint16_t *places = storage.of_warp[cprim_warp()];
-    CPRIM_NO_UNROLL
-    for (unsigned done = 0; done < own.total; done += MOST) {
-        const unsigned end = lesser(own.rank + cprim_count_lanes(own.marks), greater(done + MOST, own.rank));
-        CPRIM_NO_UNROLL
-        for (; own.rank < end; own.rank++, own.marks &= own.marks - 1)
-            places[own.rank - done] =
-                (uint16_t)(tile.own_first() + cprim_bit_width(own.marks & -own.marks) - 1);
-        cprim_sync_warp();
-        use(mark_list{places, lesser(own.total - done, MOST), rank + done});
-        cprim_sync_warp();
-    }
-}
-
-/* For the thread that knows how many results there are. */
-CPRIM_DEVICE void check_room(const cprim_marking_args &args, uint64_t results, uint64_t room)
-{
-    if (results > room)
-        cprim_report_fault(&args.faults, CPRIM_FAULT_OUTPUT_FULL, results);
-}
 
 #endif

@@ -9,23 +9,39 @@
 struct segment_marks {
     enum { WORDS = THREADS * CPRIM_MOST_THREAD_ITEMS / 32 + 1 };
     static_assert((int)WORDS <= THREADS);
-    path_stretch stretch;
+    cprim_stretch stretch;
     uint32_t heads[WORDS], covered[WORDS]; /* a bit for each item; the latter only where there are gaps */
 
     /* Sets where the tile lies. */
-    CPRIM_DEVICE void locate(const cprim_segment_view &view, marked_tile &tile)
+    CPRIM_DEVICE void locate(const cprim_by_key_args &args, marked_tile &tile)
     {
+        const cprim_segment_view &view = args.fold.segments;
         if (cprim_thread() < WORDS)
             heads[cprim_thread()] = covered[cprim_thread()] = 0;
+        if (args.stretches)
+            cprim_wait_for_earlier_kernel();
         if (cprim_warp() == 0) {
-            const path_stretch found = segment_path(view).stretch(tile.number, tile.args.tile_items);
+            const cprim_stretch found = args.stretches
+                                            ? args.stretches[tile.number]
+                                            : segment_path(view).stretch(tile.number, tile.args.tile_items);
             if (cprim_lane() == 0)
                 stretch = found;
+        } else if (args.stretches && tile.prefetches()) {
+            const cprim_stretch ahead = args.stretches[tile.number + tile.args.tiles_ahead];
+            const unsigned offset_bytes = view.wide ? 8 : 4;
+            if (is_sound(ahead)) {
+                tile.prefetch(ahead.begin, (unsigned)(ahead.end - ahead.begin));
+                if (view.begins)
+                    cprim_warp_prefetch((const char *)view.ends + ahead.first * offset_bytes,
+                                        (unsigned)(ahead.last - ahead.first) * offset_bytes);
+            }
         }
         cprim_sync_block();
         tile.first = stretch.begin;
-        tile.count = stretch.is_sound() ? (unsigned)(stretch.end - stretch.begin) : 0;
+        tile.count = is_sound(stretch) ? (unsigned)(stretch.end - stretch.begin) : 0;
     }
+
+    CPRIM_DEVICE void mark_head(unsigned place) { cprim_atomic_or(&heads[place / 32], 1U << place % 32); }
 
     CPRIM_DEVICE void cover(unsigned begin, unsigned end)
     {
@@ -34,42 +50,64 @@ struct segment_marks {
             cprim_atomic_or(&covered[at / 32], ~0U >> (32 - lesser(end - at, 32)) << at % 32);
     }
 
-    /* Checks and marks the segments that end in the tile, and the one after them. */
-    CPRIM_DEVICE void mark(const cprim_segment_view &view, bool has_gaps, const marked_tile &tile)
+    /* For n + 1 offsets, which are the form that may have millions of segments. */
+    template <typename Offset>
+    CPRIM_DEVICE void mark_offsets(const cprim_segment_view &view, const marked_tile &tile, uint64_t count)
     {
-        enum { IN_FLIGHT = 4 };
-        const uint64_t last = cprim_lesser(stretch.last + 1, view.count), tile_end = tile.first + tile.count;
+        enum { IN_FLIGHT = 16 / sizeof(Offset) * 2 };
+        const Offset *offsets = (const Offset *)view.begins + stretch.first + cprim_thread();
         CPRIM_NO_UNROLL
-        for (uint64_t first = stretch.first + cprim_thread(); first < last; first += IN_FLIGHT * THREADS) {
-            uint64_t begins[IN_FLIGHT], ends[IN_FLIGHT];
+        for (uint64_t done = cprim_thread(); done < count;
+             done += IN_FLIGHT * THREADS, offsets += IN_FLIGHT * THREADS) {
+            const unsigned left = (unsigned)cprim_lesser(count - done, IN_FLIGHT * THREADS);
+            Offset begins[IN_FLIGHT] = {}, ends[IN_FLIGHT] = {};
             CPRIM_UNROLL
-            for (int i = 0; i < IN_FLIGHT; i++) {
-                const uint64_t segment = cprim_lesser(first + i * THREADS, last - 1);
-                begins[i] = cprim_segment_begin(&view, segment);
-                ends[i] = cprim_segment_end(&view, segment);
+            for (unsigned i = 0; i < IN_FLIGHT; i++)
+                if (i * THREADS < left)
+                    begins[i] = offsets[i * THREADS], ends[i] = offsets[i * THREADS + 1];
+            unsigned invalid = IN_FLIGHT;
+            CPRIM_UNROLL
+            for (unsigned i = 0; i < IN_FLIGHT; i++) {
+                if (begins[i] > ends[i] || ends[i] > (Offset)view.limit)
+                    invalid = i;
+                if (begins[i] < ends[i] && begins[i] - (Offset)tile.first < tile.count)
+                    mark_head((unsigned)(begins[i] - (Offset)tile.first));
             }
-            CPRIM_UNROLL
-            for (int i = 0; i < IN_FLIGHT; i++) {
-                const uint64_t segment = first + i * THREADS, begin = begins[i], end = ends[i];
-                if (segment >= last)
-                    continue;
-                if (!cprim_segment_is_valid(&view, segment, begin, end)) {
-                    cprim_report_fault(&tile.args.faults, CPRIM_FAULT_SEGMENT, segment);
-                } else if (begin < end && begin < tile_end && end > tile.first) {
-                    const unsigned place = begin > tile.first ? (unsigned)(begin - tile.first) : 0;
-                    if (begin >= tile.first)
-                        cprim_atomic_or(&heads[place / 32], 1U << place % 32);
-                    if (has_gaps)
-                        cover(place, (unsigned)(cprim_lesser(end, tile_end) - tile.first));
-                }
+            if (invalid < IN_FLIGHT)
+                cprim_report_fault(&tile.args.faults, CPRIM_FAULT_SEGMENT,
+                                   stretch.first + done + invalid * THREADS);
+        }
+    }
+
+    /* Checks and marks the segments that end in the tile, and the one after them. */
+    CPRIM_DEVICE void mark(const cprim_by_key_args &args, const marked_tile &tile)
+    {
+        const cprim_segment_view &view = args.fold.segments;
+        const uint64_t last = cprim_greater(cprim_lesser(stretch.last + 1, view.count), stretch.first);
+        if (view.begins && !view.has_gaps)
+            return view.wide ? mark_offsets<uint64_t>(view, tile, last - stretch.first)
+                             : mark_offsets<uint32_t>(view, tile, last - stretch.first);
+        const uint64_t tile_end = tile.first + tile.count;
+        CPRIM_NO_UNROLL
+        for (uint64_t segment = stretch.first + cprim_thread(); segment < last; segment += THREADS) {
+            const uint64_t begin = cprim_segment_begin(&view, segment),
+                           end = cprim_segment_end(&view, segment);
+            if (!cprim_segment_is_valid(&view, segment, begin, end)) {
+                cprim_report_fault(&tile.args.faults, CPRIM_FAULT_SEGMENT, segment);
+            } else if (begin < end && begin < tile_end && end > tile.first) {
+                const unsigned place = begin > tile.first ? (unsigned)(begin - tile.first) : 0;
+                if (begin >= tile.first)
+                    mark_head(place);
+                if (args.has_gaps)
+                    cover(place, (unsigned)(cprim_lesser(end, tile_end) - tile.first));
             }
         }
     }
 
-    CPRIM_DEVICE uint32_t own_heads(const marked_tile &tile) const
+    static CPRIM_DEVICE uint32_t bits_of(const uint32_t *words, own_items own)
     {
-        const unsigned first = tile.own_first();
-        return cprim_funnel_shift(heads[first / 32], heads[first / 32 + 1], first % 32) & tile.own_items();
+        return cprim_funnel_shift(words[own.first / 32], words[own.first / 32 + 1], own.first % 32) &
+               own.all();
     }
 
     CPRIM_DEVICE bool covers(unsigned place) const { return covered[place / 32] >> place % 32 & 1; }

@@ -5,15 +5,14 @@
 
 #include <cprim/device/merge_path.cuh>
 
+#include "backend_cuda/kernels/compact_args.h"
 #include "backend_cuda/kernels/kernel.cuh"
 
-struct path_stretch {
-    uint64_t first, last; /* the segments that end in it */
-    uint64_t begin, end;  /* its items */
-
-    /* Only invalid offsets put either pair out of order. */
-    CPRIM_DEVICE bool is_sound() const { return first <= last && begin <= end; }
-};
+/* Only invalid offsets put either pair out of order. */
+CPRIM_DEVICE bool is_sound(const cprim_stretch &stretch)
+{
+    return stretch.first <= stretch.last && stretch.begin <= stretch.end;
+}
 
 struct segment_path {
     const cprim_segment_view &view;
@@ -28,7 +27,7 @@ struct segment_path {
     CPRIM_DEVICE uint64_t length() const { return view.count + items; }
 
     /* The whole warp makes the call: half of it finds the stretch's start, and half its end. */
-    CPRIM_DEVICE path_stretch stretch(uint64_t number, uint64_t steps) const
+    CPRIM_DEVICE cprim_stretch stretch(uint64_t number, uint64_t steps) const
     {
         constexpr int HALF = CPRIM_WARP / 2;
         const uint64_t at = cprim_lesser((number + cprim_lane() / HALF) * steps, length());

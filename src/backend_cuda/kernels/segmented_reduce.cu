@@ -32,16 +32,15 @@ CPRIM_DEVICE share find_share(const cprim_fold_args &args, loose_ends<Total> &lo
     const cprim_segment_view &view = args.segments;
     const segment_path path(view);
     const uint64_t length = cprim_divide_up(path.length(), (uint64_t)cprim_tile_count() * WARPS);
-    const path_stretch stretch = path.stretch((uint64_t)cprim_tile() * WARPS + cprim_warp(), length);
+    const cprim_stretch stretch = path.stretch((uint64_t)cprim_tile() * WARPS + cprim_warp(), length);
     const auto [first, last, begin, end] = stretch;
-    const bool is_sound = stretch.is_sound();
-    if (!CPRIM_LIKELY(is_sound))
+    if (!CPRIM_LIKELY(is_sound(stretch)))
         report_invalid(args, first, last);
     const uint64_t origin = begin / 16 * 16;
     const share mine = {first,
                         origin,
-                        is_sound ? (unsigned)(last - first) : 0,
-                        {(unsigned)(begin - origin), (unsigned)((is_sound ? end : begin) - origin)}};
+                        is_sound(stretch) ? (unsigned)(last - first) : 0,
+                        {(unsigned)(begin - origin), (unsigned)((is_sound(stretch) ? end : begin) - origin)}};
 
     if (cprim_lane() == 0) {
         loose.has_end = mine.segments > 0;
