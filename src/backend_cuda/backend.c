@@ -77,6 +77,10 @@ static const cprim_family_entry *user_entry(const cprim_call *call)
     case CPRIM_FAMILY_TRANSFORM: return call->op == CPRIM_USER_OP || only_computes ? &cprim_cuda_map : NULL;
     case CPRIM_FAMILY_ADJACENT_DIFFERENCE:
         return call->op == CPRIM_USER_OP ? &cprim_cuda_user_difference : NULL;
+    case CPRIM_FAMILY_REDUCE:
+    case CPRIM_FAMILY_SCAN:
+        return cprim_has(call, CPRIM_ROLE_OUT_INDICES) ? NULL
+                                                       : &cprim_cuda_backend.families[CPRIM_FAMILY_BY_KEY];
     default: return NULL;
     }
 }
@@ -102,9 +106,13 @@ const cprim_backend_vtable cprim_cuda_backend = {
     .families =
         {
             [CPRIM_FAMILY_REDUCE] = {cprim_cuda_reduce_need, cprim_cuda_reduce},
-            [CPRIM_FAMILY_SELECT] = {cprim_cuda_select_need, cprim_cuda_select},
-            [CPRIM_FAMILY_RUN_LENGTH] = {cprim_cuda_run_length_need, cprim_cuda_run_length},
-            [CPRIM_FAMILY_BY_KEY] = {cprim_cuda_by_key_need, cprim_cuda_by_key},
+            [CPRIM_FAMILY_SELECT] = {cprim_cuda_select_need, cprim_cuda_select,
+                                     CPRIM_DUTY(TEST) | CPRIM_DUTY(TEST_B) | CPRIM_DUTY(ORDER),
+                                     cprim_cuda_fuses_any_array},
+            [CPRIM_FAMILY_RUN_LENGTH] = {cprim_cuda_run_length_need, cprim_cuda_run_length, CPRIM_DUTY(ORDER),
+                                         cprim_cuda_fuses_any_array},
+            [CPRIM_FAMILY_BY_KEY] = {cprim_cuda_by_key_need, cprim_cuda_by_key,
+                                     CPRIM_DUTY(OP) | CPRIM_DUTY(ORDER), cprim_cuda_fuses_any_array},
             [CPRIM_FAMILY_SCAN] = {cprim_cuda_scan_need, cprim_cuda_scan},
             [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {cprim_cuda_adjacent_difference_need,
                                                   cprim_cuda_adjacent_difference},

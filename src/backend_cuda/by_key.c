@@ -1,4 +1,4 @@
-/* The launch plan of reduce by key, scan by key and segmented scan. */
+/* The launch plan of reduce by key, scan by key and segmented scan, and of any fold with users' functions. */
 #include "backend_cuda/marking.h"
 
 static size_t bytes_of(const cprim_call *call, cprim_role role)
@@ -13,12 +13,21 @@ static size_t result_bytes(const cprim_call *call)
                                                                           : 0;
 }
 
+/* Of an open_run in by_key.cu. A user's item has a flag and a count after it, each of which may be padded. */
+static size_t total_bytes(const cprim_call *call)
+{
+    const cprim_function *op = call->functions[CPRIM_DUTY_OP];
+    return op ? cprim_round_up(bytes_of(call, CPRIM_ROLE_OUT) + op->result.alignment, 4) +
+                    cprim_greater(op->result.alignment, 8)
+              : CPRIM_TOTAL_BYTES;
+}
+
 static cprim_marking_size size_of(const cprim_call *call)
 {
     return (cprim_marking_size){
         call->operands[CPRIM_ROLE_IN].count + (call->segmented ? call->segment_count : 0),
         bytes_of(call, CPRIM_ROLE_KEYS) + bytes_of(call, CPRIM_ROLE_IN) + result_bytes(call), 1,
-        CPRIM_TOTAL_BYTES};
+        total_bytes(call)};
 }
 
 static size_t stretch_bytes(const cprim_call *call, uint64_t tiles)
@@ -44,7 +53,7 @@ static cprim_fold_task task_of(const cprim_call *call)
 }
 
 /* These kernels are large, so fewer folds have their own. */
-static cprim_kernel kernel_for(const cprim_call *call)
+static cprim_kernel built_in_kernel_for(const cprim_call *call)
 {
     unsigned in = cprim_by_type(call->operands[CPRIM_ROLE_IN].type),
              out = cprim_by_type(call->operands[CPRIM_ROLE_OUT].type);
@@ -55,14 +64,35 @@ static cprim_kernel kernel_for(const cprim_call *call)
     return CPRIM_KERNEL_by_key_any_8 + out;
 }
 
+#define TEXT_OF(...) #__VA_ARGS__
+#define FOLD_NAME(family, variant, ...) TEXT_OF(__VA_ARGS__),
+
+static cprim_kernel kernel_for(cprim_context *ctx, const cprim_call *call)
+{
+    static const char *const folds[] = {CPRIM_KERNELS_by_key(FOLD_NAME)};
+    if (!call->duties)
+        return built_in_kernel_for(call);
+    const char *fold = call->op == CPRIM_USER_OP
+                           ? "user_fold<user_op>"
+                           : folds[built_in_kernel_for(call) - CPRIM_KERNEL_by_key_sum_8];
+    return cprim_cuda_user_kernel(ctx, call, "by_key", "by_key", "%s, %d, " CPRIM_FUNCTIONS_FORMAT, fold,
+                                  (int)task_of(call), CPRIM_FUNCTIONS_OF(call));
+}
+
 void cprim_cuda_by_key(cprim_context *ctx, const cprim_call *call)
 {
+    cprim_kernel kernel = kernel_for(ctx, call);
     bool has_keys = cprim_has(call, CPRIM_ROLE_KEYS);
     cprim_by_key_args args = {.task = (uint8_t)task_of(call),
                               .with_total = call->with_total,
                               .out_keys = call->operands[CPRIM_ROLE_OUT_KEYS].data,
                               .room = cprim_cuda_room(call, CPRIM_ROLE(OUT) | CPRIM_ROLE(OUT_KEYS))};
-    cprim_cuda_describe_fold(ctx, call, &args.fold);
+    if (call->op == CPRIM_USER_OP) {
+        args.fold.out = call->operands[CPRIM_ROLE_OUT].data;
+        args.has_initial = cprim_has(call, CPRIM_ROLE_INITIAL) && !call->initial_is_identity;
+    } else {
+        cprim_cuda_describe_fold(ctx, call, &args.fold);
+    }
     args.fold.exclusive = call->exclusive;
     cprim_marking_size size = size_of(call);
     cprim_marking_plan plan =
@@ -85,5 +115,5 @@ void cprim_cuda_by_key(cprim_context *ctx, const cprim_call *call)
         cprim_cuda_launch(ctx, CPRIM_KERNEL_find_stretches_of_segments,
                           cprim_divide_up(plan.tiles, CPRIM_THREADS / 32), 0, &args);
     }
-    cprim_cuda_launch_marking(ctx, &plan, kernel_for(call), args.stretches);
+    cprim_cuda_launch_marking(ctx, &plan, kernel, sizeof args, args.stretches);
 }

@@ -1,5 +1,9 @@
 #include "backend_cuda/marking.h"
 
+#include <string.h>
+
+#include "backend_cuda/program.h"
+
 /* The largest share of a tile, up to this many items, that a thread can take in equal, odd rounds. */
 static uint64_t whole_rounds(uint64_t thread_items)
 {
@@ -73,22 +77,48 @@ void cprim_cuda_stage(cprim_marking_plan *plan, unsigned array, cprim_role role,
     size_t pitch = cprim_size_of(input->type);
     cprim_item_shape shape = cprim_cuda_item_shape(bytes, (uintptr_t)input->data | outputs | pitch);
     plan->args->arrays[array] =
-        (cprim_staged_array){input->count ? (const char *)input->data + start : NULL,
+        (cprim_staged_array){input->count && input->data ? (const char *)input->data + start : NULL,
                              pitch,
                              (uint32_t)bytes,
                              cprim_cuda_reserve_tile(plan, bytes),
                              shape.unit_bytes,
                              (uint32_t)shape.units,
                              (uint32_t)cprim_divide_up((uint64_t)1 << 32, shape.units)};
+    if (plan->call->computed & CPRIM_BIT(role))
+        plan->args->computed_array = array;
     plan->args->array_count = (uint32_t)cprim_greater(plan->args->array_count, array + 1);
 }
 
+typedef union cprim_marking_launch {
+    cprim_select_args select;
+    cprim_run_length_args run_length;
+    cprim_by_key_args by_key;
+} cprim_marking_launch;
+
 void cprim_cuda_launch_marking(cprim_context *ctx, const cprim_marking_plan *plan, cprim_kernel kernel,
-                               bool is_chained)
+                               size_t args_bytes, bool is_chained)
 {
     cprim_launch_shape shape = {cprim_cuda_blocks_for(ctx, &plan->args->length, plan->tiles), CPRIM_THREADS,
                                 plan->shared_bytes, is_chained};
-    cprim_cuda_launch_shaped(ctx, kernel, shape, plan->args);
+    _Alignas(cprim_marking_extras) char extended[sizeof(cprim_marking_launch) + sizeof(cprim_marking_extras)];
+    if (plan->call->duties) {
+        cprim_marking_extras extras = {cprim_cuda_computation(plan->call),
+                                       cprim_cuda_user_input(plan->call, CPRIM_ROLE_INITIAL)};
+        memcpy(mempcpy(extended, plan->args, args_bytes), &extras, sizeof extras);
+    }
+    cprim_cuda_launch_shaped(ctx, kernel, shape, plan->call->duties ? (void *)extended : plan->args);
+}
+
+const char *cprim_cuda_name_of(const cprim_call *call, cprim_duty duty)
+{
+    return call->duties & CPRIM_BIT(duty) ? cprim_duty_names[duty] : "void";
+}
+
+cprim_roles cprim_cuda_fuses_any_array(const cprim_call *call)
+{
+    (void)call;
+    return CPRIM_ROLE(IN) | CPRIM_ROLE(VALUES) | CPRIM_ROLE(KEYS) | CPRIM_ROLE(CONDITION) |
+           CPRIM_ROLE(CONDITION_B);
 }
 
 uint64_t cprim_cuda_room(const cprim_call *call, cprim_roles outputs)

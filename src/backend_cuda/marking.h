@@ -36,9 +36,16 @@ uint32_t cprim_cuda_reserve_tile(cprim_marking_plan *plan, size_t item_bytes);
 void cprim_cuda_stage(cprim_marking_plan *plan, unsigned array, cprim_role role, size_t start, size_t bytes,
                       uintptr_t outputs);
 
-/* Launches a kernel whose arguments begin with the plan's. */
+/* Launches a kernel whose arguments begin with the plan's, and have that many bytes. */
 void cprim_cuda_launch_marking(cprim_context *ctx, const cprim_marking_plan *plan, cprim_kernel kernel,
-                               bool is_chained);
+                               size_t args_bytes, bool is_chained);
+
+/* The template argument that names a call's functions. */
+#define CPRIM_FUNCTIONS_FORMAT "functions<%s, %s, %s, %s>"
+#define CPRIM_FUNCTIONS_OF(call)                                                                             \
+    cprim_cuda_name_of(call, CPRIM_DUTY_TEST), cprim_cuda_name_of(call, CPRIM_DUTY_TEST_B),                  \
+        cprim_cuda_name_of(call, CPRIM_DUTY_ORDER), cprim_cuda_name_of(call, CPRIM_DUTY_INPUT)
+const char *cprim_cuda_name_of(const cprim_call *call, cprim_duty duty);
 
 /* How many results all of these outputs can hold. */
 uint64_t cprim_cuda_room(const cprim_call *call, cprim_roles outputs);

@@ -139,6 +139,9 @@ static inline cprim_item_shape cprim_cuda_item_shape(size_t item_bytes, uintptr_
 /* The arguments that reduce and scan share, and the kernel's place in CPRIM_REDUCTIONS. */
 unsigned cprim_cuda_describe_fold(cprim_context *ctx, const cprim_call *call, cprim_fold_args *args);
 
+/* For the families whose inputs all wait in shared memory, where a computed one can be put instead. */
+cprim_roles cprim_cuda_fuses_any_array(const cprim_call *call);
+
 size_t cprim_cuda_reduce_need(const cprim_call *call);
 size_t cprim_cuda_select_need(const cprim_call *call);
 size_t cprim_cuda_run_length_need(const cprim_call *call);

@@ -12,8 +12,21 @@ size_t cprim_cuda_run_length_need(const cprim_call *call)
     return cprim_scratch_piece(cprim_cuda_marking_board_bytes(size_of(call)));
 }
 
+static cprim_kernel kernel_for(cprim_context *ctx, const cprim_call *call)
+{
+    if (call->duties & CPRIM_DUTY(ORDER))
+        return cprim_cuda_user_kernel(ctx, call, "run_length", "run_length",
+                                      "user_order::First, " CPRIM_FUNCTIONS_FORMAT, CPRIM_FUNCTIONS_OF(call));
+    if (call->duties)
+        return cprim_cuda_user_kernel(ctx, call, "run_length", "run_length",
+                                      "uint%zu_t, " CPRIM_FUNCTIONS_FORMAT, 8 * cprim_key_bytes(call),
+                                      CPRIM_FUNCTIONS_OF(call));
+    return CPRIM_KERNEL_run_length_key_8 + cprim_by_width(cprim_key_bytes(call));
+}
+
 void cprim_cuda_run_length(cprim_context *ctx, const cprim_call *call)
 {
+    cprim_kernel kernel = kernel_for(ctx, call);
     const cprim_operand *offsets = &call->operands[CPRIM_ROLE_OUT_INDICES];
     size_t bytes = cprim_key_bytes(call);
     cprim_run_length_args args = {
@@ -28,5 +41,5 @@ void cprim_cuda_run_length(cprim_context *ctx, const cprim_call *call)
     cprim_cuda_stage(&plan, 0, CPRIM_ROLE_IN, 0, bytes, 0);
     args.marking.board =
         cprim_cuda_take_board(ctx, plan.tiles, cprim_cuda_marking_board_bytes(size_of(call)));
-    cprim_cuda_launch_marking(ctx, &plan, CPRIM_KERNEL_run_length_key_8 + cprim_by_width(bytes), false);
+    cprim_cuda_launch_marking(ctx, &plan, kernel, sizeof args, false);
 }

@@ -8,7 +8,9 @@ static const cprim_role part_roles[] = {CPRIM_ROLE_OUT, CPRIM_ROLE_OUT_B, CPRIM_
 
 static unsigned test_count(const cprim_call *call)
 {
-    return cprim_has(call, CPRIM_ROLE_CONDITION) + cprim_has(call, CPRIM_ROLE_CONDITION_B);
+    return call->primitive == CPRIM_CALL_partition3
+               ? 2
+               : cprim_has(call, CPRIM_ROLE_CONDITION) || call->duties & CPRIM_DUTY(TEST);
 }
 
 static bool is_partition(const cprim_call *call)
@@ -102,14 +104,26 @@ static void plan_moves(const cprim_call *call, cprim_marking_plan *plan, cprim_s
     cprim_cuda_stage(plan, 1, CPRIM_ROLE_VALUES, start, bytes, (uintptr_t)args->outs[1]);
 }
 
-static cprim_kernel kernel_for(const cprim_call *call)
+static bool is_comparison(unsigned test)
 {
-    return (test_count(call) == 2 ? CPRIM_KERNEL_select_two_tests_8 : CPRIM_KERNEL_select_one_test_8) +
-           (compares_items(call) ? cprim_by_width(cprim_key_bytes(call)) : 0);
+    return test != CPRIM_FLAGGED && test != CPRIM_SATISFYING;
+}
+
+static cprim_kernel kernel_for(cprim_context *ctx, const cprim_call *call)
+{
+    bool reads_numbers = is_comparison(call->tests[0]) || is_comparison(call->tests[1]) ||
+                         (test_count(call) == 0 && !(call->duties & CPRIM_DUTY(ORDER)));
+    size_t bytes = reads_numbers ? cprim_key_bytes(call) : 1;
+    bool has_two = test_count(call) == 2;
+    if (call->duties)
+        return cprim_cuda_user_kernel(ctx, call, "select", "select", "uint%zu_t, %d, " CPRIM_FUNCTIONS_FORMAT,
+                                      8 * bytes, 1 + has_two, CPRIM_FUNCTIONS_OF(call));
+    return (has_two ? CPRIM_KERNEL_select_two_tests_8 : CPRIM_KERNEL_select_one_test_8) +
+           cprim_by_width(bytes);
 }
 
 /* Where the rest begins is known only once every item has been tested. */
-static void count_parts(cprim_context *ctx, const cprim_call *call, cprim_board board)
+static void count_parts(cprim_context *ctx, const cprim_call *call, cprim_kernel kernel, cprim_board board)
 {
     cprim_select_args args;
     cprim_marking_plan plan = plan_tests(ctx, call, &args, false);
@@ -118,11 +132,12 @@ static void count_parts(cprim_context *ctx, const cprim_call *call, cprim_board 
     if (board.words)
         args.marking.board =
             (cprim_board){board.words + board_bytes(call) / 2 / sizeof *board.words, board.tag};
-    cprim_cuda_launch_marking(ctx, &plan, kernel_for(call), false);
+    cprim_cuda_launch_marking(ctx, &plan, kernel, sizeof args, false);
 }
 
 void cprim_cuda_select(cprim_context *ctx, const cprim_call *call)
 {
+    cprim_kernel kernel = kernel_for(ctx, call);
     bool moves = cprim_has(call, CPRIM_ROLE_OUT);
     cprim_board board = {0};
     for (size_t start = 0; start < (moves ? payload_bytes(call) : 1) && cprim_is_ok(ctx);
@@ -135,8 +150,8 @@ void cprim_cuda_select(cprim_context *ctx, const cprim_call *call)
         else
             cprim_cuda_clear_board(ctx, board, board_bytes(call));
         if (start == 0 && args.is_joint)
-            count_parts(ctx, call, board);
+            count_parts(ctx, call, kernel, board);
         args.marking.board = board;
-        cprim_cuda_launch_marking(ctx, &plan, kernel_for(call), start == 0 && args.is_joint);
+        cprim_cuda_launch_marking(ctx, &plan, kernel, sizeof args, start == 0 && args.is_joint);
     }
 }

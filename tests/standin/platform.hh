@@ -163,8 +163,10 @@ inline void cprim_store_words(void *to, const uint32_t *words)
 }
 
 template <int BYTES>
-inline void cprim_copy_async(void *shared, const void *global)
+inline void cprim_copy_async(void *shared, const void *global, bool is_wanted = true)
 {
+    if (!is_wanted)
+        return;
     standin::start_copy(standin_aligned(shared, BYTES), standin_aligned(global, BYTES), BYTES);
 }
 

@@ -131,10 +131,17 @@ CPRIM_DEVICE char *cprim_block_load_async(char *shared, const void *global, unsi
     char *to = shared + offset;
     const unsigned head = -offset % 16U < bytes ? -offset % 16U : bytes;
     const unsigned tail = head + (bytes - head) / 16 * 16;
+    constexpr int STEP = 16 * THREADS;
+    static_assert(STEP >= CPRIM_LINE_BYTES);
+    int at = 16 * (int)cprim_thread() - offset;
+    at += at < 0 ? STEP : 0;
     CPRIM_NO_UNROLL
-    for (int at = 16 * (int)cprim_thread() - offset; at + 16 <= (int)bytes; at += 16 * THREADS)
-        if (at >= 0)
-            cprim_copy_async<16>(to + at, from + at);
+    for (; at + 16 <= (int)bytes; at += 4 * STEP) {
+        cprim_copy_async<16>(to + at, from + at);
+        CPRIM_UNROLL
+        for (int i = 1; i < 4; i++)
+            cprim_copy_async<16>(to + at + i * STEP, from + at + i * STEP, at + i * STEP + 16 <= (int)bytes);
+    }
 
     unsigned edge = cprim_thread() < head ? cprim_thread() : tail + cprim_thread() - head;
     if (edge < bytes) {

@@ -244,20 +244,26 @@ CPRIM_DEVICE void cprim_store_words(void *to, const uint32_t *words)
 #undef CPRIM_STORE
 }
 
-/** Starts to copy 4 or 16 aligned bytes from global to shared memory. */
+/** Starts to copy 4 or 16 aligned bytes from global to shared memory. is_wanted costs less than a branch. */
 template <int BYTES>
-CPRIM_DEVICE void cprim_copy_async(void *shared, const void *global)
+CPRIM_DEVICE void cprim_copy_async(void *shared, const void *global, bool is_wanted = true)
 {
 #if __CUDA_ARCH__ >= 800
     unsigned to = (unsigned)__cvta_generic_to_shared(shared);
+#define CPRIM_COPY(level, bytes)                                                                             \
+    asm volatile("{ .reg .pred wanted; setp.ne.u32 wanted, %2, 0;\n"                                         \
+                 "@wanted cp.async." level ".shared.global [%0], [%1], " bytes "; }" ::"r"(to),              \
+                 "l"(global), "r"((unsigned)is_wanted)                                                       \
+                 : "memory")
     if constexpr (BYTES == 16)
-        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(global) : "memory");
+        CPRIM_COPY("cg", "16");
     else
-        asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(global) : "memory");
+        CPRIM_COPY("ca", "4");
+#undef CPRIM_COPY
 #else
-    if constexpr (BYTES == 16)
+    if (is_wanted && BYTES == 16)
         *(uint4 *)shared = *(const uint4 *)global;
-    else
+    else if (is_wanted)
         *(unsigned *)shared = *(const unsigned *)global;
 #endif
 }

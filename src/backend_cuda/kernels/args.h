@@ -24,11 +24,6 @@ typedef struct cprim_input_arg {
     uint64_t bits;
 } cprim_input_arg;
 
-/* The arguments of a computed input: each array's address, or a value. */
-typedef struct cprim_computed_arg {
-    cprim_input_arg arguments[6];
-} cprim_computed_arg;
-
 /* Reduce, segmented reduce and scan. */
 typedef struct cprim_fold_args {
     const void *in;

@@ -41,8 +41,8 @@ struct user_fold {
     };
     Total start;
 
-    CPRIM_DEVICE explicit user_fold(const cprim_by_key_args &of)
-        : start{Op::value(of.fold.initial), of.has_initial}
+    template <typename Args>
+    CPRIM_DEVICE explicit user_fold(const Args &of) : start{scalar_of<Out>(of.extras.initial), of.has_initial}
     {
     }
 
@@ -141,7 +141,7 @@ CPRIM_DEVICE void store_segments(const cprim_by_key_args &args, const marked_til
 enum { ANY_BUILT_IN_TASK = -1 };
 
 template <typename Fold, int TASK = ANY_BUILT_IN_TASK, typename Users = functions<>>
-CPRIM_DEVICE void by_key(const cprim_by_key_args &args)
+CPRIM_DEVICE void by_key(const with_extras<cprim_by_key_args> &args)
 {
     typedef typename Fold::Total Total;
     typedef typename Fold::Out Out;
@@ -160,7 +160,7 @@ CPRIM_DEVICE void by_key(const cprim_by_key_args &args)
             segments.mark(args, tile);
         else
             tile.prefetch_ahead();
-        tile.compute<typename Users::Input>();
+        tile.compute<typename Users::Input>(args);
         const Fold fold(args);
         const Total initial = fold.initial();
         cprim_block_wait_for_loads();
@@ -230,5 +230,12 @@ CPRIM_DEVICE void by_key(const cprim_by_key_args &args)
     });
 }
 
-#define INSTANCE(...) CPRIM_INSTANCE(cprim_by_key_args, RESIDENT, __VA_ARGS__)
+/* A user's large items need every register that a thread can have. */
+template <typename Fold, int = 0, typename = void>
+constexpr int resident_for = sizeof(typename Fold::Out) <= 8    ? 4
+                             : sizeof(typename Fold::Out) <= 32 ? 2
+                                                                : 1;
+
+#define INSTANCE(family, variant, ...)                                                                       \
+    CPRIM_INSTANCE(with_extras<cprim_by_key_args>, (resident_for<__VA_ARGS__>), family, variant, __VA_ARGS__)
 CPRIM_KERNELS_by_key(INSTANCE)

@@ -76,54 +76,90 @@ struct mark_list {
     }
 };
 
+/* Each thread lists its own marks, in a step for each. */
+CPRIM_DEVICE unsigned list_few_marks(uint16_t *places, unsigned first_place, uint32_t marks)
+{
+    const unsigned through = cprim_warp_inclusive_scan(cprim_count_lanes(marks), plus());
+    CPRIM_NO_UNROLL
+    for (uint16_t *to = places + through; marks;) {
+        const unsigned bit = cprim_bit_width(marks) - 1;
+        *--to = (uint16_t)(first_place + bit);
+        marks ^= 1U << bit;
+    }
+    return cprim_shuffle(through, CPRIM_WARP - 1);
+}
+
+/* Many marks take a cheaper step for each item instead. Each half of the lanes is listed in turn, by two
+ * lanes to a word, so that a list needs room for only half of a round. */
+struct halved_marks {
+    enum { HALF = CPRIM_WARP / 2 };
+    unsigned items, low_bits, skipped;
+    uint32_t bits, ranks, totals; /* each has 16 bits for either half */
+
+    CPRIM_DEVICE halved_marks(uint32_t marks, unsigned thread_items)
+        : items(thread_items), low_bits((items + 1) / 2), skipped(cprim_lane() % 2 * low_bits)
+    {
+        auto taken = [&](unsigned half) {
+            return cprim_shuffle(marks, half * HALF + cprim_lane() / 2) >> skipped & ((1U << low_bits) - 1);
+        };
+        const uint32_t first = taken(0), second = taken(1);
+        const uint32_t counts = cprim_count_lanes(first) | cprim_count_lanes(second) << 16;
+        const uint32_t through = cprim_warp_inclusive_scan(counts, plus());
+        bits = first | second << 16;
+        ranks = through - counts;
+        totals = cprim_shuffle(through, CPRIM_WARP - 1);
+    }
+
+    CPRIM_DEVICE unsigned list(uint16_t *places, unsigned warp_first, unsigned half) const
+    {
+        const unsigned place = warp_first + (half * HALF + cprim_lane() / 2) * items + skipped,
+                       own = bits >> 16 * half;
+        uint16_t *to = places + (uint16_t)(ranks >> 16 * half);
+        CPRIM_UNROLL
+        for (unsigned bit = 0; bit < 16; bit++) {
+            if (bit % 4 == 0 && bit > 0 && bit >= low_bits)
+                break;
+            if (own >> bit & 1)
+                *to++ = (uint16_t)(place + bit);
+        }
+        return (uint16_t)(totals >> 16 * half);
+    }
+};
+
 /* Calls use with one or two lists of the warp's marks in a round, the first of which has the given rank, and
- * returns their number. A list has room for the items of half the lanes, which leaves more for tiles. So each
- * half is listed in turn, by two lanes to a word. */
+ * returns their number. */
 template <typename Use>
 CPRIM_DEVICE unsigned for_mark_lists(const marked_tile &tile, unsigned round, uint32_t marks, uint64_t rank,
                                      const Use &use)
 {
-    enum { HALF = CPRIM_WARP / 2, MOST = 18 * CPRIM_WARP };
+    enum { ROOM = 18 * CPRIM_WARP };
     struct lists {
-        uint16_t of_warp[WARPS][MOST];
+        uint16_t of_warp[WARPS][ROOM];
     };
     CPRIM_SHARED(storage, lists);
-    if (!cprim_ballot(marks))
-        return 0;
     uint16_t *places = storage.of_warp[cprim_warp()];
-    const unsigned items = tile.args.thread_items, low_bits = (items + 1) / 2;
-    const unsigned skipped = cprim_lane() % 2 * low_bits, mask = (1U << low_bits) - 1;
-    const uint32_t halves[2] = {cprim_shuffle(marks, cprim_lane() / 2) >> skipped & mask,
-                                cprim_shuffle(marks, HALF + cprim_lane() / 2) >> skipped & mask};
-    const unsigned counts = cprim_count_lanes(halves[0]) | cprim_count_lanes(halves[1]) << 16;
-    const unsigned through = cprim_warp_inclusive_scan(counts, [](unsigned a, unsigned b) { return a + b; });
-    const unsigned totals = cprim_shuffle(through, CPRIM_WARP - 1), in_first = totals % (1 << 16),
-                   total = in_first + (totals >> 16);
-
-    auto list = [&](unsigned half, unsigned start) {
-        const uint32_t bits = half ? halves[1] : halves[0];
-        const unsigned place = tile.warp_first(round) + (half * HALF + cprim_lane() / 2) * items + skipped;
-        uint16_t *to = places + start + (uint16_t)((through - counts) >> 16 * half);
-        CPRIM_UNROLL
-        for (unsigned bit = 0; bit < 16; bit++) {
-            if (bit % 4 == 0 && bit >= low_bits)
-                break;
-            if (bits >> bit & 1)
-                *to++ = (uint16_t)(place + bit);
-        }
-    };
-    const bool fits = total <= MOST;
+    const unsigned items = tile.args.thread_items, first = tile.warp_first(round);
+    const unsigned most = cprim_warp_max(cprim_count_lanes(marks));
+    unsigned done = 0;
     CPRIM_NO_UNROLL
-    for (unsigned half = 0; half < 2; half++) {
-        list(half, half && fits ? in_first : 0);
-        if (half == 0 && fits)
-            continue;
-        const unsigned done = half && !fits ? in_first : 0;
+    for (unsigned half = most ? 0 : 2; half < 2;) {
+        unsigned count = 0;
+        if (most <= 4 + items / 4) {
+            count = list_few_marks(places, first + cprim_lane() * items, marks);
+            half = 2;
+        } else {
+            const halved_marks halves(marks, items);
+            CPRIM_NO_UNROLL
+            do
+                count += halves.list(places + count, first, half++);
+            while (half == 1 && count + (halves.totals >> 16) <= ROOM);
+        }
         cprim_sync_warp();
-        use(mark_list{places, (half ? total : in_first) - done, rank + done});
+        use(mark_list{places, count, rank + done});
         cprim_sync_warp();
+        done += count;
     }
-    return total;
+    return done;
 }
 
 /* For the thread that knows how many results there are. A list that does not fit is not stored. */

@@ -14,9 +14,12 @@
 #include "backend_cuda/kernels/compact_args.h"
 #include "backend_cuda/kernels/kernel.cuh"
 
-#ifndef RESIDENT
-#define RESIDENT 4
+template <typename Args>
+struct with_extras : Args {
+#ifdef CPRIM_KERNELS_USER_CUH
+    cprim_marking_extras extras;
 #endif
+};
 
 /* The users' functions that a kernel is compiled with. */
 template <typename FirstTest = void, typename SecondTest = void, typename Equality = void,
@@ -32,6 +35,14 @@ template <typename Function>
 constexpr bool is_given = true;
 template <>
 inline constexpr bool is_given<void> = false;
+
+struct plus {
+    template <typename T>
+    CPRIM_DEVICE T operator()(T a, T b) const
+    {
+        return a + b;
+    }
+};
 
 /* A thread's consecutive items in one round, by their places in the tile. */
 struct own_items {
@@ -113,15 +124,15 @@ struct marked_tile {
     }
 
     /* Fills the computed array's tile. Threads take turns, so that what the function reads is coalesced. */
-    template <typename Input>
-    CPRIM_DEVICE void compute() const
+    template <typename Input, typename Args>
+    CPRIM_DEVICE void compute(const Args &all) const
     {
         if constexpr (is_given<Input>) {
             typedef typename Input::Result Item;
             constexpr int IN_FLIGHT = sizeof(Item) <= 8 ? 8 : sizeof(Item) <= 32 ? 2 : 1;
             if (args.computed_array == CPRIM_STAGED_ARRAYS)
                 return;
-            const Input input(args.computed);
+            const Input input(all.extras.computation);
             const bool has_neighbours = args.computed_array == 0 && args.finds_runs;
             const int end = (int)count + (has_neighbours && after > 0);
             Item *tile = (Item *)staged(args.computed_array);
@@ -193,12 +204,12 @@ CPRIM_DEVICE uint32_t mark_each(unsigned count, Test is_marked)
 }
 
 /* Calls use with the map from an item's bits to its order key. */
-template <typename Bits, typename Use>
+template <typename Bits, bool ONLY_EQUATES = false, typename Use>
 CPRIM_DEVICE uint32_t with_keys(const cprim_order &order, const Use &use)
 {
     if (orders_floats<Bits>(order))
         return use([&](Bits bits) { return key_of<true>(order, bits); });
-    return use([&](Bits bits) { return key_of<false>(order, bits); });
+    return use([&](Bits bits) { return ONLY_EQUATES ? bits : key_of<false>(order, bits); });
 }
 
 /* Marks the items that begin a run. */
@@ -215,7 +226,7 @@ CPRIM_DEVICE uint32_t mark_heads(const marked_tile &tile, own_items own)
                           }) << is_first;
     } else {
         const Bits *items = (const Bits *)tile.staged(0) + own.first;
-        return is_first | with_keys<Bits>(tile.args.order, [&](auto key) {
+        return is_first | with_keys<Bits, true>(tile.args.order, [&](auto key) {
                    return mark_each(own.count, [&, previous = key(items[-1])](unsigned i) mutable {
                        const auto before = previous;
                        previous = key(items[i]);

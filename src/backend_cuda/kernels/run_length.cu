@@ -56,13 +56,13 @@ CPRIM_DEVICE void store_repeats(const cprim_run_length_args &args, const marked_
 }
 
 template <typename Item, typename Users = functions<>>
-CPRIM_DEVICE void run_length(const cprim_run_length_args &args)
+CPRIM_DEVICE void run_length(const with_extras<cprim_run_length_args> &args)
 {
     const cprim_marking_args &marking = args.marking;
     for_marked_tiles(marking, [&](const marked_tile &tile) {
         tile.start_loading();
         tile.prefetch_ahead();
-        tile.compute<typename Users::Input>();
+        tile.compute<typename Users::Input>(args);
         cprim_block_wait_for_loads();
 
         mark_stack<CPRIM_MOST_ROUNDS> marks;
@@ -104,5 +104,5 @@ CPRIM_DEVICE void run_length(const cprim_run_length_args &args)
     });
 }
 
-#define INSTANCE(...) CPRIM_INSTANCE(cprim_run_length_args, RESIDENT, __VA_ARGS__)
+#define INSTANCE(...) CPRIM_INSTANCE(with_extras<cprim_run_length_args>, 4, __VA_ARGS__)
 CPRIM_KERNELS_run_length(INSTANCE)

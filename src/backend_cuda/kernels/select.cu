@@ -65,7 +65,7 @@ CPRIM_DEVICE void move_part(const cprim_select_args &args, const marked_tile &ti
 }
 
 template <typename Bits, int TESTS, typename Users = functions<>>
-CPRIM_DEVICE void select(const cprim_select_args &args)
+CPRIM_DEVICE void select(const with_extras<cprim_select_args> &args)
 {
     const cprim_marking_args &marking = args.marking;
     if (!args.is_joint)
@@ -73,7 +73,7 @@ CPRIM_DEVICE void select(const cprim_select_args &args)
     for_marked_tiles(marking, [&](const marked_tile &tile) {
         tile.start_loading();
         tile.prefetch_ahead();
-        tile.compute<typename Users::Input>();
+        tile.compute<typename Users::Input>(args);
         const Bits values[2] = {scalar_of<Bits>(args.values[0]),
                                 TESTS > 1 ? scalar_of<Bits>(args.values[1]) : Bits()};
         cprim_block_wait_for_loads();
@@ -99,8 +99,8 @@ CPRIM_DEVICE void select(const cprim_select_args &args)
         tally<TESTS> in_warp = {};
         in_warp.add(0, passed % (1 << 16));
         in_warp.add(1, passed >> 16);
-        tally<TESTS> before = tile.before_warp(
-            in_warp, tally<TESTS>(), [](auto a, auto b) { return a + b; }, args.parts > 0 || tile.is_last());
+        tally<TESTS> before =
+            tile.before_warp(in_warp, tally<TESTS>(), plus(), args.parts > 0 || tile.is_last());
 
         if (args.is_joint) {
             cprim_wait_for_earlier_kernel();
@@ -134,5 +134,5 @@ CPRIM_DEVICE void select(const cprim_select_args &args)
     });
 }
 
-#define INSTANCE(...) CPRIM_INSTANCE(cprim_select_args, RESIDENT, __VA_ARGS__)
+#define INSTANCE(...) CPRIM_INSTANCE(with_extras<cprim_select_args>, 4, __VA_ARGS__)
 CPRIM_KERNELS_select(INSTANCE)
