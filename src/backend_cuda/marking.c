@@ -12,29 +12,32 @@ static uint64_t whole_rounds(uint64_t thread_items)
     return cprim_greater(rounds * in_round, (rounds - 1) * CPRIM_MOST_THREAD_ITEMS);
 }
 
-static uint64_t largest_tile(cprim_marking_size size)
+static uint64_t largest_tile(cprim_marking_size size, uint64_t tile_bytes)
 {
-    uint64_t fitting = cprim_greater(cprim_cuda_tuning.marking.tile_bytes / size.item_bytes, 1);
+    uint64_t fitting = cprim_greater(tile_bytes / size.item_bytes, 1);
     if (fitting < CPRIM_THREADS)
         return fitting;
     return CPRIM_THREADS * whole_rounds(cprim_lesser(fitting / CPRIM_THREADS,
                                                      (uint64_t)size.most_rounds * CPRIM_MOST_THREAD_ITEMS));
 }
 
-static uint64_t tile_items(cprim_marking_size size)
+static uint64_t tile_items(const cprim_context *ctx, cprim_marking_size size)
 {
     const cprim_marking_tuning *tuning = &cprim_cuda_tuning.marking;
+    bool is_roomy = (uint64_t)cprim_cuda_of(ctx)->shared_bytes > 3 * tuning->roomy_tile_bytes;
     uint64_t tiles = size.items <= tuning->one_tile_items ? 1 : tuning->tiles;
     uint64_t thread_items =
         cprim_greater(cprim_divide_up(size.items, tiles * CPRIM_THREADS), tuning->fewest_thread_items);
     uint64_t rounds = cprim_divide_up(thread_items, CPRIM_MOST_THREAD_ITEMS);
     return cprim_lesser(CPRIM_THREADS * rounds * (cprim_divide_up(thread_items, rounds) | 1),
-                        largest_tile(size));
+                        largest_tile(size, is_roomy ? tuning->roomy_tile_bytes : tuning->tile_bytes));
 }
 
 uint64_t cprim_cuda_most_marked_tiles(cprim_marking_size size)
 {
-    return cprim_greater(cprim_divide_up(size.items, largest_tile(size)), cprim_cuda_tuning.marking.tiles);
+    return cprim_greater(
+        cprim_divide_up(size.items, largest_tile(size, cprim_cuda_tuning.marking.tile_bytes)),
+        cprim_cuda_tuning.marking.tiles);
 }
 
 size_t cprim_cuda_marking_board_bytes(cprim_marking_size size)
@@ -46,7 +49,7 @@ cprim_marking_plan cprim_cuda_plan_marking(cprim_context *ctx, const cprim_call 
                                            cprim_marking_args *args, cprim_role keys, cprim_marking_size size)
 {
     cprim_type type = call->operands[keys].type;
-    uint32_t items = (uint32_t)tile_items(size),
+    uint32_t items = (uint32_t)tile_items(ctx, size),
              thread_items = (uint32_t)cprim_divide_up(items, CPRIM_THREADS);
     uint32_t rounds = (uint32_t)cprim_divide_up(thread_items, CPRIM_MOST_THREAD_ITEMS);
     *args = (cprim_marking_args){

@@ -3,11 +3,12 @@
 #define KB UINT64_C(1024)
 
 const cprim_tuning cprim_cuda_tuning = {
-    .marking = {.tile_bytes = 42 * KB,
+    .marking = {.roomy_tile_bytes = 62 * KB,
+                .tile_bytes = 34 * KB,
                 .tiles = 264,
                 .fewest_thread_items = 3,
                 .one_tile_items = 2048,
-                .prefetch_bytes = 8192 * KB,
+                .prefetch_bytes = 6144 * KB,
                 .split_launch_tiles = 1024},
     .sort = {.tile = {2048, 8192, 264}, .job = {1088, 8704, 264}, .chunks = 528, .free_buckets = 1024},
     .reduce = {16 * KB, 128 * KB, 1024},

@@ -1,5 +1,5 @@
-/* How work is cut into tiles, apart from the logic that does it. The figures are the same on every GPU, so
- * floats round alike on all of them. They were chosen on an H100, and fit 64 KB of shared memory. */
+/* How work is cut into tiles, apart from the logic that does it. The figures were chosen on an H100. All but
+ * the roomy ones fit 64 KB of shared memory. */
 #ifndef CPRIM_CUDA_TUNING_H
 #define CPRIM_CUDA_TUNING_H
 
@@ -12,7 +12,8 @@ typedef struct cprim_sort_tuning {
 } cprim_sort_tuning;
 
 typedef struct cprim_marking_tuning {
-    uint64_t tile_bytes, tiles, fewest_thread_items;
+    uint64_t roomy_tile_bytes, tile_bytes; /* the former where three such blocks fit a multiprocessor */
+    uint64_t tiles, fewest_thread_items;
     uint64_t prefetch_bytes;     /* how far ahead of the tile being loaded */
     uint64_t split_launch_tiles; /* from here on, tiles of segments are found in a launch of their own */
     uint64_t one_tile_items;     /* up to here, a look-back costs more than it saves */

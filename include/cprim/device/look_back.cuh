@@ -109,6 +109,14 @@ CPRIM_DEVICE void cprim_for_tiles_in_order(const cprim_board &board, unsigned ti
     }
 }
 
+/** The total of the first count lanes, each of which has that of a tile or a group. With none it is not used.
+ * Every tile waits for this, so an operator that knows a short cut should overload it. */
+template <typename Op, typename T>
+CPRIM_DEVICE T cprim_total_of_lanes(const Op &op, T value, unsigned count)
+{
+    return cprim_warp_reduce(value, op, count);
+}
+
 /** initial op the totals of all lower tiles. One whole warp makes the call for every tile, with the same
  * total in each lane. A single tile needs no board. If the result is not wanted, most tiles need not wait.
  *
@@ -149,7 +157,7 @@ CPRIM_DEVICE T cprim_look_back(const cprim_board &board, unsigned tile, unsigned
 
     while (cprim_ballot(!own_group.is_posted()))
         poll_all();
-    const T in_group = cprim_warp_reduce(own_group.value(), op, tiles_before);
+    const T in_group = cprim_total_of_lanes(op, own_group.value(), tiles_before);
     if (ends_group && lane == 0)
         cprim_slot<T>(board, group_slots + group).post(op(in_group, total));
 
@@ -157,9 +165,9 @@ CPRIM_DEVICE T cprim_look_back(const cprim_board &board, unsigned tile, unsigned
         poll_all();
     T prefix = span > 0 ? span_prefix.value() : initial;
     if (groups_before > 0)
-        prefix = op(prefix, cprim_warp_reduce(groups.value(), op, groups_before));
+        prefix = op(prefix, cprim_total_of_lanes(op, groups.value(), groups_before));
     if (group > 0)
-        prefix = op(prefix, cprim_warp_reduce(last_group.value(), op));
+        prefix = op(prefix, cprim_total_of_lanes(op, last_group.value(), CPRIM_WARP));
     if (tiles_before > 0)
         prefix = op(prefix, in_group);
     if (ends_group && group % CPRIM_WARP == CPRIM_WARP - 1 && lane == 0)

@@ -16,6 +16,28 @@ struct open_run {
     CPRIM_DEVICE uint64_t heads() const { return (uint64_t)heads_high << 32 | heads_low; }
 };
 
+template <typename Fold>
+struct run_joiner {
+    typedef open_run<typename Fold::Total> run;
+    const Fold &fold;
+
+    CPRIM_DEVICE run operator()(const run &a, const run &b) const
+    {
+        const uint64_t both = a.heads() + b.heads();
+        return {b.heads() ? b.total : fold(a.total, b.total), (uint32_t)both, (uint32_t)(both >> 32)};
+    }
+};
+
+template <typename Fold, typename Total>
+CPRIM_DEVICE open_run<Total> cprim_total_of_lanes(const run_joiner<Fold> &join, open_run<Total> own,
+                                                  unsigned lanes)
+{
+    const unsigned first = last_marked_lane(own.heads_low, lanes);
+    const Total total = cprim_shuffle(own.total, (first + cprim_lane()) % CPRIM_WARP);
+    return {lanes - first > 1 ? cprim_warp_reduce(total, join.fold, lanes - first) : cprim_shuffle(total, 0),
+            sum_of_lanes(own.heads_low, lanes), 0};
+}
+
 /* A built-in fold, an item at a time. It does no harm in a gap. */
 template <typename Fold>
 struct itemwise : Fold {
@@ -187,10 +209,7 @@ CPRIM_DEVICE void by_key(const with_extras<cprim_by_key_args> &args)
         for (unsigned i = cprim_bit_width(heads >> 1); i < own.count; i++)
             total = fold(total, value(i));
         const Total through = cprim_warp_segmented_scan(total, heads != 0, fold);
-        auto join = [&](run a, run b) {
-            const uint64_t both = a.heads() + b.heads();
-            return run{b.heads() ? b.total : fold(a.total, b.total), (uint32_t)both, (uint32_t)(both >> 32)};
-        };
+        const run_joiner<Fold> join = {fold};
         const run in_warp = {through, cprim_warp_sum(cprim_count_lanes(heads)), 0};
         const run before = tile.before_warp(in_warp, run{fold.neutral(), 0, 0}, join,
                                             TASK != CPRIM_REDUCE_WHOLE || tile.is_last());

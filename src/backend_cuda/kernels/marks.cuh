@@ -44,6 +44,18 @@ struct plus {
     }
 };
 
+/* The marks of a group of tiles fit in a word. */
+CPRIM_DEVICE uint32_t sum_of_lanes(uint64_t marks, unsigned lanes)
+{
+    return cprim_warp_sum(cprim_lane() < lanes ? (uint32_t)marks : 0);
+}
+
+/* The highest of those lanes that has marks, or else 0. */
+CPRIM_DEVICE unsigned last_marked_lane(uint64_t marks, unsigned lanes)
+{
+    return cprim_last_lane(cprim_ballot(cprim_lane() < lanes && (uint32_t)marks) | 1);
+}
+
 /* A thread's consecutive items in one round, by their places in the tile. */
 struct own_items {
     unsigned first, count;

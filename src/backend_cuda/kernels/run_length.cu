@@ -4,7 +4,17 @@
 
 struct marks_so_far {
     uint64_t count, last; /* the latter is a place in the input */
+
+    CPRIM_DEVICE marks_so_far operator+(marks_so_far later) const
+    {
+        return {count + later.count, later.count ? later.last : last};
+    }
 };
+
+CPRIM_DEVICE marks_so_far cprim_total_of_lanes(const plus &, marks_so_far own, unsigned lanes)
+{
+    return {sum_of_lanes(own.count, lanes), cprim_shuffle(own.last, last_marked_lane(own.count, lanes))};
+}
 
 template <typename Item, typename Equal>
 CPRIM_DEVICE uint32_t mark_runs(const cprim_run_length_args &args, const marked_tile &tile, own_items own)
@@ -76,13 +86,10 @@ CPRIM_DEVICE void run_length(const with_extras<cprim_run_length_args> &args)
             last = greater(last, word ? own.first + cprim_bit_width(word) - 1 : 0);
         }
         const marks_so_far in_warp = {cprim_warp_sum(count), tile.first + cprim_warp_max(last)};
-        auto join = [](marks_so_far a, marks_so_far b) {
-            return marks_so_far{a.count + b.count, b.count ? b.last : a.last};
-        };
-        marks_so_far before = tile.before_warp(in_warp, marks_so_far(), join);
+        marks_so_far before = tile.before_warp(in_warp, marks_so_far(), plus());
 
         if (tile.is_last() && cprim_thread() == THREADS - 1) {
-            const marks_so_far all = join(before, in_warp);
+            const marks_so_far all = before + in_warp;
             const uint64_t runs = all.count >> args.repeats_only;
             cprim_store_count(&marking.count, &marking.faults, 0, runs);
             check_room(marking, runs, args.room);

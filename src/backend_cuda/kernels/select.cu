@@ -51,6 +51,15 @@ struct tally {
     }
 };
 
+template <int TESTS>
+CPRIM_DEVICE tally<TESTS> cprim_total_of_lanes(const plus &, tally<TESTS> own, unsigned lanes)
+{
+    CPRIM_UNROLL
+    for (uint64_t &passed : own.passed)
+        passed = sum_of_lanes(passed, lanes);
+    return own;
+}
+
 CPRIM_DEVICE void move_part(const cprim_select_args &args, const marked_tile &tile, unsigned part,
                             const mark_list &list)
 {
