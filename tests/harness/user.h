@@ -8,13 +8,13 @@
 
 /* The flags of the points that need each kind: CPU_ONLY while the GPU refuses it, and else 0. */
 enum {
-    NEEDS_OPERATORS = 0,
-    NEEDS_PREDICATES = 0,
-    NEEDS_EQUALITIES = 0,
+    NEEDS_OPERATORS = CPU_ONLY,
+    NEEDS_PREDICATES = CPU_ONLY,
+    NEEDS_EQUALITIES = CPU_ONLY,
     NEEDS_COMPARATORS = CPU_ONLY,
     NEEDS_MAPS = CPU_ONLY,
-    NEEDS_INPUTS = 0,
-    NEEDS_FUSED_INPUTS = 0,
+    NEEDS_INPUTS = CPU_ONLY,
+    NEEDS_FUSED_INPUTS = CPU_ONLY,
 };
 
 /* For now: the points that the CPU cannot run yet, and no live counts. */
