@@ -85,6 +85,7 @@ tests_sort_test_LDADD = $(api_test_libs)
 tests_streams_test_SOURCES = tests/streams.c
 tests_streams_test_LDADD = $(api_test_libs)
 tests_threads_test_SOURCES = tests/threads.c
+tests_threads_test_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS)
 tests_threads_test_LDADD = $(api_test_libs)
 tests_topk_test_SOURCES = tests/topk.c
 tests_topk_test_LDADD = $(api_test_libs)

@@ -5,6 +5,9 @@
 #include <stdatomic.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 static bool sums_ones(cprim_context *ctx, const int32_t *ones, int32_t count)
 {
@@ -57,6 +60,7 @@ static void same_bits(void)
         {&reduce, CPRIM_F64, .count = 1021},
         {&inclusive_scan, CPRIM_F32, .count = 500009},
         {&exclusive_scan, CPRIM_F64, .count = 200003, .flags = INITIAL},
+        {&segmented_reduce, CPRIM_F16, CPRIM_F32, CPRIM_I64, .count = 200003, .other_count = 2003},
         {&segmented_reduce, CPRIM_F32, .other = CPRIM_I32, .count = 400009, .other_count = 5003,
          .shape = POWER_LAW},
         {&segmented_reduce, CPRIM_F32, .count = 400009, .other_count = 3, .form = BY_PITCHED_ROWS},
@@ -88,6 +92,50 @@ static void capped_instruction_set(void)
     EXPECT_STATUS(cprim_create(&(cprim_context *){NULL}, NULL), CPRIM_ERROR_ARGUMENT);
     expect_message(NULL, "CPRIM_ISA");
     setenv("CPRIM_ISA", cap, 1);
+}
+
+/* In a user's own parallel region, each call keeps to its thread. Outside one, OpenMP's setting is the
+ * default. */
+static void within_openmp(void)
+{
+    enum { COUNT = 1 << 20 };
+    int32_t *ones = allocate(COUNT * sizeof *ones);
+    for (int i = 0; i < COUNT; i++)
+        ones[i] = 1;
+    cprim_info info;
+#ifdef _OPENMP
+    int usual = omp_get_max_threads();
+    omp_set_num_threads(5);
+    use_context((cprim_context_options){.backend = backend});
+    EXPECT(cprim_get_info(context, &info) == CPRIM_OK && info.threads == 5);
+    omp_set_num_threads(usual);
+#endif
+    atomic_int wrong = 0;
+#pragma omp parallel num_threads(3) private(info)
+    {
+        cprim_context *own;
+        wrong += cprim_create(&own, &(cprim_context_options){.backend = backend, .threads = 4}) != CPRIM_OK ||
+                 !sums_ones(own, ones, COUNT) || cprim_get_info(own, &info) != CPRIM_OK || info.threads != 1;
+        cprim_destroy(own);
+    }
+    EXPECT(wrong == 0);
+    free(ones);
+}
+
+/* From 64 MiB of traffic on, results go past the caches in whole lines, wherever the arrays start. */
+static void streamed_outputs(void)
+{
+    static const call specs[] = {
+        {&exclusive_scan, CPRIM_U32, CPRIM_U64, .op = CPRIM_SUM, .count = 3400001},
+        {&inclusive_scan, CPRIM_F64, .op = CPRIM_SUM, .count = 2800003},
+        {&adjacent_difference, CPRIM_I64, .op = CPRIM_SUBTRACT, .count = 2800003, .flags = RIGHT},
+        {&transform, CPRIM_U64, .other = CPRIM_U64, .op = CPRIM_XOR, .count = 2100001},
+        {&iota, CPRIM_I64, .count = 4200001},
+        {&fill, CPRIM_OPAQUE(37), .count = 910001},
+        {&gather, CPRIM_OPAQUE(100), .other = CPRIM_I32, .count = 230003, .other_count = 1009},
+    };
+    for (EACH(spec, specs))
+        check_case(*spec);
 }
 
 static void same_order(void)
@@ -196,6 +244,8 @@ static const point points[] = {
     {"a forked child sums as its parent did", forked_child, CPU_ONLY},
     {"the same bits whatever the thread count and alignment", same_bits, 0},
     {"CPRIM_ISA caps the instruction set", capped_instruction_set, CPU_ONLY},
+    {"calls within and beside the user's OpenMP", within_openmp, CPU_ONLY},
+    {"outputs too large for the caches", streamed_outputs, CPU_ONLY | HEAVY},
     {"sorts and top-k on any number of threads", same_order, CPU_ONLY},
     {"the same bits on a busy device", repeats_under_load, 0},
     {"many threads, a context each", a_context_each, NO_KERNELS},

@@ -11,6 +11,7 @@ cprim_backend backend;
 cprim_context *context, *lower_contexts[3];
 
 static cprim_context_options context_options;
+static bool is_emulated;
 static uint64_t seed, launches;
 static unsigned reported, failed_points, failures;
 
@@ -92,7 +93,7 @@ bool on_standin(void)
 
 uint64_t scaled(uint64_t amount)
 {
-    return on_standin() ? amount : 3 * amount;
+    return on_standin() || is_emulated ? amount : 3 * amount;
 }
 
 cprim_stats stats(void)
@@ -167,7 +168,7 @@ static void run_point(const point *p, char **argv)
     char label[200];
     snprintf(label, sizeof label, "%s%s: %s", cprim_backend_name(backend), on_standin() ? " (stand-in)" : "",
              p->name);
-    if (p->flags & (on_cpu ? GPU_ONLY : CPU_ONLY) || (on_standin() && p->flags & HEAVY) ||
+    if (p->flags & (on_cpu ? GPU_ONLY : CPU_ONLY) || ((on_standin() || is_emulated) && p->flags & HEAVY) ||
         (argv[1] && !strstr(label, argv[1])))
         return;
 
@@ -199,6 +200,7 @@ int run_points(const point *points, size_t count, char **argv)
     unsetenv("CPRIM_VERIFY");
     const char *seed_text = getenv("CPRIM_TEST_SEED");
     seed = seed_text && *seed_text ? strtoull(seed_text, NULL, 0) : DEFAULT_SEED;
+    is_emulated = variable_is("CPRIM_TEST_EMULATED", "1");
     if (variable_is("CPRIM_TEST_GPU", "real"))
         gpu = REAL_GPU;
     else if (variable_is("CPRIM_TEST_GPU", "standin"))
