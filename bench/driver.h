@@ -12,6 +12,10 @@ typedef struct bench_primitive {
     cprim_status (*call)(const bench_job *job);
 } bench_primitive;
 
+/* On the CPU, each primitive's first row also runs at this size, to time the call itself. No mean counts
+ * that. */
+enum { TINY = 4 };
+
 /* A row of the board. Times are in microseconds. */
 typedef struct bench_result {
     primitive_id primitive;

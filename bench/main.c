@@ -14,6 +14,7 @@ static const char usage[] =
     "  --types TEXT,...      only rows with one of these in their types column, such as u32:u32\n"
     "  --shape TEXT,...      only rows with one of these in their shape column, such as zipf\n"
     "  --size LOG2           only 2^LOG2 items (12 to 28), or a row's largest size if that is less\n"
+    "  --size 4              only the CPU's calls on 16 items\n"
     "  --quick               only one small and one large size\n"
     "  --seed N              other data, odd sizes and misaligned starts\n"
     "  --csv                 rows as CSV, and the summary on standard error\n";
@@ -105,7 +106,7 @@ static void parse_options(int argc, char **argv)
         if (option == 'a')
             options.shapes = optarg;
         if (option == 'n')
-            options.size = (int)parse_number(optarg, SMALLEST, LARGEST);
+            options.size = (int)parse_number(optarg, strcmp(optarg, "4") ? SMALLEST : TINY, LARGEST);
         if (option == 's')
             options.seed = parse_number(optarg, 0, UINT64_MAX);
         options.seeded |= option == 's';
@@ -160,7 +161,7 @@ static void run_job(const row_spec *row, bench_shape shape, int size)
 {
     bench_job job = {.row = row, .shape = shape, .size = size, .n = BIT(size), .misaligned = options.seeded};
     job.seed = random_word(options.seed, ((uint64_t)(row - rows) * SHAPE_COUNT + shape) * 32 + size);
-    if (options.seeded)
+    if (options.seeded && size != TINY)
         job.n -= job.seed % (job.n / 4) | 1;
 
     bool on_gpu = machine->backend != CPRIM_BACKEND_CPU, alone = is_wanted(&job, false);
@@ -182,12 +183,15 @@ int main(int argc, char **argv)
         cprim_get_info(context, &info) != CPRIM_OK)
         die(cprim_backend_name(machine->backend), cprim_last_error(context));
     fprintf(notes, "%s: %s\n", cprim_backend_name(info.backend), info.description);
-    allocate_arenas(BIT(largest_of(sizes_to_run(BIT(LARGEST)))));
+    allocate_arenas(BIT(largest_of(sizes_to_run(BIT(LARGEST)) | BIT(SMALLEST))));
 
     report_header(options.csv);
     for (const row_spec *row = rows; row < rows + sizeof rows / sizeof *rows; row++) {
         if (options.some_primitives && !options.wanted[row->primitive])
             continue;
+        bool is_first = row == rows || row[-1].primitive != row->primitive;
+        if (is_first && machine->backend == CPRIM_BACKEND_CPU && (!options.size || options.size == TINY))
+            run_job(row, (bench_shape)__builtin_ctzll(row->shapes), TINY);
         for (int shape = 0; shape < SHAPE_COUNT; shape++)
             for (int size = SMALLEST; size <= LARGEST; size++)
                 if (row->shapes & BIT(shape) && sizes_to_run(row->sizes) & BIT(size))

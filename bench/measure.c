@@ -179,7 +179,7 @@ void measure(bench_job *job, size_t line, bool back_to_back, bench_result *resul
 
     result->peer_us = result->limit_us = INFINITY;
     for (size_t i = 0; i < peers.count; i++) {
-        if (peers.at[i].role == REFERENCE_ONLY || job->n > peers.at[i].most_items)
+        if (peers.at[i].role == REFERENCE_ONLY || job->n > peers.at[i].most_items || (i && job->size == TINY))
             continue;
         bool right = check(peers.at[i], reference, job, result);
         double us = right ? median_us(peers.at[i], job, cold, &result->peer_us) : INFINITY;

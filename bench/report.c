@@ -125,7 +125,8 @@ static tally tally_rows(row_filter filter, const bench_result *results, size_t c
     tally sum = {0};
     for (const bench_result *result = results; result < results + count; result++) {
         if (!(filter.primitives & BIT(result->primitive)) || !is_listed(result->types, filter.types) ||
-            !is_listed(result->shape, filter.shapes) || (filter.size && result->size != filter.size))
+            !is_listed(result->shape, filter.shapes) ||
+            (filter.size ? result->size != filter.size : result->size == TINY))
             continue;
         sum.failed += result->failed;
         if (result->failed)
@@ -199,6 +200,32 @@ static void report_targets(FILE *to, const bench_result *results, size_t count)
         fprintf(to, "%d of %d targets met\n", met, targets);
 }
 
+static void report_cpu_target(FILE *to, bool met, const char *label, double reached, const char *needs)
+{
+    fprintf(to, "%-6s %-56s %7.2f%s\n", met ? "met" : "missed", label, reached, needs);
+}
+
+static void report_cpu_targets(FILE *to, double mean, const bench_result *results, size_t count)
+{
+    const uint64_t streaming =
+        BIT(P_reduce) | BIT(P_inclusive_scan) | BIT(P_exclusive_scan) | BIT(P_adjacent_difference);
+    tally all = tally_rows((row_filter){.primitives = UINT64_MAX}, results, count);
+    fputs("\nTargets on the CPU, among the rows that ran\n", to);
+    if (all.timed) {
+        report_cpu_target(to, !all.failed && mean >= 2.5, "mean over primitives", mean, "x (needs 2.5x)");
+        report_cpu_target(to, !all.failed && speedup(all.worst) >= 0.95, all.worst->label, speedup(all.worst),
+                          "x (the worst row; needs 0.95x)");
+    }
+    for (const bench_result *result = results; result < results + count; result++)
+        if (result->size == 24 && streaming & BIT(result->primitive) && !result->failed)
+            report_cpu_target(to, percent_of_limit(result) >= 80, result->label, percent_of_limit(result),
+                              "% of the limit (needs 80%)");
+    for (const bench_result *result = results; result < results + count; result++)
+        if (result->size == TINY && !result->failed)
+            report_cpu_target(to, result->cprim_us < 0.1, result->label, 1e3 * result->cprim_us,
+                              " ns (needs under 100)");
+}
+
 void report_summary(FILE *to, const bench_result *results, size_t count)
 {
     fprintf(to, "\nGeometric means, with a row counting for at most %.0fx\n%-20s %4s %8s %6s %8s\n",
@@ -217,6 +244,8 @@ void report_summary(FILE *to, const bench_result *results, size_t count)
     report_targets(to, results, count);
     if (machine->backend != CPRIM_BACKEND_CPU)
         report_speedup_targets(to, results, count);
+    else
+        report_cpu_targets(to, timed ? exp(log_sum / timed) : 0, results, count);
     for (size_t i = 0; i < count; i++)
         if (results[i].failed)
             fprintf(to, "FAILED %s\n", results[i].label);

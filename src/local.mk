@@ -1,6 +1,8 @@
 lib_LTLIBRARIES = libcprim.la
 libcprim_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -DCPRIM_CUDA_LIBDIR='"$(CUDA_LIBDIR)"'
-libcprim_la_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fvisibility=hidden
+library_cflags = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fvisibility=hidden
+# For small calls: a vector load of two fields that were just stored one by one stalls the processor.
+libcprim_la_CFLAGS = $(library_cflags) -fno-tree-slp-vectorize $(MEMSET_CFLAGS)
 libcprim_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 libcprim_la_SOURCES = \
 	src/backend_cpu/adjacent_difference.c \
@@ -82,7 +84,7 @@ per_isa_sources = \
 	src/backend_cpu/loops.c \
 	src/backend_cpu/stores.c
 
-per_isa_cflags = $(libcprim_la_CFLAGS) -fopenmp-simd -fno-trapping-math -Wno-psabi
+per_isa_cflags = $(library_cflags) -fopenmp-simd -fno-trapping-math -Wno-psabi
 noinst_LTLIBRARIES = libbaseline.la
 libbaseline_la_SOURCES = $(per_isa_sources)
 libbaseline_la_CFLAGS = $(per_isa_cflags)

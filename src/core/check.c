@@ -2,10 +2,6 @@
 
 #include <inttypes.h>
 
-/* Keeps every byte count, tile number and fault position inside its type. */
-#define MOST_ITEMS ((uint64_t)1 << 40)
-#define MOST_BYTES ((uint64_t)1 << 48)
-
 bool cprim_check_pointer(cprim_context *ctx, const void *pointer, const char *name)
 {
     return pointer || cprim_refuse(ctx, "%s is NULL", name);
@@ -24,17 +20,6 @@ bool cprim_check_not_capturing(cprim_context *ctx)
     return !ctx->gpu.capturing || cprim_refuse(ctx, "the stream is being captured into a graph");
 }
 
-bool cprim_check_reserved(cprim_context *ctx, const char *name, const uint64_t *words, size_t bytes)
-{
-    uint64_t set_bits = 0;
-    for (size_t i = 0; i < bytes / sizeof *words; i++)
-        set_bits |= words[i];
-    return !set_bits ||
-           cprim_refuse(ctx,
-                        "%s has a reserved field that is not zero: it is uninitialised, or for a newer cprim",
-                        name);
-}
-
 static bool check_array(cprim_context *ctx, const cprim_call *call, cprim_role role, uint64_t count,
                         cprim_accepts accepts)
 {
@@ -51,17 +36,10 @@ static bool check_array(cprim_context *ctx, const cprim_call *call, cprim_role r
         return cprim_refuse(ctx, "%s must have a 32- or 64-bit integer type, not %s", name,
                             cprim_type_name(type));
     uint64_t bytes;
-    if (count > MOST_ITEMS || __builtin_mul_overflow(count, size, &bytes) || bytes > MOST_BYTES)
+    if (count > CPRIM_MOST_ITEMS || __builtin_mul_overflow(count, size, &bytes) || bytes > CPRIM_MOST_BYTES)
         return cprim_refuse(ctx, "%s has %" PRIu64 " items, past the limit of 2^40 items and 2^48 bytes",
                             name, count);
     return true;
-}
-
-static void add(cprim_call *call, cprim_role role, const char *name, const void *data, uint64_t count,
-                cprim_type type)
-{
-    call->operands[role] = (cprim_operand){name, (void *)data, count, type};
-    call->present |= CPRIM_BIT(role);
 }
 
 static bool add_live_count(cprim_context *ctx, cprim_call *call, cprim_role input, cprim_in in)
@@ -75,27 +53,27 @@ static bool add_live_count(cprim_context *ctx, cprim_call *call, cprim_role inpu
     if (cprim_has(call, role) &&
         (call->operands[role].data != in.live || call->operands[role].type != in.live_type))
         return cprim_refuse(ctx, "%s has another live count than the array that it goes with", name);
-    add(call, role, "the live count", in.live, 1, in.live_type);
+    cprim_set_operand(call, role, "the live count", in.live, 1, in.live_type);
     call->scalars |= CPRIM_BIT(role);
     return true;
 }
 
-bool cprim_add_input(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
-                     cprim_accepts accepts)
+bool cprim_check_input(cprim_context *ctx, cprim_call *call, cprim_role role, cprim_in in,
+                       cprim_accepts accepts)
 {
-    add(call, role, name, in.data, in.count, in.type);
     return (!in.computation || cprim_add_computation(ctx, call, role, in.computation)) &&
            check_array(ctx, call, role, in.count, accepts) &&
            ((!in.live && !in.live_type) || add_live_count(ctx, call, role, in));
 }
 
-bool cprim_add_output(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_out out,
-                      cprim_accepts accepts, uint64_t count)
+bool cprim_check_output(cprim_context *ctx, const cprim_call *call, cprim_role role, uint64_t capacity,
+                        cprim_accepts accepts)
 {
-    add(call, role, name, out.data, count, out.type);
-    return check_array(ctx, call, role, out.count, accepts) &&
-           (out.count >= count || cprim_refuse(ctx, "%s holds %" PRIu64 " items, but the result has %" PRIu64,
-                                               name, out.count, count));
+    const cprim_operand *out = &call->operands[role];
+    return check_array(ctx, call, role, capacity, accepts) &&
+           (capacity >= out->count ||
+            cprim_refuse(ctx, "%s holds %" PRIu64 " items, but the result has %" PRIu64, out->name, capacity,
+                         out->count));
 }
 
 static bool check_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, cprim_role model)
@@ -141,7 +119,7 @@ bool cprim_add_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, con
                       const void *fallback)
 {
     if (fallback && !cprim_is_given(in)) {
-        add(call, role, name, fallback, 1, call->operands[CPRIM_ROLE_OUT].type);
+        cprim_set_operand(call, role, name, fallback, 1, call->operands[CPRIM_ROLE_OUT].type);
         call->by_value |= CPRIM_BIT(role);
         return true;
     }
@@ -239,22 +217,19 @@ bool cprim_check_indices_fit(cprim_context *ctx, const cprim_call *call)
                         cprim_type_name(indices->type), items);
 }
 
-static bool check_address(cprim_context *ctx, const cprim_operand *operand)
+static bool check_address(cprim_context *ctx, const cprim_operand *operand, size_t size)
 {
-    if (operand->count == 0)
-        return true;
     if (!operand->data)
         return cprim_refuse(ctx, "%s is NULL, but has %" PRIu64 " items", operand->name, operand->count);
-    size_t alignment = cprim_is_number(operand->type) ? cprim_size_of(operand->type) : 1;
+    size_t alignment = cprim_is_number(operand->type) ? size : 1;
     return ((uintptr_t)operand->data & (alignment - 1)) == 0 ||
            cprim_refuse(ctx, "%s is not aligned to its %zu-byte items", operand->name, alignment);
 }
 
-static bool check_apart(cprim_context *ctx, const cprim_call *call, cprim_role output, cprim_role other)
+/* Of two arrays that overlap. */
+static bool check_in_place(cprim_context *ctx, const cprim_call *call, cprim_role output, cprim_role other)
 {
     const cprim_operand *a = &call->operands[output], *b = &call->operands[other];
-    if (!cprim_overlap(a->data, cprim_operand_bytes(a), b->data, cprim_operand_bytes(b)))
-        return true;
     if (call->may_replace[other] != output)
         return cprim_refuse(ctx, "%s overlaps %s", a->name, b->name);
     bool is_broadcast = call->scalars & CPRIM_BIT(other) && a->count > 1;
@@ -262,14 +237,28 @@ static bool check_apart(cprim_context *ctx, const cprim_call *call, cprim_role o
            cprim_refuse(ctx, "%s overlaps %s without lying exactly on top of it", a->name, b->name);
 }
 
+/* Roles ascend, and the outputs come last, so each output meets all that went before it. */
 bool cprim_check_addresses(cprim_context *ctx, const cprim_call *call)
 {
-    CPRIM_FOR_EACH_ROLE (role, call->present & ~call->computed)
-        if (!check_address(ctx, &call->operands[role]))
+    struct {
+        const void *data;
+        size_t bytes;
+        cprim_role role;
+    } seen[CPRIM_ROLE_COUNT], *next = seen;
+    CPRIM_FOR_EACH_ROLE (role, call->present & ~call->computed) {
+        const cprim_operand *operand = &call->operands[role];
+        size_t size = cprim_size_of(operand->type), bytes = operand->count * size;
+        if (!bytes)
+            continue;
+        if (!check_address(ctx, operand, size))
             return false;
-    CPRIM_FOR_EACH_ROLE (output, call->present & CPRIM_OUTPUT_ROLES)
-        CPRIM_FOR_EACH_ROLE (other, call->present & ~call->computed & (CPRIM_BIT(output) - 1))
-            if (!check_apart(ctx, call, output, other))
+        for (size_t i = 0; role >= CPRIM_ROLE_OUT && seen + i < next; i++)
+            if (cprim_overlap(operand->data, bytes, seen[i].data, seen[i].bytes) &&
+                !check_in_place(ctx, call, role, seen[i].role))
                 return false;
+        next->data = operand->data;
+        next->bytes = bytes;
+        next++->role = role;
+    }
     return true;
 }

@@ -12,7 +12,18 @@ bool cprim_check_pointer(cprim_context *ctx, const void *pointer, const char *na
 bool cprim_check_not_querying(cprim_context *ctx);
 bool cprim_check_not_capturing(cprim_context *ctx);
 
-bool cprim_check_reserved(cprim_context *ctx, const char *name, const uint64_t *words, size_t bytes);
+static inline bool cprim_check_reserved(cprim_context *ctx, const char *name, const uint64_t *words,
+                                        size_t bytes)
+{
+    uint64_t set_bits = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < bytes / sizeof *words; i++)
+        set_bits |= words[i];
+    return !set_bits ||
+           cprim_refuse(ctx,
+                        "%s has a reserved field that is not zero: it is uninitialised, or for a newer cprim",
+                        name);
+}
 #define CPRIM_CHECK_RESERVED(ctx, options)                                                                   \
     cprim_check_reserved(ctx, "options", (options)->reserved, sizeof(options)->reserved)
 
@@ -23,12 +34,49 @@ bool cprim_check_reserved(cprim_context *ctx, const char *name, const uint64_t *
 /* An optional array with data but no type counts as given, so that it is refused rather than ignored. */
 #define cprim_is_given(array) ((array).type != CPRIM_NO_TYPE || (array).data || (array).count)
 
-bool cprim_add_input(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
-                     cprim_accepts accepts);
+/* Keeps every byte count, tile number and fault position inside its type. */
+#define CPRIM_MOST_ITEMS ((uint64_t)1 << 40)
+#define CPRIM_MOST_BYTES ((uint64_t)1 << 48)
+
+static inline void cprim_set_operand(cprim_call *call, cprim_role role, const char *name, const void *data,
+                                     uint64_t count, cprim_type type)
+{
+    call->operands[role] = (cprim_operand){name, (void *)data, count, type};
+    call->present |= CPRIM_BIT(role);
+}
+
+/* Most arrays are plain numbers. They are passed inline, for calls would take much of a small primitive's
+ * time. */
+static inline bool cprim_is_plain(uint64_t count, cprim_type type, cprim_accepts accepts)
+{
+    return count <= CPRIM_MOST_ITEMS &&
+           (accepts == CPRIM_INDICES ? cprim_is_index(type) : cprim_is_number(type));
+}
+
+bool cprim_check_input(cprim_context *ctx, cprim_call *call, cprim_role role, cprim_in in,
+                       cprim_accepts accepts);
+bool cprim_check_output(cprim_context *ctx, const cprim_call *call, cprim_role role, uint64_t capacity,
+                        cprim_accepts accepts);
+
+static inline __attribute__((always_inline)) bool cprim_add_input(cprim_context *ctx, cprim_call *call,
+                                                                  cprim_role role, const char *name,
+                                                                  cprim_in in, cprim_accepts accepts)
+{
+    cprim_set_operand(call, role, name, in.data, in.count, in.type);
+    return (cprim_is_plain(in.count, in.type, accepts) && !in.computation && !in.live && !in.live_type) ||
+           cprim_check_input(ctx, call, role, in, accepts);
+}
 
 /* An output of which the call writes count items. */
-bool cprim_add_output(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_out out,
-                      cprim_accepts accepts, uint64_t count);
+static inline __attribute__((always_inline)) bool cprim_add_output(cprim_context *ctx, cprim_call *call,
+                                                                   cprim_role role, const char *name,
+                                                                   cprim_out out, cprim_accepts accepts,
+                                                                   uint64_t count)
+{
+    cprim_set_operand(call, role, name, out.data, count, out.type);
+    return (cprim_is_plain(out.count, out.type, accepts) && out.count >= count) ||
+           cprim_check_output(ctx, call, role, out.count, accepts);
+}
 
 /* An output whose number of results, up to most, only the data shows. The backend checks that they fit. */
 bool cprim_add_bounded_output(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name,

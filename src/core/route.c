@@ -44,7 +44,7 @@ bool cprim_locate_operands(cprim_context *ctx, cprim_call *call, cprim_places *p
 
 void cprim_run_family(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call)
 {
-    if (!cprim_must_materialise(backend, call)) {
+    if (!call->computed || !cprim_must_materialise(backend, call)) {
         cprim_entry_for(backend, call)->run(ctx, call);
         return;
     }
@@ -160,7 +160,8 @@ static void route_to_cpu_from_gpu_memory(cprim_context *ctx, const cprim_call *c
     cprim_stage_free(ctx, &stage);
 }
 
-void cprim_dispatch(cprim_context *ctx, cprim_call *call)
+/* Flattened, for calls would take much of a small primitive's time. */
+__attribute__((flatten)) void cprim_dispatch(cprim_context *ctx, cprim_call *call)
 {
     if (call->duties && !cprim_check_functions(ctx, call))
         return;

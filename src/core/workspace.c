@@ -10,7 +10,8 @@ static size_t family_need(const cprim_backend_vtable *backend, const cprim_call 
     return family->need && call->count ? family->need(call) : 0;
 }
 
-static size_t materialised_need(const cprim_backend_vtable *backend, const cprim_call *call)
+__attribute__((noinline)) static size_t materialised_need(const cprim_backend_vtable *backend,
+                                                          const cprim_call *call)
 {
     cprim_call transform, rest;
     cprim_split_computed(call, NULL, &transform, &rest);
@@ -21,8 +22,9 @@ static size_t materialised_need(const cprim_backend_vtable *backend, const cprim
 /* Includes the room to align a buffer that starts anywhere. */
 static size_t need_of(const cprim_backend_vtable *backend, const cprim_call *call)
 {
-    size_t pieces = call->count && cprim_must_materialise(backend, call) ? materialised_need(backend, call)
-                                                                         : family_need(backend, call);
+    size_t pieces = call->computed && call->count && cprim_must_materialise(backend, call)
+                        ? materialised_need(backend, call)
+                        : family_need(backend, call);
     return pieces ? pieces + CPRIM_SCRATCH_ALIGNMENT - 1 : 0;
 }
 

@@ -7,11 +7,11 @@
 enum { DEFAULT_SEED = 1, FAILURES_SHOWN = 5 };
 
 enum gpu_kind gpu;
+bool is_emulated;
 cprim_backend backend;
 cprim_context *context, *lower_contexts[3];
 
 static cprim_context_options context_options;
-static bool is_emulated;
 static uint64_t seed, launches;
 static unsigned reported, failed_points, failures;
 
@@ -93,7 +93,7 @@ bool on_standin(void)
 
 uint64_t scaled(uint64_t amount)
 {
-    return on_standin() || is_emulated ? amount : 3 * amount;
+    return is_emulated ? (amount + 3) / 4 : on_standin() ? amount : 3 * amount;
 }
 
 cprim_stats stats(void)

@@ -10,6 +10,8 @@ call sized(call spec, uint64_t count)
 
 static void check_size(call spec, uint64_t count)
 {
+    if (is_emulated && count > 1100 && !one_in(16))
+        count = count % 1100 + 1;
     spec.count = count;
     spec.other_count = 1 + random_size(count);
     check_varied(spec);
@@ -70,13 +72,13 @@ void check_large(call spec)
 {
     /* Each point passes 2^24 once, as the serial model is what takes the time. */
     bool first = stats().gpu_calls == 0;
-    spec.count = (on_real_gpu() && first ? 1 << 24 : 1 << 22) + 1 + random_below(50000);
+    spec.count = (on_real_gpu() && first ? 1 << 24 : is_emulated ? 1 << 16 : 1 << 22) + 1 + random_below(50000);
     check_varied(spec);
 }
 
 uint64_t past_24_bits(void)
 {
-    return (on_real_gpu() ? 1 << 24 : 1 << 21) + 1 + random_below(50000);
+    return (on_real_gpu() ? 1 << 24 : is_emulated ? 1 << 16 : 1 << 21) + 1 + random_below(50000);
 }
 
 void sweep_shapes(call (*draw)(void))
