@@ -155,11 +155,12 @@ static double summarize(FILE *to, primitive_id primitive, const bench_result *re
     return sum.speedup;
 }
 
-static void report_speedup_targets(FILE *to, const bench_result *results, size_t count)
+static void report_speedup_targets(FILE *to, const struct speedup_target *list, size_t length,
+                                   const bench_result *results, size_t count)
 {
     int targets = 0;
-    for (size_t i = 0; i < sizeof speedup_targets / sizeof *speedup_targets; i++) {
-        const struct speedup_target *target = &speedup_targets[i];
+    for (size_t i = 0; i < length; i++) {
+        const struct speedup_target *target = &list[i];
         tally sum = tally_rows(target->rows, results, count);
         if (!sum.timed && !sum.failed)
             continue;
@@ -200,6 +201,19 @@ static void report_targets(FILE *to, const bench_result *results, size_t count)
         fprintf(to, "%d of %d targets met\n", met, targets);
 }
 
+#define BRANCHY (BIT(P_merge) | BIT(P_merge_pairs) | BIT(P_topk))
+static const struct speedup_target cpu_speedup_targets[] = {
+    {"runs, merge, topk, mean at 2^24", {.primitives = BRANCHY, .size = 24}, 4.0, false},
+    {"runs, merge, topk, worst at 2^24", {.primitives = BRANCHY, .size = 24}, 2.0, true},
+    {"sort u32, uniform, 2^24", {BIT(P_sort), 24, "u32", "uniform"}, 2.0, false},
+    {"sort f32, normal, 2^24", {BIT(P_sort), 24, "f32", "normal"}, 2.0, false},
+    {"sort u64, uniform, 2^24", {BIT(P_sort), 24, "u64", "uniform"}, 2.5, false},
+    {"sort_pairs, uniform, 2^24", {BIT(P_sort_pairs), 24, "u32:u32,u64:u64", "uniform"}, 6.0, true},
+    {"sort, worst at 2^12", {.primitives = BIT(P_sort), .size = 12}, 1.0, true},
+    {"sort, worst at 2^16", {.primitives = BIT(P_sort), .size = 16}, 1.0, true},
+    {"sort, ordered or few keys, worst", {BIT(P_sort), 0, NULL, "sorted,reversed,16-values"}, 1.0, true},
+};
+
 static void report_cpu_target(FILE *to, bool met, const char *label, double reached, const char *needs)
 {
     fprintf(to, "%-6s %-56s %7.2f%s\n", met ? "met" : "missed", label, reached, needs);
@@ -210,6 +224,8 @@ static void report_cpu_targets(FILE *to, double mean, const bench_result *result
     const uint64_t streaming =
         BIT(P_reduce) | BIT(P_inclusive_scan) | BIT(P_exclusive_scan) | BIT(P_adjacent_difference);
     tally all = tally_rows((row_filter){.primitives = UINT64_MAX}, results, count);
+    report_speedup_targets(to, cpu_speedup_targets, sizeof cpu_speedup_targets / sizeof *cpu_speedup_targets,
+                           results, count);
     fputs("\nTargets on the CPU, among the rows that ran\n", to);
     if (all.timed) {
         report_cpu_target(to, !all.failed && mean >= 2.5, "mean over primitives", mean, "x (needs 2.5x)");
@@ -243,7 +259,8 @@ void report_summary(FILE *to, const bench_result *results, size_t count)
         fprintf(to, "%-25s %7.2fx\n", "over primitives", exp(log_sum / timed));
     report_targets(to, results, count);
     if (machine->backend != CPRIM_BACKEND_CPU)
-        report_speedup_targets(to, results, count);
+        report_speedup_targets(to, speedup_targets, sizeof speedup_targets / sizeof *speedup_targets, results,
+                               count);
     else
         report_cpu_targets(to, timed ? exp(log_sum / timed) : 0, results, count);
     for (size_t i = 0; i < count; i++)

@@ -53,7 +53,7 @@ int run_points(const point *points, size_t count, char **argv);
     }
 
 extern enum gpu_kind { NO_GPU, STANDIN_GPU, REAL_GPU } gpu;
-extern bool is_emulated; /* the processor is, so the cases are fewer and smaller */
+extern bool is_emulated;       /* the processor is, so the cases are fewer and smaller */
 extern cprim_backend backend;  /* the running point's */
 extern cprim_context *context; /* a fresh one of that backend for each point */
 /* Beside a CPU context: one like it for each lower instruction set, then NULL. check repeats calls in them.

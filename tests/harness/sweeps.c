@@ -72,7 +72,10 @@ void check_large(call spec)
 {
     /* Each point passes 2^24 once, as the serial model is what takes the time. */
     bool first = stats().gpu_calls == 0;
-    spec.count = (on_real_gpu() && first ? 1 << 24 : is_emulated ? 1 << 16 : 1 << 22) + 1 + random_below(50000);
+    spec.count = (on_real_gpu() && first ? 1 << 24
+                  : is_emulated          ? 1 << 16
+                                         : 1 << 22) +
+                 1 + random_below(50000);
     check_varied(spec);
 }
 
