@@ -10,9 +10,13 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/arithmetic.h \
 	src/backend_cpu/backend.c \
 	src/backend_cpu/backend.h \
+	src/backend_cpu/by_key.c \
 	src/backend_cpu/isa.c \
 	src/backend_cpu/isa.h \
 	src/backend_cpu/loops.h \
+	src/backend_cpu/mark_loops.h \
+	src/backend_cpu/marks.c \
+	src/backend_cpu/marks.h \
 	src/backend_cpu/merge.c \
 	src/backend_cpu/move.c \
 	src/backend_cpu/radix.c \
@@ -20,8 +24,10 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/ranks.c \
 	src/backend_cpu/ranks.h \
 	src/backend_cpu/reduce.c \
+	src/backend_cpu/run_length.c \
 	src/backend_cpu/scan.c \
 	src/backend_cpu/segments.c \
+	src/backend_cpu/select.c \
 	src/backend_cpu/sort.c \
 	src/backend_cpu/topk.c \
 	src/backend_cpu/threads.c \
@@ -29,6 +35,7 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/typed_folds.h \
 	src/backend_cpu/typed_loops.h \
 	src/backend_cpu/typed_operators.h \
+	src/backend_cpu/typed_runs.h \
 	src/backend_cpu/user.c \
 	src/backend_cpu/user.h \
 	src/backend_cpu/user_fold.c \
@@ -82,6 +89,7 @@ libcprim_la_SOURCES = \
 # These are compiled once for each instruction set: see src/backend_cpu/isa.h.
 per_isa_sources = \
 	src/backend_cpu/loops.c \
+	src/backend_cpu/mark_loops.c \
 	src/backend_cpu/stores.c
 
 per_isa_cflags = $(library_cflags) -fopenmp-simd -fno-trapping-math -Wno-psabi

@@ -3,12 +3,16 @@
 check_LTLIBRARIES += tests/libharness.la
 tests_libharness_la_SOURCES = \
 	tests/harness/array.c \
+	tests/harness/by_key.c \
 	tests/harness/call.c \
+	tests/harness/compact.c \
 	tests/harness/data.c \
 	tests/harness/driver.c \
 	tests/harness/harness.h \
 	tests/harness/keys.c \
 	tests/harness/live.c \
+	tests/harness/marked_sweeps.c \
+	tests/harness/marks.c \
 	tests/harness/merge.c \
 	tests/harness/move.c \
 	tests/harness/number.c \
@@ -34,6 +38,7 @@ api_test_libs = tests/libharness.la libcprim.la -lm -ldl -lpthread
 
 api_tests = \
 	tests/adjacent_difference.test \
+	tests/by_key.test \
 	tests/contract.test \
 	tests/errors.test \
 	tests/live.test \
@@ -41,9 +46,11 @@ api_tests = \
 	tests/move.test \
 	tests/reduce.test \
 	tests/routing.test \
+	tests/runs.test \
 	tests/scan.test \
 	tests/segmented_reduce.test \
 	tests/segmented_sort.test \
+	tests/select.test \
 	tests/sort.test \
 	tests/streams.test \
 	tests/threads.test \
@@ -60,6 +67,8 @@ TESTS += $(api_tests)
 
 tests_adjacent_difference_test_SOURCES = tests/adjacent_difference.c
 tests_adjacent_difference_test_LDADD = $(api_test_libs)
+tests_by_key_test_SOURCES = tests/by_key.c
+tests_by_key_test_LDADD = $(api_test_libs)
 tests_contract_test_SOURCES = tests/contract.c
 tests_contract_test_LDADD = $(api_test_libs)
 tests_errors_test_SOURCES = tests/errors.c
@@ -74,12 +83,16 @@ tests_reduce_test_SOURCES = tests/reduce.c
 tests_reduce_test_LDADD = $(api_test_libs)
 tests_routing_test_SOURCES = tests/routing.c
 tests_routing_test_LDADD = $(api_test_libs)
+tests_runs_test_SOURCES = tests/runs.c
+tests_runs_test_LDADD = $(api_test_libs)
 tests_scan_test_SOURCES = tests/scan.c
 tests_scan_test_LDADD = $(api_test_libs)
 tests_segmented_reduce_test_SOURCES = tests/segmented_reduce.c
 tests_segmented_reduce_test_LDADD = $(api_test_libs)
 tests_segmented_sort_test_SOURCES = tests/segmented_sort.c
 tests_segmented_sort_test_LDADD = $(api_test_libs)
+tests_select_test_SOURCES = tests/select.c
+tests_select_test_LDADD = $(api_test_libs)
 tests_sort_test_SOURCES = tests/sort.c
 tests_sort_test_LDADD = $(api_test_libs)
 tests_streams_test_SOURCES = tests/streams.c

@@ -31,6 +31,19 @@ static const example examples[] = {
     {{&segmented_topk, CPRIM_I32, CPRIM_I32, CPRIM_I32, .count = 4, .other_count = 2, .k = 2,
       .flags = NO_KEYS},
      {[IN] = {5, 1, 2, 3}, [OFFSETS] = {0, 1, 4}, [OUT2] = {0, -1, 2, 1}}},
+    {{&selection, CPRIM_I32, CPRIM_I32, .flags = ALIGNED}, {[OUT_COUNT] = {0}}},
+    {{&unique, CPRIM_I32, .flags = ALIGNED}, {[OUT_COUNT] = {0}}},
+    {{&run_length_encode, CPRIM_I32, CPRIM_I32, CPRIM_I32, .flags = ALIGNED}, {[OUT_COUNT] = {0}}},
+    {{&run_length_encode, CPRIM_F32, CPRIM_I32, CPRIM_I32, .count = 5},
+     {[IN] = {-0.0, 0.0, 0.0, NAN, NAN},
+      [OUT] = {-0.0, NAN},
+      [OUT2] = {3, 2},
+      [OUT3] = {0, 3},
+      [OUT_COUNT] = {2}}},
+    {{&selection, CPRIM_I32, CPRIM_I32, .count = 4},
+     {[IN] = {10, 20, 30, 40}, [IN2] = {0, 2, 255, 0}, [OUT] = {20, 30}, [OUT2] = {1, 2}, [OUT_COUNT] = {2}}},
+    {{&partition, CPRIM_I32, .count = 5, .left_out = JOINT},
+     {[IN] = {1, 2, 3, 4, 5}, [IN2] = {0, 1, 0, 1, 0}, [OUT] = {2, 4, 1, 3, 5}, [OUT_COUNT] = {2}}},
 
     /* From the rules: both zeros, denormals, saturation and division. */
     {{&inclusive_scan, CPRIM_F32, .op = CPRIM_MIN, .count = 3},
@@ -49,6 +62,29 @@ static const example examples[] = {
     {{&transform, CPRIM_I32, .op = CPRIM_DIVIDE, .count = 3},
      {[IN] = {-7, 5, INT_MIN}, [IN2] = {2, 0, -1}, [OUT] = {-3, 0, INT_MIN}}},
     {{&transform, CPRIM_I8, .op = CPRIM_ABS, .count = 2}, {[IN] = {-128, -5}, [OUT] = {-128, 5}}},
+
+    /* From the headers. */
+    {{&partition3, CPRIM_F32, .count = 5, .tests = {CPRIM_LESS, CPRIM_LESS_EQUAL}, .left_out = JOINT},
+     {[IN] = {NAN, 3, -0.0, -1, 4},
+      [SCALAR] = {0.0},
+      [STEP] = {3},
+      [OUT] = {-1, 3, -0.0, NAN, 4},
+      [OUT_COUNT] = {1, 2}}},
+    {{&run_length_encode, CPRIM_U8, CPRIM_U32, CPRIM_I64, .count = 5, .repeats_only = true},
+     {[IN] = {7, 8, 8, 8, 7}, [OUT] = {8}, [OUT2] = {3}, [OUT3] = {1}, [OUT_COUNT] = {1}}},
+    {{&reduce_by_key, CPRIM_I32, .other = CPRIM_U8, .op = CPRIM_SUM, .count = 4, .flags = INITIAL},
+     {[IN2] = {5, 5, 6, 5},
+      [IN] = {1, 2, 3, 4},
+      [SCALAR] = {10},
+      [OUT] = {13, 13, 14},
+      [OUT2] = {5, 6, 5},
+      [OUT_COUNT] = {3}}},
+    {{&scan_by_key, CPRIM_I32, .other = CPRIM_U8, .op = CPRIM_SUM, .count = 4, .exclusive = true},
+     {[IN2] = {5, 5, 5, 6}, [IN] = {1, 2, 3, 4}, [OUT] = {0, 1, 3, 0}}},
+    {{&segmented_scan, CPRIM_I32, .other = CPRIM_I32, .op = CPRIM_SUM, .count = 4, .other_count = 3},
+     {[IN] = {1, 2, 3, 4}, [OFFSETS] = {0, 2, 2, 4}, [OUT] = {1, 3, 3, 7}}},
+    {{&exclusive_scan, CPRIM_I32, .op = CPRIM_SUM, .count = 3, .with_total = true},
+     {[IN] = {2, 0, 3}, [OUT] = {0, 2, 2, 5}}},
 };
 
 static bool expect_item(const array *a, uint64_t i, double want)
@@ -67,10 +103,13 @@ static void worked_examples(void)
         for (slot s = 0; s < OUT; s++)
             for (uint64_t i = 0; c->arg[s] && i < c->arg[s]->count; i++)
                 put_real(c->arg[s], i, e->values[s][i]);
+        if (c->arg[OUT_COUNT])
+            put_bits(c->arg[OUT_COUNT], 0, 77);
         check(c);
         for (slot s = OUT; s < SLOTS; s++)
             for (uint64_t i = 0; c->arg[s] && i < c->arg[s]->count; i++)
-                expect_item(c->arg[s], i, e->values[s][i]);
+                if (!c->arg[s]->bounded || i < (uint64_t)e->values[OUT_COUNT][0])
+                    expect_item(c->arg[s], i, e->values[s][i]);
         release(c);
     }
 }

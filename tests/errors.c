@@ -46,7 +46,7 @@ static void spoil_descriptor(call *c, slot s)
 
     bool any_length = c->primitive == &fill || c->primitive == &iota || c->primitive == &scatter;
     too_short.count--;
-    if (s == SCALAR || s == STEP || (s >= OUT && !any_length))
+    if (s == SCALAR || s == STEP || (s >= OUT && !any_length && !c->arg[s]->bounded))
         refuse_with(c, s, too_short, s);
     too_long.count++;
     if (s == SCALAR || s == STEP)
@@ -222,6 +222,58 @@ static void odd_descriptions(void)
     EXPECT(!memcmp(y, (int32_t[]){1, 2, 3, 4, 5, 6}, sizeof y));
 }
 
+static void odd_compactions(void)
+{
+    int32_t x[4] = {0}, y[4] = {1, 2, 3, 4}, z[4], counts[2] = {77, 77};
+    uint8_t bytes[4] = {1, 1, 1, 1};
+    cprim_in in = CPRIM_IN(x, 4), opaque = CPRIM_IN_AS(x, 4, CPRIM_OPAQUE(4)), keys = CPRIM_IN(bytes, 4);
+    cprim_out out = CPRIM_OUT(y, 4), more = CPRIM_OUT(z, 4), count = CPRIM_OUT(counts, 1),
+              none = CPRIM_NO_OUT;
+    cprim_out floats = CPRIM_OUT_AS(z, 4, CPRIM_F32), opaque_out = CPRIM_OUT_AS(y, 4, CPRIM_OPAQUE(4));
+    cprim_condition flagged = cprim_flagged(keys), less = cprim_compared(CPRIM_LESS, CPRIM_IN(x, 1));
+
+    const cprim_condition invalid[] = {cprim_flagged(in),
+                                       cprim_flagged(CPRIM_IN(bytes, 3)),
+                                       cprim_flagged(CPRIM_NO_IN),
+                                       cprim_compared(CPRIM_LESS, in),
+                                       cprim_compared(CPRIM_LESS, CPRIM_IN(bytes, 1)),
+                                       cprim_compared((cprim_test)99, CPRIM_IN(x, 1))};
+    for (EACH(condition, invalid)) {
+        EXPECT_REFUSED(cprim_select(context, in, *condition, out, none, count, NULL), "condition");
+        EXPECT_REFUSED(
+            cprim_partition3(context, in, less, *condition, out, none, none, CPRIM_OUT(counts, 2), NULL),
+            "second");
+    }
+    EXPECT_REFUSED(cprim_select(context, opaque, less, opaque_out, none, count, NULL), "in");
+    EXPECT_REFUSED(cprim_select(context, in, less, floats, none, count, NULL), "out");
+    EXPECT_REFUSED(cprim_select(context, in, less, out, floats, count, NULL), "indices");
+    EXPECT_REFUSED(cprim_select(context, in, less, out, none, none, NULL), "count");
+    EXPECT_REFUSED(cprim_select(context, in, less, out, none, floats, NULL), "count");
+    EXPECT_REFUSED(cprim_partition(context, in, flagged, CPRIM_OUT(y, 3), none, count, NULL), "out");
+    EXPECT_REFUSED(cprim_partition(context, in, flagged, CPRIM_OUT(x, 4), more, count, NULL), "overlaps");
+    EXPECT_REFUSED(cprim_partition3(context, in, less, flagged, out, more, none, CPRIM_OUT(counts, 2), NULL),
+                   "rest");
+    EXPECT_REFUSED(cprim_partition3(context, in, less, flagged, out, none, none, count, NULL), "counts");
+    EXPECT_REFUSED(cprim_unique(context, opaque, opaque_out, count, NULL), "in");
+    EXPECT_REFUSED(cprim_unique_by_key(context, in, CPRIM_IN(x, 3), out, more, count, NULL), "values");
+    EXPECT_REFUSED(cprim_unique_by_key(context, in, in, out, floats, count, NULL), "out_values");
+    EXPECT_REFUSED(cprim_run_length_encode(context, in, out, floats, none, count, NULL), "lengths");
+    EXPECT_REFUSED(cprim_run_length_encode(context, in, CPRIM_OUT(x, 4), more, none, count, NULL),
+                   "overlaps");
+
+    EXPECT_REFUSED(cprim_reduce_by_key(context, opaque, in, none, out, count, CPRIM_SUM, NULL), "keys");
+    EXPECT_REFUSED(cprim_reduce_by_key(context, keys, in, more, out, count, CPRIM_SUM, NULL), "out_keys");
+    EXPECT_REFUSED(cprim_reduce_by_key(context, keys, in, none, out, count, CPRIM_DIVIDE, NULL), "op");
+    EXPECT_REFUSED(cprim_scan_by_key(context, CPRIM_IN(bytes, 3), in, out, CPRIM_SUM, NULL), "values");
+    EXPECT_REFUSED(cprim_scan_by_key(context, CPRIM_IN(y, 4), in, out, CPRIM_SUM, NULL), "overlaps");
+    EXPECT_REFUSED(cprim_segmented_scan(context, in, cprim_rows(1, 2, 0), CPRIM_OUT(y, 3), CPRIM_SUM, NULL),
+                   "out");
+    cprim_scan_options with_total = {.with_total = true};
+    EXPECT_REFUSED(cprim_exclusive_scan(context, in, out, CPRIM_SUM, &with_total), "out");
+    EXPECT_REFUSED(cprim_inclusive_scan(context, CPRIM_IN(x, 3), out, CPRIM_SUM, &with_total), "with_total");
+    EXPECT(!memcmp(y, (int32_t[]){1, 2, 3, 4}, sizeof y) && counts[0] == 77);
+}
+
 /* A query checks arguments, so it reaches sizes that could not be allocated here. */
 static void narrow_indices(void)
 {
@@ -244,6 +296,7 @@ static const point points[] = {
     {"types and counts that disagree", disagreements, NO_KERNELS},
     {"operators, reserved options and a null context", operators_and_options, NO_KERNELS},
     {"missing arrays and impossible rows", odd_descriptions, NO_KERNELS},
+    {"invalid conditions, keys and outputs of results", odd_compactions, NO_KERNELS},
     {"an index type too narrow for the count", narrow_indices, NO_KERNELS},
 };
 TEST_MAIN(points)

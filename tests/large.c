@@ -183,7 +183,75 @@ static void byte_topk(void)
     EXPECT_OK(cprim_free(context, keys));
 }
 
-static void check_accuracy(bool constant)
+static void selections(void)
+{
+    const uint64_t count = (1ull << 31) - 2;
+    uint8_t *x = home(COUNT), *y = home(COUNT), ends[2] = {0};
+    int32_t kept = 0;
+    uint64_t wide = 0, places[2] = {0};
+    cprim_in some = CPRIM_IN(x, count), all = CPRIM_IN(x, COUNT);
+    set_bytes(x, COUNT, 7);
+    EXPECT_OK(cprim_select(context, some, cprim_flagged(some), CPRIM_OUT(y, count), CPRIM_NO_OUT,
+                           CPRIM_OUT(&kept, 1), NULL));
+    EXPECT(kept == 2147483646);
+    EXPECT_STATUS(
+        cprim_select(context, all, cprim_flagged(all), CPRIM_NO_OUT, CPRIM_NO_OUT, CPRIM_OUT(&kept, 1), NULL),
+        CPRIM_ERROR_DATA);
+
+    set_bytes(x + 1, count - 2, 0);
+    EXPECT_OK(cprim_select(context, some, cprim_flagged(some), CPRIM_OUT(ends, 2), CPRIM_OUT(places, 2),
+                           CPRIM_OUT(&kept, 1), NULL));
+    EXPECT(kept == 2 && ends[0] == 7 && ends[1] == 7 && places[0] == 0 && places[1] == count - 1);
+
+    /* Only the last block fails, and it ends past 2^32. */
+    random_bytes(pattern, BLOCK);
+    for (int i = 0; i < BLOCK; i++)
+        pattern[i] |= 1;
+    repeat(x, pattern, BLOCKS);
+    set_bytes(x + COUNT - BLOCK, BLOCK, 0);
+    set_bytes(y, COUNT, 2);
+    EXPECT_OK(cprim_partition(context, all, cprim_flagged(all), CPRIM_OUT(y, COUNT), CPRIM_NO_OUT,
+                              CPRIM_OUT(&wide, 1), NULL));
+    EXPECT(wide == COUNT - BLOCK);
+    for (uint64_t b = 0; b < BLOCKS; b++)
+        expect_block(y, b, b < BLOCKS - 1 ? pattern : memset(want, 0, BLOCK), "partition");
+    EXPECT_OK(cprim_free(context, x));
+    EXPECT_OK(cprim_free(context, y));
+}
+
+static void long_runs(void)
+{
+    uint8_t *items = home(COUNT), keys[2] = {0};
+    uint64_t lengths[2] = {0}, offsets[2] = {0}, runs = 0;
+    uint32_t narrow;
+    cprim_in one_run = CPRIM_IN(items, (1ull << 32) + 1), all = CPRIM_IN(items, COUNT);
+    cprim_out count = CPRIM_OUT(&runs, 1);
+    set_bytes(items, COUNT, 3);
+    EXPECT_OK(cprim_run_length_encode(context, one_run, CPRIM_OUT(keys, 1), CPRIM_OUT(lengths, 1),
+                                      CPRIM_NO_OUT, count, NULL));
+    EXPECT(runs == 1 && keys[0] == 3 && lengths[0] == 4294967297);
+    EXPECT_STATUS(cprim_run_length_encode(context, one_run, CPRIM_NO_OUT, CPRIM_OUT(&narrow, 1), CPRIM_NO_OUT,
+                                          count, NULL),
+                  CPRIM_ERROR_DATA);
+
+    set_bytes(items + PAST_32_BITS, COUNT - PAST_32_BITS, 5);
+    EXPECT_OK(cprim_run_length_encode(context, all, CPRIM_NO_OUT, CPRIM_NO_OUT, CPRIM_OUT(offsets, 2), count,
+                                      NULL));
+    EXPECT(runs == 2 && offsets[0] == 0 && offsets[1] == PAST_32_BITS);
+    EXPECT_OK(cprim_reduce_by_key(context, all, all, CPRIM_OUT(keys, 2), CPRIM_OUT(lengths, 2), count,
+                                  CPRIM_SUM, NULL));
+    EXPECT(runs == 2 && keys[1] == 5 && lengths[0] == 3 * PAST_32_BITS &&
+           lengths[1] == 5 * (COUNT - PAST_32_BITS));
+
+    const uint64_t bounds[] = {1, PAST_32_BITS + 2, COUNT};
+    EXPECT_OK(cprim_segmented_scan(context, all, cprim_offsets(CPRIM_IN(bounds, 3)), CPRIM_OUT(items, COUNT),
+                                   CPRIM_SUM, NULL));
+    copy(got, items + PAST_32_BITS - 1, 5);
+    EXPECT(!memcmp(got, (uint8_t[]){12, 17, 22, 5, 10}, 5));
+    EXPECT_OK(cprim_free(context, items));
+}
+
+static void check_accuracy(bool constant, bool as_segment)
 {
     enum { TOTAL = 1 << 28, PART = 1 << 21 };
     float *in = home(TOTAL * sizeof *in), *out = home(TOTAL * sizeof *out), sum = 0;
@@ -194,7 +262,10 @@ static void check_accuracy(bool constant)
         copy(in + at, x, PART * sizeof *x);
     }
     EXPECT_OK(cprim_reduce(context, CPRIM_IN(in, TOTAL), CPRIM_OUT(&sum, 1), CPRIM_SUM, NULL));
-    EXPECT_OK(cprim_inclusive_scan(context, CPRIM_IN(in, TOTAL), CPRIM_OUT(out, TOTAL), CPRIM_SUM, NULL));
+    cprim_in items = CPRIM_IN(in, TOTAL);
+    EXPECT_OK(as_segment ? cprim_segmented_scan(context, items, cprim_rows(1, TOTAL, 0),
+                                                CPRIM_OUT(out, TOTAL), CPRIM_SUM, NULL)
+                         : cprim_inclusive_scan(context, items, CPRIM_OUT(out, TOTAL), CPRIM_SUM, NULL));
 
     double truth = 0; /* exact, as these sums need at most 52 bits */
     uint64_t strays = 0;
@@ -216,8 +287,8 @@ static void check_accuracy(bool constant)
 
 static void accuracy(void)
 {
-    check_accuracy(false);
-    check_accuracy(true);
+    for (int kind = 0; kind < 4; kind++)
+        check_accuracy(kind % 2, kind / 2);
 }
 
 static const point points[] = {
@@ -228,6 +299,8 @@ static const point points[] = {
     {"merge and merge_pairs past 2^32 items", merges, HEAVY},
     {"sort past 2^32 items", byte_sort, HEAVY},
     {"top-k past 2^32 items", byte_topk, HEAVY},
+    {"select and partition of 2^31 items and more", selections, HEAVY},
+    {"runs and segments longer than 2^32 items", long_runs, HEAVY},
     {"sums of 2^28 f32 stay within 1e-5", accuracy, HEAVY},
 };
 TEST_MAIN(points)

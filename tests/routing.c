@@ -225,11 +225,19 @@ static void verify_mode(void)
 
 static void no_false_alarms(void)
 {
-    static const primitive *const folds[] = {&reduce, &inclusive_scan, &exclusive_scan, &segmented_reduce};
+    static const primitive *const folds[] = {&reduce,           &inclusive_scan, &exclusive_scan,
+                                             &segmented_reduce, &reduce_by_key,  &scan_by_key,
+                                             &segmented_scan};
     use_context((cprim_context_options){.verify = true});
     for (EACH(fold, folds))
         for (cprim_type type = CPRIM_F16; type <= CPRIM_F64; type++) {
-            call spec = {*fold, type, .other = CPRIM_I32, .op = CPRIM_SUM, .flags = CANCELLING};
+            call spec = {*fold,
+                         type,
+                         .other = CPRIM_I32,
+                         .op = CPRIM_SUM,
+                         .flags = CANCELLING,
+                         .marks = PATCHY,
+                         .with_total = *fold == &exclusive_scan};
             check_verified(sized(spec, 100003));
             spec.flags = SPECIALS;
             check_verified(sized(spec, 1009));

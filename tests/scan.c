@@ -23,6 +23,20 @@ static void sizes(void)
     sweep_sizes((call){&exclusive_scan, CPRIM_I64, .op = CPRIM_SUM});
 }
 
+static void with_total(void)
+{
+    call spec = {&exclusive_scan, CPRIM_U32, .op = CPRIM_SUM, .with_total = true};
+    sweep_sizes(spec);
+    sweep_sizes((call){&exclusive_scan, CPRIM_U8, CPRIM_I64, .op = CPRIM_SUM, .with_total = true});
+    for (EACH_TYPE(type))
+        for (spec.op = CPRIM_SUM; spec.op <= CPRIM_XOR && op_suits(spec.op, type); spec.op++) {
+            spec.type = type;
+            spec.flags = one_in(2) ? IN_PLACE : 0;
+            check_varied(sized(spec, 0));
+            check_varied(sized(spec, random_size(30000)));
+        }
+}
+
 static void rounding(void)
 {
     for (EACH(scan, scans))
@@ -41,6 +55,7 @@ static const point points[] = {
     {"scan, each type and operator", types, 0},
     {"scan into wider and other types", widenings, 0},
     {"sizes round powers of two", sizes, 0},
+    {"exclusive scan with its total", with_total, 0},
     {"float sums and products that round", rounding, 0},
     {"large arrays", large, 0},
 };

@@ -47,7 +47,10 @@ static void expect_same_bits(const call *first, call spec)
             memcpy(again->arg[s]->model, first->arg[s]->model, bytes_of(first->arg[s]));
     upload(again);
     EXPECT_OK(run(again));
-    memcpy(again->arg[OUT]->model, first->arg[OUT]->model, bytes_of(first->arg[OUT]));
+    uint64_t results = first->arg[OUT_COUNT] ? get_bits(first->arg[OUT_COUNT], 0) : first->arg[OUT]->count;
+    memcpy(again->arg[OUT]->model, first->arg[OUT]->model, results * size_of(first->result));
+    if (again->arg[OUT_COUNT])
+        put_bits(again->arg[OUT_COUNT], 0, results);
     compare(again);
     release(again);
 }
@@ -64,6 +67,13 @@ static void same_bits(void)
         {&segmented_reduce, CPRIM_F32, .other = CPRIM_I32, .count = 400009, .other_count = 5003,
          .shape = POWER_LAW},
         {&segmented_reduce, CPRIM_F32, .count = 400009, .other_count = 3, .form = BY_PITCHED_ROWS},
+        {&reduce_by_key, CPRIM_F64, .other = CPRIM_U8, .count = 100000, .marks = NONE_MARKED,
+         .left_out = SLOT(OUT2)},
+        {&reduce_by_key, CPRIM_F32, .other = CPRIM_U32, .count = 300007, .marks = PATCHY,
+         .left_out = SLOT(OUT2)},
+        {&scan_by_key, CPRIM_F32, .other = CPRIM_U16, .count = 300007, .marks = PATCHY, .flags = INITIAL},
+        {&segmented_scan, CPRIM_F32, .other = CPRIM_I32, .count = 300007, .other_count = 5003,
+         .shape = POWER_LAW, .exclusive = true},
     };
     static const uint32_t threads[] = {1, 2, 5, 8};
     for (EACH(row, specs)) {
@@ -220,13 +230,14 @@ static void a_context_each(void)
     free(workers);
 }
 
-static void repeats_under_load(void)
+static void check_repeats(call spec)
 {
     /* Only a real GPU's timing varies enough to be worth the contract's 200 runs. */
     int runs = on_real_gpu() ? 200 : backend == CPRIM_BACKEND_CPU ? 10 : 1;
-    call *c =
-        prepare((call){&inclusive_scan, CPRIM_F32, .op = CPRIM_SUM, .count = 1 << 22, .flags = CANCELLING});
+    call *c = prepare(spec);
     check(c);
+    if (c->arg[OUT_COUNT])
+        c->arg[OUT]->count = get_bits(c->arg[OUT_COUNT], 0);
     worker neighbour;
     hire(&neighbour, sample_of(&exclusive_scan, on_real_gpu() ? 1 << 22 : 1 << 16), true);
     start(&neighbour);
@@ -238,6 +249,13 @@ static void repeats_under_load(void)
     }
     dismiss(&neighbour);
     release(c);
+}
+
+static void repeats_under_load(void)
+{
+    check_repeats((call){&inclusive_scan, CPRIM_F32, .op = CPRIM_SUM, .count = 1 << 22, .flags = CANCELLING});
+    check_repeats((call){&reduce_by_key, CPRIM_F64, .other = CPRIM_I32, .op = CPRIM_SUM, .count = 100000,
+                         .flags = CANCELLING, .marks = NONE_MARKED});
 }
 
 static const point points[] = {

@@ -66,6 +66,33 @@ void cprim_cpu_put(const cprim_operand *out, uint64_t i, cprim_scalar value);
 /* Fills memory with copies of an item. */
 void cprim_cpu_repeat(const cprim_context *ctx, void *out, const void *item, size_t size, uint64_t n);
 
+/* A running total in two parts, so that a float one passes through few additions. */
+typedef struct cprim_cpu_prefix {
+    cprim_scalar settled, recent;
+    unsigned recent_terms;
+} cprim_cpu_prefix;
+
+static inline cprim_cpu_prefix cprim_cpu_start_prefix(cprim_scalar initial)
+{
+    return (cprim_cpu_prefix){initial, initial, 0};
+}
+
+static inline cprim_scalar cprim_cpu_prefix_value(const cprim_cpu_arithmetic *math,
+                                                  const cprim_cpu_prefix *prefix)
+{
+    return prefix->recent_terms ? math->loops->combine(math->op, prefix->settled, prefix->recent)
+                                : prefix->settled;
+}
+
+static inline void cprim_cpu_extend_prefix(const cprim_cpu_arithmetic *math, cprim_cpu_prefix *prefix,
+                                           cprim_scalar term)
+{
+    const unsigned most_recent = 128;
+    prefix->recent = prefix->recent_terms++ ? math->loops->combine(math->op, prefix->recent, term) : term;
+    if (prefix->recent_terms == most_recent)
+        *prefix = cprim_cpu_start_prefix(cprim_cpu_prefix_value(math, prefix));
+}
+
 /* Folds a range that is not empty, pairwise. */
 cprim_scalar cprim_cpu_fold(const cprim_cpu_arithmetic *math, const cprim_operand *in, uint64_t begin,
                             uint64_t end);

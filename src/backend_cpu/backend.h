@@ -91,6 +91,9 @@ static inline uint64_t cprim_cpu_large_count(uint64_t items, uint64_t threads)
 /* How many segments have end + weight * their number below target. */
 uint64_t cprim_cpu_segments_below(const cprim_segment_view *segments, uint64_t weight, uint64_t target);
 
+/* Reports an invalid offset. */
+bool cprim_cpu_check_segments(const cprim_context *ctx, const cprim_segment_view *segments);
+
 /* Calls work for each segment: for small ones side by side with no team, and for large ones in turn with one.
  * weight, at least 1, is a segment's own cost in items. If an offset is invalid, it reports that and calls
  * nothing. */
@@ -109,6 +112,9 @@ void cprim_cpu_adjacent_difference(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_sort(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_topk(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_merge(cprim_context *ctx, const cprim_call *call);
+void cprim_cpu_select(cprim_context *ctx, const cprim_call *call);
+void cprim_cpu_run_length(cprim_context *ctx, const cprim_call *call);
+void cprim_cpu_by_key(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_transform(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_fill(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_iota(cprim_context *ctx, const cprim_call *call);

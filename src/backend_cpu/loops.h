@@ -18,6 +18,15 @@ typedef struct cprim_cpu_batch {
     bool is_padded; /* with CPRIM_CPU_PADDING bytes that may be read */
 } cprim_cpu_batch;
 
+/* Items divided into runs, by a bit for each that begins one. */
+typedef struct cprim_cpu_runs {
+    const uint64_t *heads;
+    cprim_scalar initial, prefix; /* what goes before a head, and before the first item if that is not one */
+    bool exclusive;
+    uintptr_t ahead[2]; /* as many items, and keys of key_size, to prefetch */
+    size_t key_size;
+} cprim_cpu_runs;
+
 typedef struct cprim_cpu_loops {
     cprim_type type;
     void (*convert)(void *out, const void *in, cprim_type in_type, size_t n);
@@ -36,6 +45,8 @@ typedef struct cprim_cpu_loops {
     size_t (*locate_each)(cprim_op op, const cprim_cpu_batch *batch, uint64_t *places);
     /* Only for integers of up to 4 bytes: their sum in 64 bits. */
     uint64_t (*wide_sum)(const void *in, size_t n);
+    /* Scans each run. If n is a multiple of 64, it returns the total of the last run's items alone. */
+    cprim_scalar (*scan_runs)(cprim_op op, const cprim_cpu_runs *runs, const void *in, void *out, size_t n);
 } cprim_cpu_loops;
 
 typedef const cprim_cpu_loops *const cprim_cpu_loops_by_type[CPRIM_F64 - CPRIM_I8 + 1];

@@ -22,15 +22,36 @@ typedef struct walk {
     const void *job;
 } walk;
 
+/* The common case, as a loop of vectors. */
+static bool narrow_offsets_ascend(const cprim_segment_view *segments, uint64_t first, uint64_t last)
+{
+    const uint32_t *offsets = segments->begins;
+    unsigned descents = 0;
+#pragma omp simd reduction(| : descents)
+    for (uint64_t s = first; s < last; s++)
+        descents |= offsets[s] > offsets[s + 1];
+    return !descents && offsets[last] <= segments->limit;
+}
+
 static void check_share(const void *erased, uint64_t first, uint64_t last)
 {
     const walk *w = erased;
+    if (!w->segments->wide && !w->segments->has_gaps && narrow_offsets_ascend(w->segments, first, last))
+        return;
     for (uint64_t s = first; s < last; s++)
         if (!cprim_segment_is_valid(w->segments, s, cprim_segment_begin(w->segments, s),
                                     cprim_segment_end(w->segments, s))) {
             cprim_report_fault(w->faults, CPRIM_FAULT_SEGMENT, s);
             return;
         }
+}
+
+bool cprim_cpu_check_segments(const cprim_context *ctx, const cprim_segment_view *segments)
+{
+    if (segments->begins)
+        cprim_cpu_for_shares(ctx, segments->count, check_share,
+                             &(walk){segments, .faults = &ctx->job.faults});
+    return !*ctx->job.faults.word;
 }
 
 static void work_on_small_segments(const void *erased, uint64_t share)
@@ -51,9 +72,7 @@ bool cprim_cpu_for_segments(const cprim_context *ctx, const cprim_segment_view *
     uint64_t items = segments->limit, path = items + weight * segments->count;
     unsigned team = cprim_cpu_team(ctx, path);
     walk w = {segments, &ctx->job.faults, weight, cprim_cpu_large_count(items, team), work, job};
-    if (segments->begins)
-        cprim_cpu_for_shares(ctx, segments->count, check_share, &w);
-    if (*w.faults->word)
+    if (!cprim_cpu_check_segments(ctx, segments))
         return false;
     cprim_cpu_for_tasks(team, cprim_cpu_share_count(path), work_on_small_segments, &w);
     /* No large segment fits between two probes. */

@@ -157,6 +157,8 @@ __attribute__((noinline)) static cprim_scalar TYPED(scan)(cprim_op op, bool excl
     }
 }
 
+#include "backend_cpu/typed_runs.h"
+
 CPRIM_ALWAYS_INLINE cprim_vector TYPED(map)(cprim_op op, const T *a, const T *b, size_t i)
 {
     cprim_vector x = cprim_vector_load(a + i), y = cprim_vector_load(b + i);
@@ -256,6 +258,7 @@ static const cprim_cpu_loops TYPED(loops) = {
     .combine = TYPED(combine),
     .fold = TYPED(fold),
     .scan = TYPED(scan),
+    .scan_runs = TYPED(scan_runs),
     .locate = TYPED(locate),
     .apply = TYPED(apply),
     .iota = TYPED(iota),

@@ -139,6 +139,17 @@ CPRIM_ALWAYS_INLINE cprim_vector cprim_vector_blend(cprim_vector where, cprim_ve
     return no ^ ((yes ^ no) & where);
 }
 
+/* The same in one instruction, but closed to the compiler's reasoning. */
+CPRIM_ALWAYS_INLINE cprim_vector cprim_vector_choose(cprim_vector where, cprim_vector yes, cprim_vector no)
+{
+#ifdef CPRIM_BUILD_AVX2
+    __asm__("vpblendvb %3, %2, %1, %0" : "=x"(no) : "x"(no), "xm"(yes), "x"(where));
+    return no;
+#else
+    return cprim_vector_blend(where, yes, no);
+#endif
+}
+
 #ifdef CPRIM_BUILD_AVX512
 #define CPRIM_X86_EXTREME(size, ...) CPRIM_BY_SIZE(size, cprim_vector, CPRIM_X86_LANES, __VA_ARGS__)
 #else
@@ -305,6 +316,15 @@ CPRIM_ALWAYS_INLINE void cprim_vector_fence(void)
 #ifdef CPRIM_X86
     _mm_sfence();
 #endif
+}
+
+/* Prefetches the 64 items from item i of an array, which need not be there. */
+CPRIM_ALWAYS_INLINE void cprim_cpu_prefetch_word(uintptr_t items, size_t size, size_t i)
+{
+#pragma GCC unroll 8
+    for (size_t line = 0; line < size; line++)
+        __builtin_prefetch((const void *)(items + i * size + 64 * line), 0,
+                           2); // NOLINT(performance-no-int-to-ptr)
 }
 
 /* ---- Moving lanes ---- */

@@ -42,21 +42,23 @@ static void print_item(char *text, size_t capacity, const void *items, cprim_typ
         snprintf(text, capacity, "%" PRIu64, bits);
 }
 
-/* Whether the call does arithmetic on its outputs, so that a NaN's bits are not promised. */
-static bool computes(const cprim_call *call)
+/* Whether the call does arithmetic on an output, so that a NaN's bits are not promised. */
+static bool computes(const cprim_call *call, const cprim_operand *out)
 {
-    return call->op != CPRIM_DEFAULT_OP && !cprim_has(call, CPRIM_ROLE_OUT_INDICES);
+    return call->op != CPRIM_DEFAULT_OP && !cprim_has(call, CPRIM_ROLE_OUT_INDICES) &&
+           out == &call->operands[CPRIM_ROLE_OUT];
 }
 
 /* Whether backends may group the operands of a float result differently. */
 static bool regroups(const cprim_call *call)
 {
     cprim_family family = cprim_family_of(call->primitive);
-    return (family == CPRIM_FAMILY_REDUCE || family == CPRIM_FAMILY_SCAN) &&
+    return (family == CPRIM_FAMILY_REDUCE || family == CPRIM_FAMILY_SCAN || family == CPRIM_FAMILY_BY_KEY) &&
            (call->op == CPRIM_SUM || call->op == CPRIM_PRODUCT);
 }
 
-static bool absolute_values(cprim_context *ctx, cprim_operand *operand, double *out)
+/* Replaces an input by doubles: ones, or its absolute values. */
+static bool weigh(cprim_context *ctx, cprim_operand *operand, bool as_ones, double *out)
 {
     cprim_call call = {.primitive = CPRIM_CALL_transform, .op = CPRIM_ABS, .count = operand->count};
     call.present = CPRIM_BIT(CPRIM_ROLE_IN) | CPRIM_BIT(CPRIM_ROLE_OUT);
@@ -64,48 +66,50 @@ static bool absolute_values(cprim_context *ctx, cprim_operand *operand, double *
     operand->data = out;
     operand->type = CPRIM_F64;
     call.operands[CPRIM_ROLE_OUT] = *operand;
-    return cprim_run_on_cpu(ctx, &call);
+    for (uint64_t i = 0; as_ones && i < operand->count; i++)
+        out[i] = 1;
+    return as_ones || cprim_run_on_cpu(ctx, &call);
 }
 
-/* A sum's rounding error scales with the sum of its terms' magnitudes, however much they cancel. So this
- * repeats the call on absolute values. The caller frees the result. */
-static double *sum_magnitudes(cprim_context *ctx, const cprim_call *call)
+/* Repeats the call as a sum, which gives for each result the number of its operands or the sum of their
+ * magnitudes. The caller frees that. */
+static double *sum_weights(cprim_context *ctx, const cprim_call *call, bool of_ones)
 {
-    cprim_call absolute = *call;
-    cprim_operand *in = &absolute.operands[CPRIM_ROLE_IN], *out = &absolute.operands[CPRIM_ROLE_OUT];
-    double *magnitudes = cprim_cpu_backend.alloc(ctx, (out->count + 1 + in->count) * sizeof *magnitudes);
-    if (!magnitudes)
+    cprim_call sum = *call;
+    cprim_operand *in = &sum.operands[CPRIM_ROLE_IN], *out = &sum.operands[CPRIM_ROLE_OUT];
+    double *sums = cprim_cpu_backend.alloc(ctx, (out->count + 1 + in->count) * sizeof *sums);
+    if (!sums)
         return NULL;
-    out->data = magnitudes;
+    sum.op = CPRIM_SUM;
+    out->data = memset(sums, 0, out->count * sizeof *sums); /* an item left untouched has no slack */
     out->type = CPRIM_F64;
-    if (absolute_values(ctx, &absolute.operands[CPRIM_ROLE_INITIAL], magnitudes + out->count) &&
-        absolute_values(ctx, in, magnitudes + out->count + 1))
-        cprim_run_on_cpu(ctx, &absolute);
-    return magnitudes;
+    if (weigh(ctx, &sum.operands[CPRIM_ROLE_INITIAL], of_ones, sums + out->count) &&
+        weigh(ctx, in, of_ones, sums + out->count + 1))
+        cprim_run_on_cpu(ctx, &sum);
+    return sums;
 }
 
-/* How many operands went into result i. */
-static uint64_t operand_count(const cprim_call *call, uint64_t i)
-{
-    if (call->segmented) {
-        cprim_segment_view view = cprim_view_segments(call);
-        return cprim_segment_end(&view, i) - cprim_segment_begin(&view, i) + 1;
-    }
-    return (cprim_family_of(call->primitive) == CPRIM_FAMILY_SCAN ? i + 1
-                                                                  : call->operands[CPRIM_ROLE_IN].count) +
-           1;
-}
+/* What a result's rounding error scales with. For a sum that is its terms' magnitudes, however much they
+ * cancel. */
+typedef struct weights {
+    double *operands, *magnitudes;
+} weights;
 
-static bool within_rounding(const cprim_call *call, uint64_t i, double gpu, double cpu,
-                            const double *magnitudes)
+static bool within_rounding(cprim_context *ctx, const cprim_call *call, weights *of, uint64_t i, double gpu,
+                            double cpu)
 {
     /* Sums are blocked, so a term's error stops growing with their length: 2e-5 of it in f32. */
-    const uint64_t longest_chain = 160;
+    const double longest_chain = 160;
+    if (!of->operands) {
+        of->operands = sum_weights(ctx, call, true);
+        of->magnitudes = call->op == CPRIM_SUM ? sum_weights(ctx, call, false) : NULL;
+    }
+    if (!of->operands || of->operands[i] == 0)
+        return false;
     float_format format = format_of(call->operands[CPRIM_ROLE_OUT].type);
     double size = fmax(fmax(fabs(gpu), fabs(cpu)), format.least_normal);
-    uint64_t operands = operand_count(call, i);
     double arithmetic_scale =
-        magnitudes ? (double)cprim_lesser(operands, longest_chain) * magnitudes[i] : (double)operands * size;
+        of->magnitudes ? fmin(of->operands[i], longest_chain) * of->magnitudes[i] : of->operands[i] * size;
     return isfinite(gpu) && isfinite(cpu) &&
            fabs(gpu - cpu) <= format.arithmetic_step * arithmetic_scale + format.result_step * size;
 }
@@ -125,15 +129,13 @@ static void accept_scatter_winners(const cprim_call *call, const char *gpu)
 static void compare(cprim_context *ctx, const cprim_call *call, const cprim_operand *out, const char *gpu)
 {
     size_t size = cprim_size_of(out->type);
-    double *magnitudes = NULL;
+    weights of = {0};
     for (uint64_t i = 0; i < out->count && cprim_is_ok(ctx); i++) {
         if (memcmp(gpu + i * size, (const char *)out->data + i * size, size) == 0)
             continue;
-        if (cprim_is_float(out->type) && computes(call)) {
+        if (cprim_is_float(out->type) && computes(call, out)) {
             double a = cprim_float_at(gpu, out->type, i), b = cprim_float_at(out->data, out->type, i);
-            if (regroups(call) && call->op == CPRIM_SUM && !magnitudes)
-                magnitudes = sum_magnitudes(ctx, call);
-            if ((isnan(a) && isnan(b)) || (regroups(call) && within_rounding(call, i, a, b, magnitudes)))
+            if ((isnan(a) && isnan(b)) || (regroups(call) && within_rounding(ctx, call, &of, i, a, b)))
                 continue;
         }
         char gpu_text[80], cpu_text[80];
@@ -142,7 +144,8 @@ static void compare(cprim_context *ctx, const cprim_call *call, const cprim_oper
         cprim_fail(ctx, CPRIM_ERROR_MISMATCH, "%s[%" PRIu64 "] is %s on the GPU, but %s on the CPU",
                    out->name, i, gpu_text, cpu_text);
     }
-    cprim_cpu_backend.free(ctx, magnitudes);
+    cprim_cpu_backend.free(ctx, of.operands);
+    cprim_cpu_backend.free(ctx, of.magnitudes);
 }
 
 /* These comparisons may read the input, so a computed one is written out for them. */

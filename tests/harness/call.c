@@ -26,6 +26,10 @@ void describe_current_call(void)
         if (live->count)
             printf("#     a live count: %s in %s memory, with a slack of %" PRIu64 "\n",
                    type_name(live->count->type), memories[live->count->where], live->slack);
+    if (c->arg[OUT_COUNT] || c->marks || c->exclusive || c->with_total)
+        printf("#     tests %d and %d, marking %d%s%s%s\n", c->tests[0], c->tests[1], c->marks,
+               c->exclusive ? ", exclusive" : "", c->with_total ? ", with total" : "",
+               c->repeats_only ? ", repeats only" : "");
     for (slot s = 0; s < SLOTS; s++) {
         const array *a = c->arg[s];
         if (a)
@@ -76,7 +80,7 @@ void add_source(call *c, slot s, cprim_type type, slot output, bool in_place)
 
 void add_mapping(call *c, slot s, cprim_type type)
 {
-    add_output(c, OUT, c->result, c->count);
+    add_output(c, OUT, c->result, c->count + c->with_total);
     add_source(c, s, type, OUT, c->flags & IN_PLACE && size_of(type) == size_of(c->result));
 }
 
@@ -273,9 +277,14 @@ static void judge_fault(call *c, cprim_status status)
     compare_everywhere(c, CPRIM_ERROR_DATA); /* its wait must succeed, for a fault is reported once */
 }
 
-void check_data_fault(call *c)
+void check_fault_once(call *c)
 {
     run_and_judge(c, judge_fault);
+}
+
+void check_data_fault(call *c)
+{
+    check_fault_once(c);
     c->primitive->generate(c);
     attach_live_counts(c);
     check(c);

@@ -140,6 +140,7 @@ typedef struct array {
      */
     uint64_t slack;
     const struct array *live; /* if this array carries the count */
+    bool bounded; /* an output whose results depend on the data: it may be any length that holds them */
     /* How closely the next comparison holds data to the model; by default, bit for bit. */
     bool computed; /* any NaN will do for a NaN */
     bool unspecified;
@@ -251,6 +252,22 @@ typedef enum key_distribution {
     DISTRIBUTIONS
 } key_distribution;
 
+/* Which items pass a condition, or begin a run. */
+typedef enum marking {
+    ANY_MARKING, /* one of the others, at random */
+    NONE_MARKED,
+    ALL_MARKED,
+    MOST_MARKED,
+    HALF_MARKED,
+    EIGHTH_MARKED,
+    FEW_MARKED,
+    HARDLY_ANY_MARKED,
+    ENDS_MARKED,
+    EDGES_MARKED, /* round the multiples of a power of two */
+    PATCHY,       /* stretches of each of those */
+    MARKINGS
+} marking;
+
 typedef struct primitive primitive;
 
 #define SLOT(s) (1U << (s))
@@ -276,6 +293,11 @@ typedef struct call {
     uint16_t begin_bit, end_bit;
     uint64_t k;
     uint64_t slack; /* with LIVE: how far capacities pass the counts; by default, at random */
+    cprim_test tests[2];
+    marking marks;
+    cprim_type count_type;
+    unsigned left_out; /* the slots of optional outputs */
+    bool exclusive, with_total, repeats_only;
     array *arg[SLOTS];
     live_count live[2];
     /* See user.h. The computation, one of the `reversed` there, stands in for the input in computed_slot. */
@@ -298,6 +320,8 @@ extern const primitive inclusive_scan, exclusive_scan, adjacent_difference, merg
 extern const primitive transform, fill, iota, gather, scatter;
 extern const primitive sort, sort_pairs, argsort, segmented_sort, segmented_sort_pairs, segmented_argsort;
 extern const primitive topk, topk_pairs, segmented_topk, segmented_topk_pairs;
+extern const primitive selection, partition, partition3, unique, unique_by_key, run_length_encode;
+extern const primitive reduce_by_key, scan_by_key, segmented_scan;
 
 /* For a primitive's create and run. */
 void add_input(call *c, slot s, cprim_type type, uint64_t count);
@@ -323,6 +347,7 @@ void check(call *c); /* upload, run, expect_results */
 void check_case(call spec);
 void check_varied(call spec); /* with a random choice of the primitive's variations */
 void check_refused(call *c, cprim_status status, const char *words);
+void check_fault_once(call *c); /* as below, without a valid call afterwards */
 void check_data_fault(call *c);
 
 /* ---- live.c ---- */
@@ -373,7 +398,23 @@ void generate_keys(array *a, key_distribution distribution);
 extern const primitive *const sorts[3], *const segmented_sorts[3];
 call random_ordering(const primitive *p, uint64_t count); /* a sort or top-k of any types and keys */
 
-/* ---- segments.c ---- */
+/* ---- marks.c, marked_sweeps.c and compact.c ---- */
+
+void generate_flags(array *flags, marking kind);
+void generate_compared(array *items, cprim_test test, array *value, marking kind, bool specials);
+void generate_runs(array *keys, marking kind, bool specials);
+bool passes(cprim_test test, cprim_type type, uint64_t item, uint64_t value);
+uint64_t end_of_run(const array *keys, uint64_t begin);
+
+void sweep_markings(call (*draw)(void));
+void check_long(call spec);          /* as check_large, but shorter where the GPU is not real */
+void sweep_fits(call (*draw)(void)); /* outputs that just hold their results, and each in turn too short */
+
+enum { JOINT = SLOT(OUT2) | SLOT(OUT3) };                  /* left out of a partition into one output */
+void add_bounded_output(call *c, slot s, cprim_type type); /* unless it is left out */
+void add_counts(call *c, uint64_t count);
+
+/* ---- segments.c and scan.c ---- */
 
 typedef struct range {
     uint64_t begin, end;
@@ -383,6 +424,8 @@ void add_segments(call *c);
 void generate_segments(call *c);
 cprim_segments segments_of(const call *c);
 range segment_at(const call *c, uint64_t i);
+/* The total of a range of IN, from the initial value. Its running totals go to out, unless that is NULL. */
+number scan_range(const call *c, range r, bool exclusive, array *out);
 
 /* ---- driver.c: the CUDA driver, as a user's own code would reach it. For GPU points only. ---- */
 

@@ -11,20 +11,28 @@ static void create_scan(call *c)
 
 static cprim_status run_scan(cprim_context *ctx, const call *c)
 {
-    cprim_scan_options options = {.initial = in_of(c->arg[SCALAR])};
+    cprim_scan_options options = {.initial = in_of(c->arg[SCALAR]), .with_total = c->with_total};
     return (c->primitive == &inclusive_scan ? cprim_inclusive_scan : cprim_exclusive_scan)(
         ctx, in_of(c->arg[IN]), out_of(c->arg[OUT]), c->op, OPTIONS(c, options));
 }
 
+number scan_range(const call *c, range r, bool exclusive, array *out)
+{
+    number total = c->arg[SCALAR] ? get(c->arg[SCALAR], 0, c->result) : identity(c->op, c->result);
+    for (uint64_t i = r.begin; i < r.end; i++) {
+        number before = total, x = get(c->arg[IN], i, c->result);
+        total = i == r.begin && !exclusive && !c->arg[SCALAR] ? x : combine(c->op, c->result, total, x);
+        if (out)
+            put(out, i, exclusive ? before : total);
+    }
+    return total;
+}
+
 static void model_scan(call *c)
 {
-    bool inclusive = c->primitive == &inclusive_scan;
-    number total = c->arg[SCALAR] ? get(c->arg[SCALAR], 0, c->result) : identity(c->op, c->result);
-    for (uint64_t i = 0; i < c->count; i++) {
-        number before = total, x = get(c->arg[IN], i, c->result);
-        total = i == 0 && inclusive && !c->arg[SCALAR] ? x : combine(c->op, c->result, total, x);
-        put(c->arg[OUT], i, inclusive ? total : before);
-    }
+    number total = scan_range(c, (range){0, c->count}, c->primitive == &exclusive_scan, c->arg[OUT]);
+    if (c->with_total)
+        put(c->arg[OUT], c->count, total);
     allow_rounding(c, c->arg[OUT]);
 }
 
