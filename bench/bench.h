@@ -25,6 +25,15 @@ extern "C" {
     X(merge_pairs, lay_merge_pairs, CALL_MERGE_PAIRS)                                                        \
     X(segmented_reduce, lay_reduce, CALL_SEGMENTED)                                                          \
     X(segmented_argmin, lay_argmin, CALL_SEGMENTED_ARG)                                                      \
+    X(select, lay_select, CALL_SELECT)                                                                       \
+    X(partition, lay_partition, CALL_PARTITION)                                                              \
+    X(partition3, lay_partition3, CALL_PARTITION3)                                                           \
+    X(unique, lay_unique, CALL_UNIQUE)                                                                       \
+    X(unique_by_key, lay_runs_of_pairs, CALL_RUNS_OF_PAIRS)                                                  \
+    X(run_length_encode, lay_encode, CALL_ENCODE)                                                            \
+    X(reduce_by_key, lay_runs_of_pairs, CALL_REDUCE_BY_KEY)                                                  \
+    X(scan_by_key, lay_scan_by_key, CALL_TRANSFORM)                                                          \
+    X(segmented_scan, lay_segmented_scan, CALL_SEGMENTED)                                                    \
     X(transform, lay_transform, CALL_TRANSFORM)                                                              \
     X(fill, lay_output, CALL_FILL)                                                                           \
     X(iota, lay_output, CALL_IOTA)                                                                           \
@@ -39,11 +48,15 @@ typedef enum primitive_id { BENCH_PRIMITIVES(PRIMITIVE_ID) PRIMITIVE_COUNT } pri
 #define RAGGED_SHAPES (BIT(ROWS_32) - BIT(MEAN_4))
 #define ROW_SHAPES (BIT(ROWS_32) | BIT(ROWS_2048))
 #define KEY_SHAPES ((BIT(NORMAL) - BIT(UNIFORM)) | BIT(ALL_EQUAL))
+#define KEPT_SHAPES (BIT(HALF_KEPT) | BIT(FEW_KEPT) | BIT(MOST_KEPT))
+#define RUN_SHAPES (BIT(RUNS_OF_1) | BIT(RUNS_OF_8) | BIT(RUNS_OF_5000))
 #define FILL_PATTERN UINT64_C(0x0123456789ABCDEF)
 
 enum {
-    IN_PLACE = 1,    /* the first output is the first input */
-    BACK_TO_BACK = 2 /* on the GPU, the smallest size is also timed by the host's clock */
+    IN_PLACE = 1,     /* the first output is the first input */
+    FLAGGED = 64,     /* the condition is an array of flags, not a comparison */
+    ONE_OUTPUT = 128, /* for both parts of a partition */
+    BACK_TO_BACK = 2  /* on the GPU, the smallest size is also timed by the host's clock */
 };
 
 /* The flags also carry a top-k row's k. */
@@ -59,7 +72,7 @@ typedef struct row_spec {
     uint32_t sizes, flags, target;
 } row_spec;
 
-enum { MOST_ARRAYS = 4 };
+enum { MOST_ARRAYS = 4, COUNT_SLOT = 3 };
 
 /* One call, ready to run. Merges find both of their inputs in one array, on either side of `split`. */
 typedef struct bench_job {
@@ -73,8 +86,10 @@ typedef struct bench_job {
     const void *original; /* of an in-place call's input */
     const int32_t *offsets;
     uint64_t segments, row_length; /* equal rows have offsets too, for the peers that need them */
+    uint64_t bounds[2];            /* the bits of the values that items must be below to pass */
     size_t bytes_read, bytes_written;
-    void *scratch; /* a peer's: NULL until its first run, which is not timed */
+    size_t bytes_per_result; /* written besides, for each that out[COUNT_SLOT] counts */
+    void *scratch;           /* a peer's: NULL until its first run, which is not timed */
     size_t scratch_bytes;
 } bench_job;
 

@@ -5,18 +5,8 @@
 #include "loops.hh"
 #include "peers.hh"
 
-#include <unistd.h>
-
 namespace
 {
-
-// Before a job's first run, so that OpenMP's idle threads stop spinning on the cores that TBB wants.
-void let_openmp_sleep(bench_job *job)
-{
-    if (!job->scratch)
-        usleep(5000);
-    job->scratch = job;
-}
 
 template <class Policy, primitive_id P, class T, class U, cprim_op Op>
 void library_call(bench_job *job)

@@ -11,13 +11,16 @@ BENCH_MARCH = native
 bench_headers = bench/bench.h bench/rows.h bench/shapes.h bench/peers.hh bench/typed.hh
 bench_cpu_objects = bench/machine_cpu.o bench/cpu_loops.o bench/cpu_gnu_parallel.o bench/cpu_sort.o
 bench_optional_objects = $(BENCH_TBB:%=bench/cpu_par_unseq.o) $(BENCH_THRUST:%=bench/cpu_thrust.o)
+bench_cpu_objects += bench/cpu_compact.o
+bench_optional_objects += $(BENCH_THRUST:%=bench/cpu_thrust_compact.o)
 bench_optional_flags = $(BENCH_TBB:%=-DBENCH_TBB) $(BENCH_THRUST:%=-isystem % -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
 bench_optional_libs = $(BENCH_TBB:%=-ltbb)
 bench_cuda_objects = bench/machine_cuda.o bench/cub_reduce.o bench/cub_scan.o bench/cub_merge.o bench/cub_move.o
 bench_cccl_objects = \
 	$(CCCL_INCLUDE:%=bench/cub_reduce.2.o bench/cub_scan.2.o bench/cub_merge.2.o bench/cub_move.2.o)
-# Sorts are slow to build, so they race only one copy of CUB: the second, if there is one.
+# These are slow to build, so they race only one copy of CUB: the second, if there is one.
 bench_sort_objects = bench/cub_sort.o bench/cub_segmented_sort.o
+bench_sort_objects += bench/cub_select.o bench/cub_by_key.o
 bench_sort_copy = $(CCCL_INCLUDE:%=.2)
 
 bench/machine_cpu.o: bench/machine_cpu.cc
@@ -26,6 +29,8 @@ bench/cpu_gnu_parallel.o: bench/cpu_gnu_parallel.cc
 bench/cpu_sort.o: bench/cpu_sort.cc
 bench/cpu_par_unseq.o: bench/cpu_par_unseq.cc bench/cpu_library.hh
 bench/cpu_thrust.o: bench/cpu_thrust.cc bench/cpu_library.hh
+bench/cpu_compact.o: bench/cpu_compact.cc
+bench/cpu_thrust_compact.o: bench/cpu_thrust_compact.cc
 bench/machine_cuda.o: bench/machine_cuda.cu
 bench/cub_reduce.o bench/cub_reduce.2.o: bench/cub_reduce.cu
 bench/cub_scan.o bench/cub_scan.2.o: bench/cub_scan.cu
@@ -33,6 +38,8 @@ bench/cub_merge.o bench/cub_merge.2.o: bench/cub_merge.cu
 bench/cub_move.o bench/cub_move.2.o: bench/cub_move.cu
 bench/cub_sort.o bench/cub_sort.2.o: bench/cub_sort.cu
 bench/cub_segmented_sort.o bench/cub_segmented_sort.2.o: bench/cub_segmented_sort.cu
+bench/cub_select.o bench/cub_select.2.o: bench/cub_select.cu
+bench/cub_by_key.o bench/cub_by_key.2.o: bench/cub_by_key.cu
 
 # These have their own rules so that the user's CXXFLAGS cannot slow a peer down.
 bench_compile = -std=c++17 -O3 -I$(srcdir)/include -c -o $@
@@ -55,6 +62,7 @@ $(bench_cccl_objects) $(bench_sort_objects:.o=.2.o): $(bench_headers) bench/cub.
 if WITH_CUDA
 bench_gpu_objects = $(bench_cuda_objects) $(bench_cccl_objects) \
 	bench/cub_sort$(bench_sort_copy).o bench/cub_segmented_sort$(bench_sort_copy).o
+bench_gpu_objects += bench/cub_select$(bench_sort_copy).o bench/cub_by_key$(bench_sort_copy).o
 bench_gpu_cppflags = -DBENCH_CUDA
 bench_gpu_libs = -L$(CUDA_LIBDIR) -lcudart_static -ldl -lrt -lpthread
 endif
@@ -70,6 +78,7 @@ bench_cprim_bench_LDADD = $(bench_cprim_bench_DEPENDENCIES) $(bench_gpu_libs) $(
 
 EXTRA_DIST += bench/loops.hh bench/cub.cuh $(bench_cpu_objects:.o=.cc) $(bench_cuda_objects:.o=.cu) \
 	$(bench_sort_objects:.o=.cu) bench/topk_rows.py bench/cpu_library.hh bench/cpu_par_unseq.cc bench/cpu_thrust.cc
+EXTRA_DIST += bench/cpu_thrust_compact.cc
 CLEANFILES += bench/cprim-bench$(EXEEXT)
 
 .PHONY: bench

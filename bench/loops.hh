@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <omp.h>
+#include <unistd.h>
 
 // Offers function<..., Parallel> as a peer, both ways.
 #define OFFER_LOOP(function, ...)                                                                            \
@@ -15,6 +16,14 @@ namespace
 {
 
 constexpr int MOST_PARTS = 1024;
+
+// Before a job's first run, so that OpenMP's idle threads stop spinning on the cores that TBB wants.
+inline void let_openmp_sleep(bench_job *job)
+{
+    if (!job->scratch)
+        usleep(5000);
+    job->scratch = job;
+}
 
 template <cprim_op Op, class U>
 U combine(U a, U b)

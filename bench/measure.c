@@ -162,6 +162,18 @@ static double median_us(contender who, bench_job *job, bool cold, const double *
     return samples[count / 2];
 }
 
+/* Only a run shows how much a compaction writes. */
+static void count_results(bench_job *job)
+{
+    if (!job->bytes_per_result)
+        return;
+    int32_t results;
+    machine->copy(&results, job->out[COUNT_SLOT].data, sizeof results);
+    machine->wait();
+    job->bytes_written += (size_t)results * job->bytes_per_result;
+    job->bytes_per_result = 0;
+}
+
 void measure(bench_job *job, size_t line, bool back_to_back, bench_result *result)
 {
     contender_list peers = {0}, limits = {0};
@@ -176,6 +188,7 @@ void measure(bench_job *job, size_t line, bool back_to_back, bench_result *resul
     const char *reference = result->peer = peers.at[0].name;
     run_afresh(peers.at[0], job);
     machine->copy(expected.base, outputs.base, outputs.used);
+    count_results(job);
 
     result->peer_us = result->limit_us = INFINITY;
     for (size_t i = 0; i < peers.count; i++) {

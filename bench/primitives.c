@@ -2,6 +2,7 @@
 #include "driver.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { GUARD_BYTES = 256, MOST_IN_EIGHT_ROWS = 8 * 150000 };
 
@@ -31,9 +32,14 @@ static void add_items(bench_job *job, int slot, cprim_type type, bench_shape sha
     machine->generate(add_input(job, slot, type), recipe);
 }
 
-static void add_output(bench_job *job, int slot, uint64_t count, cprim_type type)
+static void add_room(bench_job *job, int slot, uint64_t count, cprim_type type)
 {
     job->out[slot] = CPRIM_OUT_AS(carve(&outputs, job, count, type), count, type);
+}
+
+static void add_output(bench_job *job, int slot, uint64_t count, cprim_type type)
+{
+    add_room(job, slot, count, type);
     job->bytes_written += count * width_of(type);
 }
 
@@ -155,6 +161,98 @@ static void lay_topk(bench_job *job)
     add_output(job, 1, K_OF(job->row), job->row->second_type);
 }
 
+static void add_results(bench_job *job, int slot, cprim_type type)
+{
+    add_room(job, slot, job->n, type);
+    job->bytes_per_result += width_of(type);
+}
+
+/* The bits of the value that this share of uniform items lies below: f32, or an unsigned integer. */
+static uint64_t bound_for(cprim_type type, double share)
+{
+    if (type != CPRIM_F32)
+        return (uint64_t)ldexp(share, 8 * (int)width_of(type));
+    uint64_t bits = 0;
+    memcpy(&bits, &(float){(float)(255 * share - 127.5)}, sizeof(float));
+    return bits;
+}
+
+static void add_condition(bench_job *job)
+{
+    add_items(job, 0, job->row->type, UNIFORM);
+    if (job->row->flags & FLAGGED)
+        add_items(job, 1, CPRIM_U8, job->shape);
+    job->bounds[0] = bound_for(job->row->type, share_kept(job->shape));
+}
+
+static void lay_select(bench_job *job)
+{
+    add_condition(job);
+    add_results(job, 0, job->row->type);
+    add_output(job, COUNT_SLOT, 1, CPRIM_I32);
+}
+
+/* Between them, the parts take n items. */
+static void lay_partition(bench_job *job)
+{
+    add_condition(job);
+    add_output(job, 0, job->n, job->row->type);
+    if (!(job->row->flags & ONE_OUTPUT))
+        add_room(job, 1, job->n, job->row->type);
+    add_output(job, COUNT_SLOT, 1, CPRIM_I32);
+}
+
+/* The last two parts share what the first leaves, which is at most about half. */
+static void lay_partition3(bench_job *job)
+{
+    add_condition(job);
+    job->bounds[1] = bound_for(job->row->type, (1 + share_kept(job->shape)) / 2);
+    add_output(job, 0, job->n, job->row->type);
+    add_room(job, 1, job->n / 2, job->row->type);
+    add_room(job, 2, job->n / 2, job->row->type);
+    add_output(job, COUNT_SLOT, 2, CPRIM_I32);
+}
+
+/* Keys in runs, and the first of each. The count comes last, as outputs lie in the order of their slots. */
+static void add_runs(bench_job *job, cprim_type second_result)
+{
+    add_items(job, 0, job->row->type, job->shape);
+    add_results(job, 0, job->row->type);
+    if (second_result)
+        add_results(job, 1, second_result);
+    add_output(job, COUNT_SLOT, 1, CPRIM_I32);
+}
+
+static void lay_unique(bench_job *job)
+{
+    add_runs(job, CPRIM_NO_TYPE);
+}
+
+static void lay_encode(bench_job *job)
+{
+    add_runs(job, job->row->second_type);
+}
+
+static void lay_runs_of_pairs(bench_job *job)
+{
+    lay_encode(job);
+    add_items(job, 1, job->row->second_type, UNIFORM);
+}
+
+static void lay_scan_by_key(bench_job *job)
+{
+    add_items(job, 0, job->row->type, job->shape);
+    add_items(job, 1, job->row->second_type, UNIFORM);
+    lay_output(job);
+}
+
+/* Peers that can only scan by key get room for keys, which they fill before they are timed. */
+static void lay_segmented_scan(bench_job *job)
+{
+    lay_map(job);
+    job->in[1] = CPRIM_IN_AS(carve(&inputs, job, job->n, CPRIM_U32), job->n, CPRIM_U32);
+}
+
 void lay_out_job(bench_job *job)
 {
     inputs.used = outputs.used = 0;
@@ -186,6 +284,13 @@ static cprim_segments segments(const bench_job *job)
                            : cprim_offsets(CPRIM_IN(job->offsets, job->segments + 1));
 }
 
+static cprim_condition condition(const bench_job *job, int which)
+{
+    return job->row->flags & FLAGGED
+               ? cprim_flagged(job->in[1])
+               : cprim_compared(CPRIM_LESS, CPRIM_IN_AS(&job->bounds[which], 1, job->row->type));
+}
+
 /* The arguments between the context and the options. */
 #define CALL_UNARY job->in[0], job->out[0]
 #define CALL_BINARY job->in[0], job->in[1], job->out[0]
@@ -200,6 +305,15 @@ static cprim_segments segments(const bench_job *job)
 #define CALL_SEGMENTED CALL_SEGMENTED_SORT, job->row->op
 #define CALL_SEGMENTED_ARG CALL_SEGMENTED_SORT, job->out[1]
 #define CALL_SEGMENTED_PAIRS job->in[0], job->in[1], segments(job), job->out[0], job->out[1]
+#define CALL_SELECT job->in[0], condition(job, 0), job->out[0], CPRIM_NO_OUT, job->out[COUNT_SLOT]
+#define CALL_PARTITION job->in[0], condition(job, 0), job->out[0], job->out[1], job->out[COUNT_SLOT]
+#define CALL_PARTITION3                                                                                      \
+    job->in[0], condition(job, 0), condition(job, 1), job->out[0], job->out[1], job->out[2],                 \
+        job->out[COUNT_SLOT]
+#define CALL_UNIQUE CALL_UNARY, job->out[COUNT_SLOT]
+#define CALL_RUNS_OF_PAIRS CALL_PAIRS, job->out[COUNT_SLOT]
+#define CALL_ENCODE CALL_ARG, CPRIM_NO_OUT, job->out[COUNT_SLOT]
+#define CALL_REDUCE_BY_KEY CALL_RUNS_OF_PAIRS, job->row->op
 #define CALL_TRANSFORM CALL_BINARY, job->row->op
 #define CALL_FILL CPRIM_IN_AS(&(uint64_t){FILL_PATTERN}, 1, job->row->type), job->out[0]
 #define CALL_IOTA job->out[0]

@@ -9,6 +9,8 @@
 
 #define SORTS (BIT(P_sort) | BIT(P_sort_pairs) | BIT(P_argsort))
 #define SEGMENTED_SORTS (BIT(P_segmented_sort) | BIT(P_segmented_sort_pairs))
+#define COMPACTIONS (BIT(P_segmented_scan) - BIT(P_select))
+#define NARROW_TYPES "u8,u16,u8:u8,u16:u16,u8:i32,u16:i32"
 
 /* Picks rows. NULL lists and a size of 0 match any. */
 typedef struct row_filter {
@@ -41,6 +43,8 @@ static const struct speedup_target {
     {"segmented sorts, worst row", {.primitives = SEGMENTED_SORTS}, 1.3, true},
     {"topk, mean", {.primitives = BIT(P_topk)}, 1.7, false},
     {"topk, mean at 2^28", {.primitives = BIT(P_topk), .size = 28}, 1.9, false},
+    {"compaction of 1 and 2 bytes, 2^28", {COMPACTIONS, 28, NARROW_TYPES, NULL}, 1.5, true},
+    {"compaction and by key, worst row", {.primitives = COMPACTIONS | BIT(P_segmented_scan)}, 0.97, true},
 };
 
 bool is_listed(const char *text, const char *list)
@@ -69,7 +73,8 @@ void name_result(bench_result *result, const bench_job *job, bool back_to_back)
 
     const row_spec *row = job->row;
     const char *name = primitives[row->primitive].name;
-    bool two_types = row->second_type != row->type || strstr(name, "pairs") || strstr(name, "arg");
+    bool two_types = row->second_type != row->type || strstr(name, "pairs") || strstr(name, "arg") ||
+                     strstr(name, "by_key");
     char k[16] = "";
     if (K_OF(row))
         snprintf(k, sizeof k, "/k=%" PRIu32, K_OF(row));
@@ -79,7 +84,11 @@ void name_result(bench_result *result, const bench_job *job, bool back_to_back)
     snprintf(result->types, sizeof result->types, "%s%s%s", types[row->type], two_types ? ":" : "",
              two_types ? types[row->second_type] : "");
     snprintf(result->shape, sizeof result->shape, "%s%s%s%s%s", ops[row->op], shapes[job->shape], k,
-             row->flags & IN_PLACE ? "/in-place" : "", back_to_back ? "/back-to-back" : "");
+             row->flags & IN_PLACE     ? "/in-place"
+             : row->flags & FLAGGED    ? "/flags"
+             : row->flags & ONE_OUTPUT ? "/one-output"
+                                       : "",
+             back_to_back ? "/back-to-back" : "");
     snprintf(result->label, sizeof result->label, "%s %s %s %" PRIu64, name, result->types, result->shape,
              job->n);
 }

@@ -82,6 +82,37 @@ ROW(segmented_reduce, I64, I64, SUM, RAGGED_SHAPES | ROW_SHAPES, BIT(16) | BIT(2
 ROW(segmented_reduce, F32, F32, SUM, BIT(MEAN_32), BIT(12), BACK_TO_BACK, 0)
 ROW(segmented_argmin, F32, I32, DEFAULT_OP, RAGGED_SHAPES, BIT(16) | BIT(25), 0, 0)
 
+#define WIDTH_ROWS(primitive, op, shapes, flags) \
+    ROW(primitive, U8,  U8,  op, shapes, EVERY_SIZE, flags, 0) \
+    ROW(primitive, U16, U16, op, shapes, EVERY_SIZE, flags, 0) \
+    ROW(primitive, U32, U32, op, shapes, EVERY_SIZE, flags, 90) \
+    ROW(primitive, U64, U64, op, shapes, EVERY_SIZE, flags, 90)
+WIDTH_ROWS(select, DEFAULT_OP, KEPT_SHAPES, 0)
+WIDTH_ROWS(select, DEFAULT_OP, BIT(HALF_KEPT), FLAGGED)
+ROW(select, U32, U32, DEFAULT_OP, BIT(FEW_KEPT) | BIT(MOST_KEPT), EVERY_SIZE, FLAGGED, 90)
+ROW(select, F32, F32, DEFAULT_OP, BIT(HALF_KEPT), EVERY_SIZE, BACK_TO_BACK, 90)
+WIDTH_ROWS(partition,  DEFAULT_OP, BIT(HALF_KEPT), 0)
+WIDTH_ROWS(partition,  DEFAULT_OP, BIT(HALF_KEPT), ONE_OUTPUT)
+WIDTH_ROWS(partition3, DEFAULT_OP, BIT(HALF_KEPT), 0)
+WIDTH_ROWS(unique,        DEFAULT_OP, RUN_SHAPES, 0)
+WIDTH_ROWS(unique_by_key, DEFAULT_OP, RUN_SHAPES, 0)
+
+ROW(run_length_encode, U8,  I32, DEFAULT_OP, RUN_SHAPES, EVERY_SIZE, 0, 0)
+ROW(run_length_encode, U16, I32, DEFAULT_OP, RUN_SHAPES, EVERY_SIZE, 0, 0)
+ROW(run_length_encode, U32, I32, DEFAULT_OP, RUN_SHAPES, EVERY_SIZE, BACK_TO_BACK, 90)
+ROW(run_length_encode, U64, I32, DEFAULT_OP, RUN_SHAPES, EVERY_SIZE, 0, 90)
+
+#define BY_KEY_ROWS(primitive) \
+    ROW(primitive, U8,  U8,  SUM, RUN_SHAPES, EVERY_SIZE, 0, 0) \
+    ROW(primitive, U16, U16, SUM, RUN_SHAPES, EVERY_SIZE, 0, 0) \
+    ROW(primitive, U32, F32, SUM, RUN_SHAPES, EVERY_SIZE, BACK_TO_BACK, 90) \
+    ROW(primitive, U64, U64, SUM, RUN_SHAPES, EVERY_SIZE, 0, 90)
+BY_KEY_ROWS(reduce_by_key)
+BY_KEY_ROWS(scan_by_key)
+
+ROW(segmented_scan, F32, F32, SUM, RAGGED_SHAPES | ROW_SHAPES, BIT(20) | BIT(25) | BIT(28), 0, 70)
+ROW(segmented_scan, I64, I64, SUM, RAGGED_SHAPES | ROW_SHAPES, BIT(20) | BIT(25) | BIT(28), 0, 70)
+
 ROW(transform, U8,  U8,  SUM,     BIT(UNIFORM), EVERY_SIZE, 0, 0)
 ROW(transform, F32, F32, SUM,     BIT(NORMAL),  EVERY_SIZE, BACK_TO_BACK, 0)
 ROW(transform, F64, F64, PRODUCT, BIT(NORMAL),  EVERY_SIZE, 0, 0)

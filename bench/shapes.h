@@ -25,6 +25,12 @@
     X(ALL_EQUAL, "all-equal")                                                                                \
     X(SORTED, "sorted")                                                                                      \
     X(SHUFFLED, "shuffled")                                                                                  \
+    X(HALF_KEPT, "half-kept")                                                                                \
+    X(FEW_KEPT, "few-kept")                                                                                  \
+    X(MOST_KEPT, "most-kept")                                                                                \
+    X(RUNS_OF_1, "runs-1")                                                                                   \
+    X(RUNS_OF_8, "runs-8")                                                                                   \
+    X(RUNS_OF_5000, "runs-5000")                                                                             \
     X(MEAN_4, "mean-4")                                                                                      \
     X(MEAN_32, "mean-32")                                                                                    \
     X(MEAN_500, "mean-500")                                                                                  \
@@ -96,6 +102,22 @@ ANYWHERE uint64_t zipf_rank(item_recipe recipe, uint64_t i)
     return (uint64_t)pow((double)recipe.count, unit_interval((uint32_t)random_word(recipe.seed, i)));
 }
 
+/* The share of items that pass a condition. As a shape of items, these are the flags. */
+ANYWHERE double share_kept(bench_shape shape)
+{
+    return shape == HALF_KEPT ? 0.5 : shape == FEW_KEPT ? 1.0 / 64 : 63.0 / 64;
+}
+
+/* Names item i's run. Short runs begin anywhere with one chance, and long ones once in each 5000 items. */
+ANYWHERE uint64_t run_of(item_recipe recipe, uint64_t i)
+{
+    if (recipe.shape == RUNS_OF_5000)
+        return i / 5000 + (i % 5000 >= random_word(recipe.seed, i / 5000) % 5000);
+    while (i > 0 && random_word(recipe.seed, i) % 8)
+        i--;
+    return i;
+}
+
 ANYWHERE uint64_t integer_item(item_recipe recipe, uint64_t i)
 {
     uint64_t word = ~(uint64_t)0;
@@ -110,6 +132,12 @@ ANYWHERE uint64_t integer_item(item_recipe recipe, uint64_t i)
     case RISING: return rising_item(recipe, i);
     case FALLING: return rising_item(recipe, recipe.count - 1 - i);
     case ALL_EQUAL: return recipe.seed;
+    case HALF_KEPT:
+    case FEW_KEPT:
+    case MOST_KEPT: return unit_interval((uint32_t)random_word(recipe.seed, i)) < share_kept(recipe.shape);
+    case RUNS_OF_8:
+    case RUNS_OF_5000: return random_word(~recipe.seed, run_of(recipe, i));
+    case RUNS_OF_1:
     case SORTED: return i;
     case SHUFFLED: return shuffled_index(i, recipe.count, recipe.seed);
     default: return random_word(recipe.seed, i);

@@ -4,6 +4,7 @@
 
 #include "bench.h"
 
+#include <cstring>
 #include <limits>
 #include <type_traits>
 
@@ -30,6 +31,23 @@ T *out(const bench_job *job, int slot = 0)
 {
     return static_cast<T *>(job->out[slot].data);
 }
+
+// A job's first or second comparison.
+template <class T>
+struct is_below {
+    T bound;
+
+    is_below(const bench_job *job, int which = 0) { memcpy(&bound, &job->bounds[which], sizeof bound); }
+
+#ifdef __CUDACC__
+    __host__ __device__
+#endif
+        bool
+        operator()(T item) const
+    {
+        return item < bound;
+    }
+};
 
 template <class T, cprim_op Op>
 constexpr T identity = Op != CPRIM_MIN                        ? T(Op == CPRIM_PRODUCT)
