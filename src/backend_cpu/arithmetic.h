@@ -87,7 +87,7 @@ static inline cprim_scalar cprim_cpu_prefix_value(const cprim_cpu_arithmetic *ma
 static inline void cprim_cpu_extend_prefix(const cprim_cpu_arithmetic *math, cprim_cpu_prefix *prefix,
                                            cprim_scalar term)
 {
-    const unsigned most_recent = 128;
+    const unsigned most_recent = 256;
     prefix->recent = prefix->recent_terms++ ? math->loops->combine(math->op, prefix->recent, term) : term;
     if (prefix->recent_terms == most_recent)
         *prefix = cprim_cpu_start_prefix(cprim_cpu_prefix_value(math, prefix));

@@ -3,7 +3,7 @@
 
 /* A thread takes a stretch of up to this size at a time. Floats are totalled by pieces of a fixed size, so
  * that they round one way however the stretches fall. */
-enum { STRETCH_BYTES = 1 << 18, PIECE = CPRIM_CPU_FOLD_BLOCK, PIECES_TO_SETTLE = 256 };
+enum { STRETCH_BYTES = 1 << 18, PIECE = CPRIM_CPU_FOLD_BLOCK };
 enum { MOST_PIECES = STRETCH_BYTES / sizeof(float) / PIECE };
 
 typedef struct scan {
@@ -13,11 +13,6 @@ typedef struct scan {
     cprim_cpu_streamer *stream;
     uint64_t piece;
 } scan;
-
-/* A prefix in two parts, so that a float one passes through few additions. */
-typedef struct carry {
-    cprim_scalar settled, recent;
-} carry;
 
 /* Meanwhile prefetches the items from `ahead` on. */
 static void scan_range(const scan *job, cprim_scalar prefix, uint64_t begin, uint64_t end, uint64_t ahead)
@@ -44,28 +39,20 @@ static void scan_range(const scan *job, cprim_scalar prefix, uint64_t begin, uin
         cprim_cpu_put(&job->out, end, begin < end ? math->loops->combine(math->op, prefix, done) : prefix);
 }
 
-/* Moves the carry past a piece, and returns the piece's prefix. */
-static cprim_scalar advance(const cprim_cpu_arithmetic *math, carry *c, uint64_t piece, cprim_scalar total)
-{
-    uint64_t recent = piece % PIECES_TO_SETTLE;
-    cprim_scalar prefix = recent ? math->loops->combine(math->op, c->settled, c->recent) : c->settled;
-    c->recent = recent ? math->loops->combine(math->op, c->recent, total) : total;
-    if (recent == PIECES_TO_SETTLE - 1)
-        c->settled = math->loops->combine(math->op, c->settled, c->recent);
-    return prefix;
-}
-
 static void scan_stretch(const void *erased, const cprim_cpu_link *link, uint64_t begin, uint64_t end)
 {
     const scan *job = erased;
-    const uint64_t size = job->piece, pieces = cprim_divide_up(end - begin, size), earlier = begin / size;
+    const uint64_t size = job->piece, pieces = cprim_divide_up(end - begin, size);
     cprim_scalar numbers[MOST_PIECES] = {0}; /* totals, and then prefixes */
     for (uint64_t i = 0, first = begin; i < pieces && first + size < job->in.count; i++, first += size)
         numbers[i] = cprim_cpu_fold(&job->math, &job->in, first, first + size);
 
-    carry *c = cprim_cpu_take_carry(link);
-    for (uint64_t i = 0; i < pieces; i++)
-        numbers[i] = advance(&job->math, c, earlier + i, numbers[i]);
+    cprim_cpu_prefix *c = cprim_cpu_take_carry(link);
+    for (uint64_t i = 0; i < pieces; i++) {
+        cprim_scalar total = numbers[i];
+        numbers[i] = cprim_cpu_prefix_value(&job->math, c);
+        cprim_cpu_extend_prefix(&job->math, c, total);
+    }
     cprim_cpu_pass_carry(link);
 
     for (uint64_t i = 0, first = begin; i < pieces; i++, first += size)
@@ -83,7 +70,8 @@ void cprim_cpu_scan(cprim_context *ctx, const cprim_call *call)
                 call->with_total,
                 cprim_cpu_streamer_for(ctx, call, bytes),
                 PIECE};
-    carry start = {.settled = cprim_cpu_get(&job.math, &call->operands[CPRIM_ROLE_INITIAL], 0)};
+    cprim_cpu_prefix start =
+        cprim_cpu_start_prefix(cprim_cpu_get(&job.math, &call->operands[CPRIM_ROLE_INITIAL], 0));
     const bool is_float = cprim_is_float(job.out.type);
     const unsigned team =
         items <= PIECE ? 1 : cprim_cpu_parts_for_bytes(ctx, bytes, cprim_divide_up(items, PIECE));
