@@ -210,7 +210,9 @@ static void report_targets(FILE *to, const bench_result *results, size_t count)
         fprintf(to, "%d of %d targets met\n", met, targets);
 }
 
-#define BRANCHY (BIT(P_merge) | BIT(P_merge_pairs) | BIT(P_topk))
+#define BRANCHY                                                                                              \
+    (BIT(P_unique) | BIT(P_run_length_encode) | BIT(P_reduce_by_key) | BIT(P_merge) | BIT(P_merge_pairs) |   \
+     BIT(P_topk))
 static const struct speedup_target cpu_speedup_targets[] = {
     {"runs, merge, topk, mean at 2^24", {.primitives = BRANCHY, .size = 24}, 4.0, false},
     {"runs, merge, topk, worst at 2^24", {.primitives = BRANCHY, .size = 24}, 2.0, true},
@@ -230,8 +232,8 @@ static void report_cpu_target(FILE *to, bool met, const char *label, double reac
 
 static void report_cpu_targets(FILE *to, double mean, const bench_result *results, size_t count)
 {
-    const uint64_t streaming =
-        BIT(P_reduce) | BIT(P_inclusive_scan) | BIT(P_exclusive_scan) | BIT(P_adjacent_difference);
+    const uint64_t streaming = BIT(P_reduce) | BIT(P_inclusive_scan) | BIT(P_exclusive_scan) |
+                               BIT(P_adjacent_difference) | BIT(P_select);
     tally all = tally_rows((row_filter){.primitives = UINT64_MAX}, results, count);
     report_speedup_targets(to, cpu_speedup_targets, sizeof cpu_speedup_targets / sizeof *cpu_speedup_targets,
                            results, count);
