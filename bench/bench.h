@@ -40,8 +40,26 @@ extern "C" {
     X(gather, lay_permute, CALL_BINARY)                                                                      \
     X(scatter, lay_permute, CALL_BINARY)
 
+/* The same for users' functions, whose calls are in user.c. The overheads race cprim's own built-in sum. */
+#define BENCH_USER_PRIMITIVES(X)                                                                             \
+    X(user_reduce, lay_reduce, user_reduce)                                                                  \
+    X(user_scan, lay_map, user_scan)                                                                         \
+    X(sum_overhead, lay_reduce, user_reduce)                                                                 \
+    X(scan_overhead, lay_map, user_scan)                                                                     \
+    X(struct_reduce, lay_reduce, struct_reduce)                                                              \
+    X(struct_scan, lay_map, struct_scan)                                                                     \
+    X(user_select, lay_select, user_select)                                                                  \
+    X(user_partition, lay_partition, user_partition)                                                         \
+    X(user_unique, lay_unique, user_unique)                                                                  \
+    X(transform_reduce, lay_reduce, transform_reduce)                                                        \
+    X(dot, lay_dot, transform_reduce)                                                                        \
+    X(spmv, lay_spmv, spmv)
+#define OVERHEADS (BIT(P_sum_overhead) | BIT(P_scan_overhead))
+
 #define PRIMITIVE_ID(name, ...) P_##name,
-typedef enum primitive_id { BENCH_PRIMITIVES(PRIMITIVE_ID) PRIMITIVE_COUNT } primitive_id;
+typedef enum primitive_id {
+    BENCH_PRIMITIVES(PRIMITIVE_ID) BENCH_USER_PRIMITIVES(PRIMITIVE_ID) PRIMITIVE_COUNT
+} primitive_id;
 
 #define BIT(i) (UINT64_C(1) << (i))
 #define EVERY_SIZE (BIT(12) | BIT(16) | BIT(20) | BIT(24) | BIT(28))

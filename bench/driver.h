@@ -35,6 +35,11 @@ extern const bench_primitive primitives[PRIMITIVE_COUNT];
 /* primitives.c: makes the arrays of a job that has its row, shape, n and seed. */
 void lay_out_job(bench_job *job);
 
+/* user.c */
+#define DECLARE_USER_CALL(name, lay_out, call) cprim_status call_##call(const bench_job *job);
+BENCH_USER_PRIMITIVES(DECLARE_USER_CALL)
+void offer_built_in(const bench_job *job, contender_list *peers);
+
 /* measure.c */
 void allocate_arenas(uint64_t most_items);
 void release_arenas(void);

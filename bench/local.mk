@@ -9,18 +9,22 @@ BENCH_GENCODE = $(NVCC_GENCODE)
 BENCH_MARCH = native
 
 bench_headers = bench/bench.h bench/rows.h bench/shapes.h bench/peers.hh bench/typed.hh
+bench_headers += bench/functions.h bench/functors.hh
 bench_cpu_objects = bench/machine_cpu.o bench/cpu_loops.o bench/cpu_gnu_parallel.o bench/cpu_sort.o
 bench_optional_objects = $(BENCH_TBB:%=bench/cpu_par_unseq.o) $(BENCH_THRUST:%=bench/cpu_thrust.o)
 bench_cpu_objects += bench/cpu_compact.o
+bench_cpu_objects += bench/cpu_user.o
 bench_optional_objects += $(BENCH_THRUST:%=bench/cpu_thrust_compact.o)
 bench_optional_flags = $(BENCH_TBB:%=-DBENCH_TBB) $(BENCH_THRUST:%=-isystem % -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
 bench_optional_libs = $(BENCH_TBB:%=-ltbb)
 bench_cuda_objects = bench/machine_cuda.o bench/cub_reduce.o bench/cub_scan.o bench/cub_merge.o bench/cub_move.o
+bench_cuda_objects += bench/cusparse.o
 bench_cccl_objects = \
 	$(CCCL_INCLUDE:%=bench/cub_reduce.2.o bench/cub_scan.2.o bench/cub_merge.2.o bench/cub_move.2.o)
 # These are slow to build, so they race only one copy of CUB: the second, if there is one.
 bench_sort_objects = bench/cub_sort.o bench/cub_segmented_sort.o
 bench_sort_objects += bench/cub_select.o bench/cub_by_key.o
+bench_sort_objects += bench/cub_user.o
 bench_sort_copy = $(CCCL_INCLUDE:%=.2)
 
 bench/machine_cpu.o: bench/machine_cpu.cc
@@ -31,6 +35,9 @@ bench/cpu_par_unseq.o: bench/cpu_par_unseq.cc bench/cpu_library.hh
 bench/cpu_thrust.o: bench/cpu_thrust.cc bench/cpu_library.hh
 bench/cpu_compact.o: bench/cpu_compact.cc
 bench/cpu_thrust_compact.o: bench/cpu_thrust_compact.cc
+bench/cpu_user.o: bench/cpu_user.cc
+bench/cusparse.o: bench/cusparse.cu
+bench/cub_user.o bench/cub_user.2.o: bench/cub_user.cu
 bench/machine_cuda.o: bench/machine_cuda.cu
 bench/cub_reduce.o bench/cub_reduce.2.o: bench/cub_reduce.cu
 bench/cub_scan.o bench/cub_scan.2.o: bench/cub_scan.cu
@@ -63,13 +70,14 @@ if WITH_CUDA
 bench_gpu_objects = $(bench_cuda_objects) $(bench_cccl_objects) \
 	bench/cub_sort$(bench_sort_copy).o bench/cub_segmented_sort$(bench_sort_copy).o
 bench_gpu_objects += bench/cub_select$(bench_sort_copy).o bench/cub_by_key$(bench_sort_copy).o
+bench_gpu_objects += bench/cub_user$(bench_sort_copy).o
 bench_gpu_cppflags = -DBENCH_CUDA
 bench_gpu_libs = -L$(CUDA_LIBDIR) -lcudart_static -ldl -lrt -lpthread
 endif
 
 EXTRA_PROGRAMS += bench/cprim-bench
 bench_cprim_bench_SOURCES = bench/main.c bench/measure.c bench/primitives.c bench/report.c bench/driver.h \
-	$(bench_headers)
+	bench/user.c $(bench_headers)
 bench_cprim_bench_CPPFLAGS = $(AM_CPPFLAGS) $(bench_gpu_cppflags)
 bench_cprim_bench_LDFLAGS = -static-libtool-libs $(OPENMP_CFLAGS)
 # The linker keeps the first copy of an inline function. The CPU's come last, as only they need BENCH_MARCH.

@@ -180,6 +180,7 @@ void measure(bench_job *job, size_t line, bool back_to_back, bench_result *resul
     for (size_t i = 0; i < peer_file_count; i++)
         if (peer_files[i].backend == machine->backend)
             peer_files[i].offers[line](&peers);
+    offer_built_in(job, &peers);
     if (peers.count == 0)
         die("peers", "there is none to check the result against");
     machine->offer_limits(&limits);

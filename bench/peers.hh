@@ -10,9 +10,18 @@ namespace
 template <primitive_id P, class T, class U, cprim_op Op, bool InPlace>
 void offer(contender_list *peers);
 
+// These users' functions do what a built-in does, whose peers already take a functor.
+constexpr primitive_id raced_as(primitive_id p)
+{
+    return p == P_user_select      ? P_select
+           : p == P_user_partition ? P_partition
+           : p == P_user_unique    ? P_unique
+                                   : p;
+}
+
 peer_offer *const offers[] = {
 #define ROW(primitive, T, U, op, shapes, sizes, flags, target)                                               \
-    offer<P_##primitive, T, U, CPRIM_##op, ((flags)&IN_PLACE) != 0>,
+    offer<raced_as(P_##primitive), T, U, CPRIM_##op, ((flags)&IN_PLACE) != 0>,
 #include "rows.h"
 };
 

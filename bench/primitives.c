@@ -253,6 +253,56 @@ static void lay_segmented_scan(bench_job *job)
     job->in[1] = CPRIM_IN_AS(carve(&inputs, job, job->n, CPRIM_U32), job->n, CPRIM_U32);
 }
 
+static void lay_dot(bench_job *job)
+{
+    lay_reduce(job);
+    add_items(job, 1, job->row->type, job->shape);
+}
+
+/* A row's columns ascend. They lie round the diagonal of a banded matrix, and else anywhere. */
+static void choose_columns(const bench_job *job, const int32_t *offsets, uint64_t width, int32_t *columns)
+{
+    for (uint64_t row = 0; row < job->segments; row++) {
+        uint64_t begin = offsets[row], length = offsets[row + 1] - begin;
+        for (uint64_t k = 0; k < length; k++) {
+            uint64_t low = k * width / length, choices = (k + 1) * width / length - low;
+            columns[begin + k] =
+                (int32_t)(job->shape == BANDED ? row + k
+                                               : low + random_word(~job->seed, begin + k) % choices);
+        }
+    }
+}
+
+/* The matrix is square, unless its band or its longest row needs more columns. x is 1, 2 or 3, so that sums
+ * are exact and never -0. */
+static void lay_spmv(bench_job *job)
+{
+    int32_t *offsets = malloc((job->segments + 1 + job->n) * sizeof *offsets);
+    float *x = malloc((job->n + job->row_length) * sizeof *x);
+    if (!offsets || !x)
+        die("the matrix", "out of memory");
+    machine->copy(offsets, job->offsets, (job->segments + 1) * sizeof *offsets);
+    machine->wait();
+    uint64_t width = job->segments + job->row_length;
+    for (uint64_t row = 0; row < job->segments; row++)
+        if (offsets[row + 1] - offsets[row] > (int64_t)width)
+            width = offsets[row + 1] - offsets[row];
+    int32_t *columns = offsets + job->segments + 1;
+    choose_columns(job, offsets, width, columns);
+    for (uint64_t i = 0; i < width; i++)
+        x[i] = (float)(1 + random_word(job->seed + 1, i) % 3);
+
+    lay_reduce(job);
+    machine->copy(add_input(job, 1, CPRIM_I32), columns, job->n * sizeof *columns);
+    float *vector = carve(&inputs, job, width, CPRIM_F32);
+    machine->copy(vector, x, width * sizeof *x);
+    machine->wait();
+    job->in[2] = CPRIM_IN(vector, width);
+    job->bytes_read += (width + (job->row_length ? job->segments + 1 : 0)) * sizeof *x;
+    free(offsets);
+    free(x);
+}
+
 void lay_out_job(bench_job *job)
 {
     inputs.used = outputs.used = 0;
@@ -326,4 +376,6 @@ static cprim_condition condition(const bench_job *job, int which)
 BENCH_PRIMITIVES(DEFINE_CALL)
 
 #define PRIMITIVE_ENTRY(name, lay_out, ...) {#name, lay_out, call_##name},
-const bench_primitive primitives[PRIMITIVE_COUNT] = {BENCH_PRIMITIVES(PRIMITIVE_ENTRY)};
+#define USER_ENTRY(name, lay_out, call) {#name, lay_out, call_##call},
+const bench_primitive primitives[PRIMITIVE_COUNT] = {BENCH_PRIMITIVES(PRIMITIVE_ENTRY)
+                                                         BENCH_USER_PRIMITIVES(USER_ENTRY)};

@@ -11,6 +11,7 @@
 #define SEGMENTED_SORTS (BIT(P_segmented_sort) | BIT(P_segmented_sort_pairs))
 #define COMPACTIONS (BIT(P_segmented_scan) - BIT(P_select))
 #define NARROW_TYPES "u8,u16,u8:u8,u16:u16,u8:i32,u16:i32"
+#define USER_FUNCTORS ((BIT(P_spmv) - BIT(P_user_reduce)) & ~OVERHEADS)
 
 /* Picks rows. NULL lists and a size of 0 match any. */
 typedef struct row_filter {
@@ -43,6 +44,10 @@ static const struct speedup_target {
     {"segmented sorts, worst row", {.primitives = SEGMENTED_SORTS}, 1.3, true},
     {"topk, mean", {.primitives = BIT(P_topk)}, 1.7, false},
     {"topk, mean at 2^28", {.primitives = BIT(P_topk), .size = 28}, 1.9, false},
+    {"user's sum to built-in, worst row", {.primitives = OVERHEADS}, 1 / 1.05, true},
+    {"users' functions, worst row", {.primitives = USER_FUNCTORS}, 0.97, true},
+    {"spmv, banded, worst row", {.primitives = BIT(P_spmv), .shapes = "sum/banded"}, 0.97, true},
+    {"spmv, power law, worst row", {.primitives = BIT(P_spmv), .shapes = "sum/power-law"}, 1.03, true},
     {"compaction of 1 and 2 bytes, 2^28", {COMPACTIONS, 28, NARROW_TYPES, NULL}, 1.5, true},
     {"compaction and by key, worst row", {.primitives = COMPACTIONS | BIT(P_segmented_scan)}, 0.97, true},
 };
@@ -66,8 +71,8 @@ void name_result(bench_result *result, const bench_job *job, bool back_to_back)
 {
     static const char *const types[] = {"",    "i8",  "u8",  "i16",  "u16", "i32", "u32",
                                         "i64", "u64", "f16", "bf16", "f32", "f64"};
-    static const char *const ops[] = {"",    "sum/", "product/",  "min/",    "max/",     "and/",
-                                      "or/", "xor/", "subtract/", "divide/", "convert/", "abs/"};
+    static const char *const ops[] = {"",     "sum/",      "product/", "min/",     "max/", "and/", "or/",
+                                      "xor/", "subtract/", "divide/",  "convert/", "abs/", "user/"};
 #define SHAPE_NAME(id, name) name,
     static const char *const shapes[] = {BENCH_SHAPES(SHAPE_NAME)};
 
@@ -261,7 +266,7 @@ void report_summary(FILE *to, const bench_result *results, size_t count)
     int timed = 0;
     for (int primitive = 0; primitive < PRIMITIVE_COUNT; primitive++) {
         double mean = summarize(to, primitive, results, count);
-        if (mean > 0) {
+        if (mean > 0 && !(BIT(primitive) & OVERHEADS)) {
             log_sum += log(mean);
             timed++;
         }

@@ -126,4 +126,22 @@ ROW(iota, I64, I64, DEFAULT_OP, BIT(SORTED),    EVERY_SIZE, 0, 0)
 ROW(gather,  U32, U32, DEFAULT_OP, BIT(SORTED) | BIT(SHUFFLED), EVERY_SIZE, BACK_TO_BACK, 0)
 ROW(gather,  F64, F64, DEFAULT_OP, BIT(SHUFFLED),               EVERY_SIZE, 0, 0)
 ROW(scatter, U32, U32, DEFAULT_OP, BIT(SORTED) | BIT(SHUFFLED), EVERY_SIZE, BACK_TO_BACK, 0)
+
+#define USER_SUM_ROWS(primitive) \
+    ROW(primitive, U32, U32, USER_OP, BIT(UNIFORM), EVERY_SIZE, 0, 0) \
+    ROW(primitive, U64, U64, USER_OP, BIT(UNIFORM), EVERY_SIZE, 0, 0) \
+    ROW(primitive, F32, F32, USER_OP, BIT(UNIFORM), EVERY_SIZE, BACK_TO_BACK, 0)
+USER_SUM_ROWS(user_reduce)
+USER_SUM_ROWS(user_scan)
+USER_SUM_ROWS(sum_overhead)
+USER_SUM_ROWS(scan_overhead)
+ROW(struct_reduce,    U64, U64, USER_OP,    BIT(UNIFORM),   EVERY_SIZE, 0, 0)
+ROW(struct_scan,      U64, U64, USER_OP,    BIT(UNIFORM),   EVERY_SIZE, 0, 0)
+ROW(user_select,      U32, U32, DEFAULT_OP, BIT(HALF_KEPT), EVERY_SIZE, 0, 0)
+ROW(user_partition,   U32, U32, DEFAULT_OP, BIT(HALF_KEPT), EVERY_SIZE, 0, 0)
+ROW(user_unique,      U32, U32, DEFAULT_OP, BIT(RUNS_OF_8), EVERY_SIZE, 0, 0)
+ROW(transform_reduce, U32, U32, SUM,        BIT(UNIFORM),   EVERY_SIZE, 0, 0)
+ROW(dot,              U32, U32, SUM,        BIT(UNIFORM),   EVERY_SIZE, 0, 0)
+ROW(dot,              F64, F64, SUM,        BIT(UNIFORM),   EVERY_SIZE, 0, 0)
+ROW(spmv, F32, F32, SUM, BIT(POWER_LAW) | BIT(BANDED), BIT(16) | BIT(20) | BIT(25), 0, 0)
 // clang-format on

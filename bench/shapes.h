@@ -40,7 +40,8 @@
     X(MOSTLY_EMPTY, "mostly-empty")                                                                          \
     X(ROWS_32, "rows-32")                                                                                    \
     X(ROWS_2048, "rows-2048")                                                                                \
-    X(EIGHT_ROWS, "8-rows")
+    X(EIGHT_ROWS, "8-rows")                                                                                  \
+    X(BANDED, "banded")
 
 #define SHAPE_ID(id, name) id,
 typedef enum bench_shape { BENCH_SHAPES(SHAPE_ID) SHAPE_COUNT } bench_shape;
@@ -182,6 +183,7 @@ static inline uint64_t segment_length(bench_shape shape, uint64_t n, uint64_t wo
     case MOSTLY_EMPTY: return word % 16 ? 0 : 1 + (word >> 4) % 127;
     case ROWS_32: return 32;
     case ROWS_2048: return 2048;
+    case BANDED: return 27;
     case EIGHT_ROWS: return n / 8;
     default: return word % (2 * means[shape - MEAN_4] + 1);
     }
