@@ -53,12 +53,11 @@ static void bindings(void)
 }
 
 static const point points[] = {
-    {"select", selections, NEEDS_PREDICATES | NOT_YET_ON_CPU},
-    {"partition in two and in three", partitions, NEEDS_PREDICATES | NOT_YET_ON_CPU},
-    {"unique and run-length encode", runs, NEEDS_EQUALITIES | NOT_YET_ON_CPU},
-    {"sums by keys that a user compares", sums_by_key, NEEDS_EQUALITIES | NOT_YET_ON_CPU},
-    {"a user's operator and equality together", operators_by_key,
-     NEEDS_EQUALITIES | NEEDS_OPERATORS | NOT_YET_ON_CPU},
-    {"functions without loops, as bindings give them", bindings, CPU_ONLY | NOT_YET_ON_CPU},
+    {"select", selections, NEEDS_PREDICATES},
+    {"partition in two and in three", partitions, NEEDS_PREDICATES},
+    {"unique and run-length encode", runs, NEEDS_EQUALITIES},
+    {"sums by keys that a user compares", sums_by_key, NEEDS_EQUALITIES},
+    {"a user's operator and equality together", operators_by_key, NEEDS_EQUALITIES | NEEDS_OPERATORS},
+    {"functions without loops, as bindings give them", bindings, CPU_ONLY},
 };
 TEST_MAIN(points)

@@ -206,7 +206,7 @@ static const point points[] = {
     {"scan", scans, NEEDS_OPERATORS},
     {"segmented reduce", segmented_reductions, NEEDS_OPERATORS},
     {"segmented scan", segmented_scans, NEEDS_OPERATORS},
-    {"reduce and scan by key", by_key, NEEDS_OPERATORS | NOT_YET_ON_CPU},
+    {"reduce and scan by key", by_key, NEEDS_OPERATORS},
     {"adjacent difference", differences, NEEDS_MAPS},
     {"affine maps compose from the left", composed_maps, NEEDS_OPERATORS},
     {"an operator sees only real items", only_real_operands, NEEDS_OPERATORS},

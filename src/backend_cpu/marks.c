@@ -1,11 +1,14 @@
 #include "backend_cpu/marks.h"
 
+#include "backend_cpu/user.h"
+
 cprim_cpu_marking cprim_cpu_plan_marking(const cprim_context *ctx, const cprim_call *call)
 {
     const size_t stretch_bytes = 1 << 17;
     const cprim_operand *in = &call->operands[CPRIM_ROLE_IN];
-    cprim_cpu_marking plan = {call, &ctx->job.faults, CPRIM_FOR_ISA(ctx->cpu.isa, cprim_cpu_mark_loops),
-                              .stretch_items = 64, .team = 1};
+    cprim_cpu_marking plan = {
+        call,      &ctx->job.faults, CPRIM_FOR_ISA(ctx->cpu.isa, cprim_cpu_mark_loops), .stretch_items = 64,
+        .team = 1, .ctx = ctx};
     if (in->count <= plan.stretch_items)
         return plan;
     size_t item = cprim_size_of(in->type) + cprim_size_of(call->operands[CPRIM_ROLE_VALUES].type) +
@@ -30,17 +33,39 @@ void *cprim_cpu_await_stretch(cprim_cpu_stretch *s, const cprim_cpu_link *link)
     return carry;
 }
 
+void cprim_cpu_mark_by_user(const cprim_cpu_marking *plan, cprim_duty duty, uint64_t *marks,
+                            const char *items, size_t n)
+{
+    const cprim_cpu_function f = cprim_cpu_function_of(plan->ctx, plan->call, duty);
+    const size_t size = f.shape.a_bytes, next = duty == CPRIM_DUTY_ORDER ? size : 0;
+    const cprim_key_range marked = cprim_passing_keys(next ? CPRIM_EQUAL : CPRIM_NOT_EQUAL, 0, UINT8_MAX);
+    cprim_cpu_block answers;
+    for (size_t i = 0; i < n; i += sizeof answers) {
+        size_t count = cprim_lesser(sizeof answers, n - i);
+        cprim_cpu_map(&f, &answers, items + i * size, items + i * size + next, count);
+        plan->loops->test(marks + i / 64, &answers, CPRIM_U8, count, &marked);
+    }
+}
+
+static void mark_changes(const cprim_cpu_marking *plan, uint64_t *marks, const cprim_operand *keys,
+                         uint64_t first, size_t n)
+{
+    if (plan->call->functions[CPRIM_DUTY_ORDER])
+        cprim_cpu_mark_by_user(plan, CPRIM_DUTY_ORDER, marks, cprim_cpu_item(keys, first), n);
+    else
+        plan->loops->changes(marks, cprim_cpu_item(keys, first), keys->type, n);
+}
+
 void cprim_cpu_mark_runs(const cprim_cpu_stretch *s, const cprim_operand *keys, uint64_t *heads,
                          uint64_t *tails)
 {
-    const cprim_cpu_mark_loops *loops = s->plan->loops;
     const size_t last = s->n - 1;
     const bool is_final = s->begin + s->n == keys->count;
     uint64_t begins_run = 1;
     if (s->begin)
-        loops->changes(&begins_run, cprim_cpu_item(keys, s->begin - 1), keys->type, 1);
+        mark_changes(s->plan, &begins_run, keys, s->begin - 1, 1);
     tails[last / 64] = 0;
-    loops->changes(tails, cprim_cpu_item(keys, s->begin), keys->type, s->n - is_final);
+    mark_changes(s->plan, tails, keys, s->begin, s->n - is_final);
     tails[last / 64] |= (uint64_t)is_final << last % 64;
     for (size_t word = 0; word <= last / 64; word++) {
         heads[word] = tails[word] << 1 | begins_run;

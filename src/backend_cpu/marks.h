@@ -17,6 +17,7 @@ typedef struct cprim_cpu_marking {
     cprim_cpu_streamer *stream;
     uint64_t stretch_items; /* the same on any number of threads */
     unsigned team;
+    const cprim_context *ctx;
 } cprim_cpu_marking;
 
 cprim_cpu_marking cprim_cpu_plan_marking(const cprim_context *ctx, const cprim_call *call);
@@ -63,6 +64,10 @@ static inline uint64_t cprim_cpu_last_mark(const uint64_t *marks, size_t n)
             return 64 * word + 63 - (unsigned)__builtin_clzll(marks[word]);
     return CPRIM_NO_INDEX;
 }
+
+/* Marks the items that pass a user's predicate, or that the next does not follow by a user's equality. */
+void cprim_cpu_mark_by_user(const cprim_cpu_marking *plan, cprim_duty duty, uint64_t *marks,
+                            const char *items, size_t n);
 
 /* Marks the first and the last item of each run of equal keys. */
 void cprim_cpu_mark_runs(const cprim_cpu_stretch *s, const cprim_operand *keys, uint64_t *heads,

@@ -18,7 +18,7 @@ typedef struct carry {
 static cprim_key_range range_of(const cprim_call *call, unsigned which)
 {
     const cprim_operand *value = &call->operands[CPRIM_ROLE_CONDITION + which];
-    if (call->tests[which] == CPRIM_FLAGGED)
+    if (call->tests[which] == CPRIM_FLAGGED || call->tests[which] == CPRIM_SATISFYING)
         return cprim_passing_keys(CPRIM_NOT_EQUAL, 0, UINT8_MAX);
     cprim_order order = cprim_sort_order(value->type, false);
     uint64_t key = cprim_order_key(&order, cprim_load_bits(value->data, cprim_size_of(value->type), 0),
@@ -35,8 +35,12 @@ static void mark_parts(const selection *job, const cprim_cpu_stretch *s, cprim_c
         bool by_flags = call->tests[which] == CPRIM_FLAGGED;
         const cprim_operand *tested =
             &call->operands[by_flags ? CPRIM_ROLE_CONDITION + which : CPRIM_ROLE_IN];
-        job->plan.loops->test(marks[which], cprim_cpu_item(tested, s->begin),
-                              by_flags ? CPRIM_U8 : tested->type, s->n, &job->ranges[which]);
+        if (call->tests[which] == CPRIM_SATISFYING)
+            cprim_cpu_mark_by_user(&job->plan, CPRIM_DUTY_TEST + which, marks[which],
+                                   cprim_cpu_item(tested, s->begin), s->n);
+        else
+            job->plan.loops->test(marks[which], cprim_cpu_item(tested, s->begin),
+                                  by_flags ? CPRIM_U8 : tested->type, s->n, &job->ranges[which]);
     }
     if (job->parts == 1)
         return;
@@ -103,8 +107,9 @@ void cprim_cpu_select(cprim_context *ctx, const cprim_call *call)
     const bool partitions =
         call->primitive == CPRIM_CALL_partition || call->primitive == CPRIM_CALL_partition3;
     selection job = {cprim_cpu_plan_marking(ctx, call),
-                     .conditions =
-                         cprim_has(call, CPRIM_ROLE_CONDITION) + cprim_has(call, CPRIM_ROLE_CONDITION_B),
+                     .conditions = call->primitive == CPRIM_CALL_partition3
+                                       ? 2
+                                       : partitions || call->primitive == CPRIM_CALL_select,
                      .is_joint = partitions && !cprim_has(call, CPRIM_ROLE_OUT_B),
                      .in_place = is_replaced(call, CPRIM_ROLE_IN) || is_replaced(call, CPRIM_ROLE_VALUES)};
     job.parts = partitions ? job.conditions + 1 : 1;

@@ -70,16 +70,19 @@ const cprim_family_entry *cprim_cpu_user_entry(const cprim_call *call)
     static const cprim_family_entry entries[CPRIM_FAMILY_COUNT] = {
         [CPRIM_FAMILY_REDUCE] = {cprim_cpu_user_reduce_need, cprim_cpu_user_reduce, CPRIM_DUTY(OP),
                                  fuses_inputs},
+        [CPRIM_FAMILY_BY_KEY] = {NULL, cprim_cpu_user_by_key, CPRIM_DUTY(OP) | CPRIM_DUTY(ORDER),
+                                 fuses_inputs},
         [CPRIM_FAMILY_SCAN] = {NULL, cprim_cpu_user_scan, CPRIM_DUTY(OP), fuses_inputs},
         [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {NULL, cprim_cpu_user_difference, CPRIM_DUTY(OP), NULL},
         [CPRIM_FAMILY_SORT] = {cprim_cpu_user_sort_need, cprim_cpu_user_sort, CPRIM_DUTY(ORDER), NULL},
         [CPRIM_FAMILY_MERGE] = {NULL, cprim_cpu_user_merge, CPRIM_DUTY(ORDER), NULL},
         [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cpu_user_transform, CPRIM_DUTY(OP), fuses_inputs},
     };
-    const cprim_family_entry *entry =
-        &entries[call->primitive == CPRIM_CALL_segmented_scan ? CPRIM_FAMILY_SCAN
-                                                              : cprim_family_of(call->primitive)];
+    const cprim_family_entry *entry = &entries[cprim_family_of(call->primitive)];
     bool only_computes = call->op == CPRIM_CONVERT &&
                          call->operands[CPRIM_ROLE_IN].type == call->operands[CPRIM_ROLE_OUT].type;
-    return entry->duties & call->duties || only_computes ? entry : NULL;
+    /* Predicates and equalities only make marks, which the built-in families take as they come. */
+    bool takes_over =
+        entry->duties & CPRIM_DUTY(OP) ? call->op == CPRIM_USER_OP : entry->duties & call->duties;
+    return takes_over || only_computes ? entry : NULL;
 }

@@ -1,5 +1,6 @@
 /* Reductions and scans by a user's operator. Its operands keep their order, it never sees its identity, and
  * how they are grouped depends on their places alone. */
+#include "backend_cpu/marks.h"
 #include "backend_cpu/user.h"
 
 typedef struct folding {
@@ -156,47 +157,49 @@ static void prepend(const folding *job, const void *prefix, uint64_t begin, uint
     }
 }
 
-/* Chains take stretches of the items. Their carry, the total of the run that is still open, is too large for
- * the chain itself, so it lies here and the chain only says whose turn it is. */
-enum { STRETCH = 8192 };
+/* Chains take stretches of the items. The total of the run that is still open is too large for the chain's
+ * own carry, so it lies here, and the carry only counts runs. */
+enum { LONGEST_STRETCH = 8192 };
 typedef struct chain {
     const folding *job;
     uint64_t begin;
     cprim_host_item *open;
+    const cprim_cpu_marking *keys;
 } chain;
 
-static void run_chain(const cprim_context *team, const chain *c, uint64_t items, uint64_t *runs,
-                      cprim_cpu_link_work *work)
+/* The first of n items, from i on, that starts a run; or n. */
+static size_t next_head(const uint64_t *heads, size_t i, size_t n)
 {
-    cprim_cpu_for_chain(team ? cprim_cpu_team(team, items) : 1, items,
-                        cprim_lesser(STRETCH, 16 * cprim_cpu_block_items(c->job->size)), runs, sizeof *runs,
-                        work, c);
+    for (; i < n; i = (i | 63) + 1)
+        if (heads[i / 64] >> i % 64)
+            return i + (unsigned)__builtin_ctzll(heads[i / 64] >> i % 64);
+    return n;
 }
 
-/* Scans a stretch in which runs start at the heads, which count from begin. */
-static void scan_runs(const chain *c, const cprim_cpu_link *link, uint64_t begin, uint64_t end,
-                      const uint16_t *heads, size_t head_count)
+static void scan_runs(const chain *c, const cprim_cpu_link *link, uint64_t begin, size_t n,
+                      const uint64_t *heads)
 {
     const folding *job = c->job;
-    uint64_t first_head = head_count ? begin + heads[0] : end;
+    const size_t first = next_head(heads, 0, n);
     cprim_host_item total, prefix;
-    if (begin < first_head)
-        scan_from(job, NULL, begin, first_head, &total);
-    for (size_t i = 0; i < head_count; i++)
-        scan_afresh(job, begin + heads[i], i + 1 < head_count ? begin + heads[i + 1] : end, &total);
-
+    if (first > 0)
+        scan_from(job, NULL, begin, begin + first, &total);
+    for (size_t head = first, next; head < n; head = next) {
+        next = next_head(heads, head + 1, n);
+        scan_afresh(job, begin + head, begin + next, &total);
+    }
     cprim_cpu_take_carry(link);
     prefix = *c->open;
-    join(job, c->open, head_count ? NULL : &prefix, &total);
+    join(job, c->open, first < n ? NULL : &prefix, &total);
     cprim_cpu_pass_carry(link);
-    if (begin < first_head)
-        prepend(job, &prefix, begin, first_head);
+    if (first > 0)
+        prepend(job, &prefix, begin, begin + first);
 }
 
 static void scan_stretch(const void *erased, const cprim_cpu_link *link, uint64_t begin, uint64_t end)
 {
     const chain *c = erased;
-    scan_runs(c, link, c->begin + begin, c->begin + end, &(uint16_t){0}, begin == 0);
+    scan_runs(c, link, c->begin + begin, end - begin, (uint64_t[LONGEST_STRETCH / 64]){begin == 0});
 }
 
 static void scan_segment(const cprim_context *team, const void *erased, uint64_t segment, uint64_t begin,
@@ -206,10 +209,11 @@ static void scan_segment(const cprim_context *team, const void *erased, uint64_t
     const folding *job = erased;
     const uint64_t n = end - begin;
     cprim_host_item total;
-    if (n > cprim_cpu_block_items(job->size) &&
-        (!job->op.shape.is_exact || (team && cprim_cpu_team(team, n) > 1)))
-        run_chain(team, &(chain){job, begin, memset(&total, 0, sizeof total)}, n, &(uint64_t){0},
-                  scan_stretch);
+    unsigned threads = team ? cprim_cpu_team(team, n) : 1;
+    if (n > cprim_cpu_block_items(job->size) && (!job->op.shape.is_exact || threads > 1))
+        cprim_cpu_for_chain(threads, n, cprim_lesser(LONGEST_STRETCH, 16 * cprim_cpu_block_items(job->size)),
+                            &(uint64_t){0}, 0, scan_stretch,
+                            &(chain){job, begin, .open = memset(&total, 0, sizeof total)});
     else if (n)
         scan_afresh(job, begin, end, &total);
     if (job->call->with_total)
@@ -221,4 +225,71 @@ void cprim_cpu_user_scan(cprim_context *ctx, const cprim_call *call)
 {
     folding job = folding_of(ctx, call);
     for_each_segment(ctx, scan_segment, &job);
+}
+
+static void fold_by_key(const chain *c, const cprim_cpu_link *link, cprim_cpu_stretch *s,
+                        const uint64_t *heads)
+{
+    const folding *job = c->job;
+    const uint64_t room = job->call->operands[CPRIM_ROLE_OUT].count, last = cprim_cpu_last_mark(heads, s->n);
+    const size_t first = next_head(heads, 0, s->n);
+    cprim_cpu_results runs = {heads, .count = c->keys->loops->count(heads, s->n)};
+    cprim_host_item leading, trailing;
+    if (first > 0)
+        fold(job, s->begin, first, NULL, &leading);
+    if (runs.count) {
+        fold(job, s->begin + last, s->n - last, NULL, &trailing);
+        join(job, &trailing, job->initial, &trailing);
+    }
+
+    uint64_t *begun = cprim_cpu_await_stretch(s, link);
+    runs.place = *begun;
+    *begun += runs.count;
+    if (first > 0)
+        join(job, c->open, c->open, &leading);
+    if (runs.count) {
+        if (runs.place - 1 < room)
+            memcpy(job->out + (runs.place - 1) * job->size, c->open, job->size);
+        memcpy(c->open, &trailing, job->size);
+    }
+    cprim_cpu_pass_carry(link);
+
+    for (uint64_t i = 0, head = first, next; i + 1 < runs.count && runs.place + i < room; i++, head = next) {
+        next = next_head(heads, head + 1, s->n);
+        reduce_segment(NULL, job, runs.place + i, s->begin + head, s->begin + next);
+    }
+    cprim_cpu_keep_items(s, &runs, CPRIM_ROLE_KEYS, CPRIM_ROLE_OUT_KEYS);
+}
+
+static void keyed_stretch(const void *erased, const cprim_cpu_link *link, uint64_t begin, uint64_t end)
+{
+    const chain *c = erased;
+    cprim_cpu_stretch s = cprim_cpu_stretch_of(c->keys, begin, end);
+    cprim_cpu_marks heads, tails;
+    cprim_cpu_mark_runs(&s, &c->job->call->operands[CPRIM_ROLE_KEYS], heads, tails);
+    if (c->job->call->primitive == CPRIM_CALL_scan_by_key)
+        scan_runs(c, link, begin, s.n, heads);
+    else
+        fold_by_key(c, link, &s, heads);
+}
+
+void cprim_cpu_user_by_key(cprim_context *ctx, const cprim_call *call)
+{
+    folding job = folding_of(ctx, call);
+    if (call->segmented) {
+        for_each_segment(ctx, scan_segment, &job);
+        return;
+    }
+    cprim_cpu_marking keys = cprim_cpu_plan_marking(ctx, call);
+    cprim_host_item open = {{0}};
+    uint64_t runs = 0;
+    cprim_cpu_for_chain(keys.team, call->operands[CPRIM_ROLE_IN].count,
+                        cprim_lesser(keys.stretch_items, LONGEST_STRETCH), &runs, sizeof runs, keyed_stretch,
+                        &(chain){&job, 0, &open, &keys});
+    if (call->primitive == CPRIM_CALL_scan_by_key)
+        return;
+    if (runs - 1 < call->operands[CPRIM_ROLE_OUT].count)
+        memcpy(job.out + (runs - 1) * job.size, &open, job.size);
+    cprim_cpu_check_room(&keys, CPRIM_ROLE(OUT) | CPRIM_ROLE(OUT_KEYS), runs);
+    cprim_cpu_write_count(&keys, 0, runs);
 }
