@@ -86,6 +86,8 @@ static void built_in_folds(void)
     call widening = computing(&inclusive_scan, IN);
     widening.result = CPRIM_U64;
     sweep_user_sizes(widening);
+    sweep_user_sizes(
+        (call){&transform, CPRIM_F32, CPRIM_I16, .op = CPRIM_CONVERT, .computation = reversed_floats});
     widening.primitive = &reduce;
     sweep_user_sizes(widening);
     sweep_user_sizes((call){&reduce, CPRIM_F32, .op = CPRIM_MAX, .computation = reversed_floats});
@@ -176,7 +178,7 @@ static const point points[] = {
     {"any input of any primitive may be computed", any_input, NEEDS_INPUTS},
     {"computed inputs of built-in folds", built_in_folds, NEEDS_INPUTS},
     {"computed inputs of users' operators", user_folds, NEEDS_INPUTS | NEEDS_OPERATORS},
-    {"fused inputs take no temporary", no_temporaries, NO_KERNELS | NEEDS_FUSED_INPUTS | NOT_YET_ON_CPU},
+    {"fused inputs take no temporary", no_temporaries, NO_KERNELS | NEEDS_FUSED_INPUTS},
     {"inputs with no parameters, and with six", parameters, NEEDS_INPUTS},
     {"a sparse matrix times a vector", matrix_times_vector, NEEDS_INPUTS},
     {"an input without loops, as bindings give it", bindings, CPU_ONLY},

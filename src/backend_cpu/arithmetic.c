@@ -1,6 +1,24 @@
 #include "backend_cpu/arithmetic.h"
 
+#include "backend_cpu/user.h"
 #include "core/half.h"
+
+void cprim_cpu_compute(const cprim_cpu_arithmetic *math, uint64_t first, size_t n, void *to)
+{
+    const cprim_role role = (cprim_role)__builtin_ctz(math->call->computed);
+    const cprim_cpu_source source = cprim_cpu_source_of(math->ctx, math->call, role);
+    const cprim_type type = math->call->operands[role].type;
+    if (type == math->loops->type) {
+        cprim_cpu_fetch(&source, first, n, to);
+        return;
+    }
+    cprim_cpu_buffer buffer;
+    for (size_t i = 0; i < n; i += CPRIM_CPU_BLOCK) {
+        size_t count = cprim_lesser(CPRIM_CPU_BLOCK, n - i);
+        math->loops->convert((char *)to + i * cprim_size_of(math->loops->type),
+                             cprim_cpu_fetch(&source, first + i, count, &buffer), type, count);
+    }
+}
 
 void cprim_cpu_write(const cprim_operand *out, uint64_t first, size_t n, const void *target)
 {
@@ -34,11 +52,12 @@ cprim_scalar cprim_cpu_fold(const cprim_cpu_arithmetic *math, const cprim_operan
                             uint64_t end)
 {
     const cprim_type type = math->loops->type;
-    const uint64_t n = end - begin, block = in->type == type ? CPRIM_CPU_FOLD_BLOCK : CPRIM_CPU_BLOCK;
-    if (in->type == type && (n <= block || !cprim_is_float(type)))
+    const uint64_t n = end - begin,
+                   block = cprim_cpu_is_ready(math, in) ? CPRIM_CPU_FOLD_BLOCK : CPRIM_CPU_BLOCK;
+    if (cprim_cpu_is_ready(math, in) && (n <= block || !cprim_is_float(type)))
         return math->loops->fold(math->op, cprim_cpu_item(in, begin), n);
     const cprim_cpu_loops *own = cprim_cpu_loops_for(math->ctx, in->type);
-    if (math->op == CPRIM_SUM && own->wide_sum && !cprim_is_float(type)) {
+    if (math->op == CPRIM_SUM && own->wide_sum && in->data && !cprim_is_float(type)) {
         cprim_scalar total = {.u64 = 0};
         cprim_store_bits(&total, cprim_size_of(type), 0, own->wide_sum(cprim_cpu_item(in, begin), n));
         return total;

@@ -15,12 +15,13 @@ typedef struct cprim_cpu_arithmetic {
     const cprim_cpu_loops *loops;
     cprim_op op;
     const cprim_context *ctx;
+    const cprim_call *call;
 } cprim_cpu_arithmetic;
 
 static inline cprim_cpu_arithmetic cprim_cpu_arithmetic_of(const cprim_context *ctx, const cprim_call *call)
 {
     return (cprim_cpu_arithmetic){cprim_cpu_loops_for(ctx, call->operands[CPRIM_ROLE_OUT].type), call->op,
-                                  ctx};
+                                  ctx, call};
 }
 
 static inline char *cprim_cpu_item(const cprim_operand *array, uint64_t i)
@@ -28,13 +29,31 @@ static inline char *cprim_cpu_item(const cprim_operand *array, uint64_t i)
     return (char *)array->data + i * cprim_size_of(array->type);
 }
 
+/* Whether the loops can read an input as it lies. One that has no data is the call's computed input. */
+static inline bool cprim_cpu_is_ready(const cprim_cpu_arithmetic *math, const cprim_operand *in)
+{
+    return in->type == math->loops->type && in->data;
+}
+
+void cprim_cpu_compute(const cprim_cpu_arithmetic *math, uint64_t first, size_t n, void *to);
+
+/* Copies in[first, first + n), in the arithmetic's type. */
+static inline void cprim_cpu_convert(const cprim_cpu_arithmetic *math, const cprim_operand *in,
+                                     uint64_t first, size_t n, void *to)
+{
+    if (in->data)
+        math->loops->convert(to, cprim_cpu_item(in, first), in->type, n);
+    else if (n)
+        cprim_cpu_compute(math, first, n, to);
+}
+
 /* in[first, first + n) in the arithmetic's type: the array itself if it has that type, else a copy. */
 static inline const void *cprim_cpu_read(const cprim_cpu_arithmetic *math, const cprim_operand *in,
                                          uint64_t first, size_t n, void *buffer)
 {
-    if (in->type == math->loops->type)
+    if (cprim_cpu_is_ready(math, in))
         return cprim_cpu_item(in, first);
-    math->loops->convert(buffer, cprim_cpu_item(in, first), in->type, n);
+    cprim_cpu_convert(math, in, first, n, buffer);
     return buffer;
 }
 

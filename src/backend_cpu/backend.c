@@ -56,8 +56,8 @@ const cprim_backend_vtable cprim_cpu_backend = {
     .id = CPRIM_BACKEND_CPU,
     .families =
         {
-            [CPRIM_FAMILY_REDUCE] = {cprim_cpu_reduce_need, cprim_cpu_reduce},
-            [CPRIM_FAMILY_SCAN] = {NULL, cprim_cpu_scan},
+            [CPRIM_FAMILY_REDUCE] = {cprim_cpu_reduce_need, cprim_cpu_reduce, 0, cprim_cpu_fuses},
+            [CPRIM_FAMILY_SCAN] = {NULL, cprim_cpu_scan, 0, cprim_cpu_fuses},
             [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {NULL, cprim_cpu_adjacent_difference},
             [CPRIM_FAMILY_SORT] = {cprim_cpu_sort_need, cprim_cpu_sort},
             [CPRIM_FAMILY_TOPK] = {cprim_cpu_topk_need, cprim_cpu_topk},
@@ -66,7 +66,7 @@ const cprim_backend_vtable cprim_cpu_backend = {
                                      CPRIM_DUTY(TEST) | CPRIM_DUTY(TEST_B) | CPRIM_DUTY(ORDER)},
             [CPRIM_FAMILY_RUN_LENGTH] = {NULL, cprim_cpu_run_length, CPRIM_DUTY(ORDER)},
             [CPRIM_FAMILY_BY_KEY] = {NULL, cprim_cpu_by_key, CPRIM_DUTY(ORDER)},
-            [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cpu_transform},
+            [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cpu_transform, 0, cprim_cpu_fuses},
             [CPRIM_FAMILY_FILL] = {NULL, cprim_cpu_fill},
             [CPRIM_FAMILY_IOTA] = {NULL, cprim_cpu_iota},
             [CPRIM_FAMILY_GATHER] = {NULL, cprim_cpu_gather},

@@ -169,15 +169,17 @@ static size_t reduce_short(const reduction *job, cprim_cpu_batch batch, uint64_t
     batch.limit = job->segments.limit;
     /* The last few items are copied too, so that the loops may read past them. */
     const size_t size = cprim_size_of(job->in.type), rest = (batch.limit - batch.origin) * size;
-    batch.is_padded = job->in.type != math->loops->type || rest <= CPRIM_CPU_PADDING;
-    batch.items = cprim_cpu_item(&job->in, batch.origin);
+    batch.is_padded = !cprim_cpu_is_ready(math, &job->in) || rest <= CPRIM_CPU_PADDING;
     if (batch.is_padded) {
         batch.limit = cprim_lesser(batch.limit, batch.origin + CPRIM_CPU_BLOCK);
         if (batch.ends[0] > batch.limit)
             return 0;
-        math->loops->convert(&buffer, batch.items, job->in.type, batch.limit - batch.origin);
-        batch.items = &buffer;
+        size_t last = batch.count - 1; /* items beyond the batch would be computed for nothing */
+        if (batch.ends[last] >= batch.ends[0])
+            batch.limit = cprim_lesser(batch.limit, batch.ends[last]);
+        cprim_cpu_convert(math, &job->in, batch.origin, batch.limit - batch.origin, &buffer);
     }
+    batch.items = batch.is_padded ? buffer.bytes : cprim_cpu_item(&job->in, batch.origin);
     if (job->finds_index) {
         size_t n = math->loops->locate_each(math->op, &batch, results);
         write_places(job, &batch, first, n, results);
@@ -251,7 +253,7 @@ void cprim_cpu_reduce(cprim_context *ctx, const cprim_call *call)
     job.out = call->operands[CPRIM_ROLE_OUT];
     job.finds_index = cprim_has(call, CPRIM_ROLE_OUT_INDICES);
     if (job.finds_index) {
-        job.math = (cprim_cpu_arithmetic){cprim_cpu_loops_for(ctx, job.in.type), call->op, ctx};
+        job.math = (cprim_cpu_arithmetic){cprim_cpu_loops_for(ctx, job.in.type), call->op, ctx, call};
         job.found = cprim_view_index_output(call);
     } else {
         job.math = cprim_cpu_arithmetic_of(ctx, call);

@@ -21,8 +21,8 @@ static void scan_range(const scan *job, cprim_scalar prefix, uint64_t begin, uin
     cprim_cpu_buffer buffer;
     cprim_cpu_writer writer;
     cprim_cpu_start_writing(&writer, &job->out, begin, true, job->stream);
-    bool is_direct =
-        !cprim_is_float(job->out.type) && job->in.type == job->out.type && cprim_cpu_writes_directly(&writer);
+    bool is_direct = !cprim_is_float(job->out.type) && cprim_cpu_is_ready(math, &job->in) &&
+                     cprim_cpu_writes_directly(&writer);
     uint64_t block = is_direct ? end - begin : CPRIM_CPU_BLOCK;
     cprim_scalar done = prefix;
     for (uint64_t first = begin; first < end; first += block, ahead += block) {
@@ -32,7 +32,8 @@ static void scan_range(const scan *job, cprim_scalar prefix, uint64_t begin, uin
                                                cprim_cpu_read(math, &job->in, first, n, &buffer),
                                                cprim_cpu_next_block(&writer), n);
         done = first == begin ? total : math->loops->combine(math->op, done, total);
-        cprim_cpu_end_block(&writer, n, ahead < job->in.count ? cprim_cpu_item(&job->in, ahead) : NULL, NULL);
+        cprim_cpu_end_block(
+            &writer, n, ahead < job->in.count && job->in.data ? cprim_cpu_item(&job->in, ahead) : NULL, NULL);
     }
     cprim_cpu_stop_writing(&writer);
     if (job->with_total && end == job->in.count)

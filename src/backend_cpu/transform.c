@@ -39,20 +39,20 @@ static void transform_part(const void *erased, unsigned part, uint64_t begin, ui
     const void *same_a = b ? broadcast(math, a, cprim_lesser(CPRIM_CPU_BLOCK, end - begin), &a_buffer) : NULL;
     const void *same_b = b ? broadcast(math, b, cprim_lesser(CPRIM_CPU_BLOCK, end - begin), &b_buffer) : NULL;
     bool converts = math->op == CPRIM_CONVERT;
-    bool reads_directly =
-        converts || (!same_a && !same_b && a->type == math->loops->type && (!b || b->type == a->type));
+    bool reads_directly = converts || (!same_a && !same_b && cprim_cpu_is_ready(math, a) &&
+                                       (!b || cprim_cpu_is_ready(math, b)));
     uint64_t block = reads_directly && cprim_cpu_writes_directly(&writer) ? end - begin : CPRIM_CPU_BLOCK;
     for (uint64_t first = begin; first < end; first += block) {
         size_t n = cprim_lesser(block, end - first);
         if (converts) {
-            math->loops->convert(cprim_cpu_next_block(&writer), cprim_cpu_item(a, first), a->type, n);
+            cprim_cpu_convert(math, a, first, n, cprim_cpu_next_block(&writer));
         } else {
             const void *left = same_a ? same_a : cprim_cpu_read(math, a, first, n, &a_buffer);
             const void *right = same_b ? same_b : b ? cprim_cpu_read(math, b, first, n, &b_buffer) : left;
             math->loops->apply(math->op, left, right, cprim_cpu_next_block(&writer), n);
         }
-        cprim_cpu_end_block(&writer, n, same_a ? NULL : cprim_cpu_item(a, first + n),
-                            !b || same_b ? NULL : cprim_cpu_item(b, first + n));
+        cprim_cpu_end_block(&writer, n, same_a || !a->data ? NULL : cprim_cpu_item(a, first + n),
+                            !b || same_b || !b->data ? NULL : cprim_cpu_item(b, first + n));
     }
     cprim_cpu_stop_writing(&writer);
 }

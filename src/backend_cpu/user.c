@@ -39,14 +39,6 @@ cprim_cpu_function cprim_cpu_function_of(const cprim_context *ctx, const cprim_c
                                 either(own->search, search_through_pointer)};
 }
 
-void *cprim_cpu_fill_block(cprim_cpu_block *block, const void *item, size_t item_bytes, size_t n)
-{
-    memcpy(block, item, item_bytes);
-    for (size_t filled = item_bytes; filled < n * item_bytes; filled *= 2)
-        memcpy(block->bytes + filled, block, cprim_lesser(filled, n * item_bytes - filled));
-    return block;
-}
-
 cprim_cpu_source cprim_cpu_source_of(const cprim_context *ctx, const cprim_call *call, cprim_role role)
 {
     cprim_cpu_source source = {call->operands[role].data,
@@ -59,24 +51,23 @@ cprim_cpu_source cprim_cpu_source_of(const cprim_context *ctx, const cprim_call 
     return source;
 }
 
-static cprim_roles fuses_inputs(const cprim_call *call)
+cprim_roles cprim_cpu_fuses(const cprim_call *call)
 {
-    (void)call;
-    return CPRIM_ROLE(IN) | CPRIM_ROLE(IN_B);
+    return cprim_has(call, CPRIM_ROLE_OUT_INDICES) ? 0 : CPRIM_ROLE(IN) | CPRIM_ROLE(IN_B);
 }
 
 const cprim_family_entry *cprim_cpu_user_entry(const cprim_call *call)
 {
     static const cprim_family_entry entries[CPRIM_FAMILY_COUNT] = {
         [CPRIM_FAMILY_REDUCE] = {cprim_cpu_user_reduce_need, cprim_cpu_user_reduce, CPRIM_DUTY(OP),
-                                 fuses_inputs},
+                                 cprim_cpu_fuses},
         [CPRIM_FAMILY_BY_KEY] = {NULL, cprim_cpu_user_by_key, CPRIM_DUTY(OP) | CPRIM_DUTY(ORDER),
-                                 fuses_inputs},
-        [CPRIM_FAMILY_SCAN] = {NULL, cprim_cpu_user_scan, CPRIM_DUTY(OP), fuses_inputs},
+                                 cprim_cpu_fuses},
+        [CPRIM_FAMILY_SCAN] = {NULL, cprim_cpu_user_scan, CPRIM_DUTY(OP), cprim_cpu_fuses},
         [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {NULL, cprim_cpu_user_difference, CPRIM_DUTY(OP), NULL},
         [CPRIM_FAMILY_SORT] = {cprim_cpu_user_sort_need, cprim_cpu_user_sort, CPRIM_DUTY(ORDER), NULL},
         [CPRIM_FAMILY_MERGE] = {NULL, cprim_cpu_user_merge, CPRIM_DUTY(ORDER), NULL},
-        [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cpu_user_transform, CPRIM_DUTY(OP), fuses_inputs},
+        [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cpu_user_transform, CPRIM_DUTY(OP), cprim_cpu_fuses},
     };
     const cprim_family_entry *entry = &entries[cprim_family_of(call->primitive)];
     bool only_computes = call->op == CPRIM_CONVERT &&

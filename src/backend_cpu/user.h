@@ -33,9 +33,6 @@ static inline size_t cprim_cpu_block_items(size_t item_bytes)
     return sizeof(cprim_cpu_block) >> (64 - __builtin_clzll(cprim_greater(item_bytes, 4) - 1));
 }
 
-/* Fills the start of a block with n copies of an item, n being at least 1. */
-void *cprim_cpu_fill_block(cprim_cpu_block *block, const void *item, size_t item_bytes, size_t n);
-
 /* An input, which is an array or is computed. */
 typedef struct cprim_cpu_source {
     const char *data; /* NULL if it is computed */
@@ -56,6 +53,8 @@ static inline const void *cprim_cpu_fetch(const cprim_cpu_source *in, uint64_t f
     return buffer;
 }
 
+/* For the families of arithmetic, apart from argmin and argmax. */
+cprim_roles cprim_cpu_fuses(const cprim_call *call);
 const cprim_family_entry *cprim_cpu_user_entry(const cprim_call *call);
 
 void cprim_cpu_user_transform(cprim_context *ctx, const cprim_call *call);

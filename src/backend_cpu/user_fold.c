@@ -4,6 +4,7 @@
 #include "backend_cpu/user.h"
 
 typedef struct folding {
+    const cprim_context *ctx;
     const cprim_call *call;
     cprim_cpu_function op;
     cprim_cpu_source in;
@@ -16,7 +17,8 @@ typedef struct folding {
 static folding folding_of(const cprim_context *ctx, const cprim_call *call)
 {
     const cprim_operand *out = &call->operands[CPRIM_ROLE_OUT];
-    return (folding){call,
+    return (folding){ctx,
+                     call,
                      cprim_cpu_function_of(ctx, call, CPRIM_DUTY_OP),
                      cprim_cpu_source_of(ctx, call, CPRIM_ROLE_IN),
                      cprim_size_of(out->type),
@@ -150,7 +152,7 @@ static void prepend(const folding *job, const void *prefix, uint64_t begin, uint
         memcpy(job->out + begin++ * job->size, prefix, job->size);
     cprim_cpu_block copies;
     size_t block = cprim_lesser(cprim_cpu_block_items(job->size) / 4, end - begin);
-    cprim_cpu_fill_block(&copies, prefix, job->size, block);
+    cprim_cpu_repeat(job->ctx, &copies, prefix, job->size, block);
     for (uint64_t first = begin; first < end; first += block) {
         char *out = job->out + first * job->size;
         cprim_cpu_map(&job->op, out, &copies, out, cprim_lesser(block, end - first));

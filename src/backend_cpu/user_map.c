@@ -1,7 +1,9 @@
 /* Transform and adjacent difference by a user's function, and writing out a computed input. */
+#include "backend_cpu/arithmetic.h"
 #include "backend_cpu/user.h"
 
 typedef struct mapping {
+    const cprim_context *ctx;
     const cprim_call *call;
     cprim_cpu_function map;
     cprim_cpu_source a, b;
@@ -19,9 +21,10 @@ static void compute_share(const void *erased, uint64_t begin, uint64_t end)
 static const void *broadcast(const mapping *job, cprim_role role, size_t n, cprim_cpu_block *buffer)
 {
     const cprim_operand *in = &job->call->operands[role];
-    return job->call->scalars & CPRIM_BIT(role)
-               ? cprim_cpu_fill_block(buffer, in->data, cprim_size_of(in->type), n)
-               : NULL;
+    if (!(job->call->scalars & CPRIM_BIT(role)))
+        return NULL;
+    cprim_cpu_repeat(job->ctx, buffer, in->data, cprim_size_of(in->type), n);
+    return buffer;
 }
 
 static void map_share(const void *erased, uint64_t begin, uint64_t end)
@@ -43,7 +46,7 @@ static void map_share(const void *erased, uint64_t begin, uint64_t end)
 
 void cprim_cpu_user_transform(cprim_context *ctx, const cprim_call *call)
 {
-    mapping job = {call, .a = cprim_cpu_source_of(ctx, call, CPRIM_ROLE_IN),
+    mapping job = {ctx, call, .a = cprim_cpu_source_of(ctx, call, CPRIM_ROLE_IN),
                    .b = cprim_cpu_source_of(ctx, call, CPRIM_ROLE_IN_B),
                    .out = call->operands[CPRIM_ROLE_OUT].data};
     if (call->op == CPRIM_USER_OP)
@@ -90,8 +93,11 @@ static void difference_in_place(const void *erased, const cprim_cpu_link *link, 
 void cprim_cpu_user_difference(cprim_context *ctx, const cprim_call *call)
 {
     cprim_host_item neighbour = {{0}};
-    mapping job = {call, cprim_cpu_function_of(ctx, call, CPRIM_DUTY_OP),
-                   cprim_cpu_source_of(ctx, call, CPRIM_ROLE_IN), .out = call->operands[CPRIM_ROLE_OUT].data,
+    mapping job = {ctx,
+                   call,
+                   cprim_cpu_function_of(ctx, call, CPRIM_DUTY_OP),
+                   cprim_cpu_source_of(ctx, call, CPRIM_ROLE_IN),
+                   .out = call->operands[CPRIM_ROLE_OUT].data,
                    .neighbour = &neighbour};
     size_t block = (sizeof(cprim_cpu_block) - 2 * sizeof neighbour) / job.a.item_bytes;
     if (job.a.data == job.out)

@@ -17,10 +17,6 @@ enum {
     NEEDS_FUSED_INPUTS = CPU_ONLY,
 };
 
-/* For now: the points that the CPU cannot run yet, and no live counts. */
-enum { NOT_YET_ON_CPU = GPU_ONLY };
-#define LIVE 0
-
 /* ---- user_functions.c: one function of each kind for each of these items ---- */
 
 typedef enum item_kind { WORD, BYTES_3, BYTES_12, BYTES_24, BYTES_128, ITEM_KINDS } item_kind;
