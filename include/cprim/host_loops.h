@@ -87,6 +87,15 @@ CPRIM_HOST_INLINE void cprim_host_compute(cprim_host_function f, cprim_host_work
     }
 }
 
+/* *out = the total of four items. */
+CPRIM_HOST_INLINE void cprim_host_fold_four(cprim_host_function f, void *out, const char *items)
+{
+    cprim_host_item right;
+    cprim_host_apply(f, out, items, items + f.result_bytes);
+    cprim_host_apply(f, &right, items + 2 * f.result_bytes, items + 3 * f.result_bytes);
+    cprim_host_apply(f, out, out, &right);
+}
+
 /* *out = a[0] op ... op a[count - 1], for at least one item. */
 CPRIM_HOST_INLINE void cprim_host_fold(cprim_host_function f, cprim_host_work w)
 {
@@ -95,7 +104,9 @@ CPRIM_HOST_INLINE void cprim_host_fold(cprim_host_function f, cprim_host_work w)
     cprim_host_item total;
     memcpy(&total, item, size);
     item += size;
-    if (w.count >= 16 && size <= 16) { /* four chains hide the operator's latency */
+    /* Compilers vectorise chains of integers, but regroup nothing else: that gets trees, to hide its latency.
+     */
+    if (f.is_exact && w.count >= 16) {
         cprim_host_item second, third, fourth;
         memcpy(&second, item - size + quarter, size);
         memcpy(&third, item - size + 2 * quarter, size);
@@ -111,28 +122,61 @@ CPRIM_HOST_INLINE void cprim_host_fold(cprim_host_function f, cprim_host_work w)
         cprim_host_apply(f, &total, &total, &third);
         item += 3 * quarter;
     }
+    for (; !f.is_exact && size <= 32 && (size_t)(end - item) >= 8 * size; item += 8 * size) {
+        cprim_host_item left, right;
+        cprim_host_fold_four(f, &left, item);
+        cprim_host_fold_four(f, &right, item + 4 * size);
+        cprim_host_apply(f, &left, &left, &right);
+        cprim_host_apply(f, &total, &total, &left);
+    }
     for (; item < end; item += size)
         cprim_host_apply(f, &total, &total, item);
     memcpy(w.out, &total, size);
+}
+
+/* Scans n items on from *total. They are joined to each other first, so that only one operation of the group
+ * waits for the group before. */
+CPRIM_HOST_INLINE void cprim_host_scan_group(cprim_host_function f, bool exclusive, size_t n, char *out,
+                                             const char *items, cprim_host_item *total)
+{
+    const size_t size = f.result_bytes;
+    cprim_host_item before, own, item;
+    memcpy(&before, total, size);
+    for (size_t i = 0; i < n; i++) {
+        memcpy(i ? &item : &own, items + i * size, size);
+        if (i)
+            cprim_host_apply(f, &own, &own, &item);
+        if (exclusive)
+            memcpy(out + i * size, total, size);
+        cprim_host_apply(f, total, &before, &own);
+        if (!exclusive)
+            memcpy(out + i * size, total, size);
+    }
+}
+
+CPRIM_HOST_INLINE void cprim_host_scan_as(cprim_host_function f, cprim_host_work w, bool exclusive)
+{
+    const size_t size = f.result_bytes, group = 4;
+    cprim_host_item total;
+    memcpy(&total, w.state, size);
+    size_t i = 0;
+    for (; size <= 8 && i + group <= w.count; i += group)
+        cprim_host_scan_group(f, exclusive, group, (char *)w.out + i * size, (const char *)w.a + i * size,
+                              &total);
+    for (; i < w.count; i++)
+        cprim_host_scan_group(f, exclusive, 1, (char *)w.out + i * size, (const char *)w.a + i * size,
+                              &total);
+    memcpy(w.state, &total, size);
 }
 
 /* out[i] = *state op a[0] op ... op a[i] for i < count, or if exclusive without a[i]. *state becomes the
  * total. out may be a. */
 CPRIM_HOST_INLINE void cprim_host_scan(cprim_host_function f, cprim_host_work w)
 {
-    const size_t size = f.result_bytes;
-    cprim_host_item total, item;
-    memcpy(&total, w.state, size);
-    for (size_t i = 0; i < w.count && w.exclusive; i++) {
-        memcpy(&item, (const char *)w.a + i * size, size);
-        memcpy((char *)w.out + i * size, &total, size);
-        cprim_host_apply(f, &total, &total, &item);
-    }
-    for (size_t i = 0; i < w.count && !w.exclusive; i++) {
-        cprim_host_apply(f, &total, &total, (const char *)w.a + i * size);
-        memcpy((char *)w.out + i * size, &total, size);
-    }
-    memcpy(w.state, &total, size);
+    if (w.exclusive)
+        cprim_host_scan_as(f, w, true);
+    else
+        cprim_host_scan_as(f, w, false);
 }
 
 /* Sorts a few items of a into out, stably. sources[i] is where in a out[i] came from. */

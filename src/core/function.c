@@ -22,7 +22,7 @@ static bool check_parameter(cprim_context *ctx, const cprim_function *function, 
     if (size > CPRIM_MOST_USER_BYTES)
         return cprim_refuse(ctx, "%s declares items of %zu bytes, past the limit of %d", function->name, size,
                             CPRIM_MOST_USER_BYTES);
-    if (__builtin_popcountll(alignment) != 1 || alignment > CPRIM_MOST_USER_ALIGNMENT || size % alignment)
+    if (alignment - 1 >= CPRIM_MOST_USER_ALIGNMENT || ((alignment | size) & (alignment - 1)))
         return cprim_refuse(ctx,
                             "%s declares an alignment of %zu: it must be a power of two, at most %d, that "
                             "divides the item's %zu bytes",
@@ -152,21 +152,23 @@ static bool writes_out_structs(const cprim_call *call)
 /* A function's slots are its parameters and then its result. */
 enum { RESULT = CPRIM_MOST_PARAMETERS };
 
+static unsigned slots_of(const cprim_function *function)
+{
+    return (CPRIM_BIT(cprim_parameter_count(function)) - 1) | CPRIM_BIT(RESULT);
+}
+
 static cprim_roles roles_in_slot(const cprim_call *call, cprim_duty duty, unsigned slot)
 {
     cprim_family family = cprim_family_of(call->primitive);
     cprim_roles second = family == CPRIM_FAMILY_TRANSFORM ? CPRIM_ROLE(IN_B) : CPRIM_ROLE(IN);
     switch (duty) {
     case CPRIM_DUTY_OP:
-        return slot == 0        ? CPRIM_ROLE(IN) | CPRIM_ROLE(INITIAL)
-               : slot == 1      ? second
-               : slot == RESULT ? CPRIM_ROLE(OUT)
-                                : 0;
+        return slot == RESULT ? CPRIM_ROLE(OUT) : slot ? second : CPRIM_ROLE(IN) | CPRIM_ROLE(INITIAL);
     case CPRIM_DUTY_INPUT:
         return slot == RESULT ? call->computed | (writes_out_structs(call) ? CPRIM_ROLE(OUT) : 0)
                               : CPRIM_BIT(CPRIM_ROLE_ARGUMENT + slot);
     default:
-        return slot > 1 || !call->functions[duty]->parameters[slot].type ? 0
+        return slot == RESULT                  ? 0
                : family == CPRIM_FAMILY_BY_KEY ? CPRIM_ROLE(KEYS) | CPRIM_ROLE(OUT_KEYS)
                                                : CPRIM_ROLE(IN) | CPRIM_ROLE(IN_B) | CPRIM_ROLE(OUT) |
                                                      CPRIM_ROLE(OUT_B) | CPRIM_ROLE(OUT_C);
@@ -177,7 +179,7 @@ bool cprim_is_interpreted(const cprim_call *call, cprim_role role)
 {
     cprim_roles roles = call->computed && writes_out_structs(call) ? CPRIM_ROLE(IN) | CPRIM_ROLE(OUT) : 0;
     CPRIM_FOR_EACH_ROLE (duty, call->duties & ~CPRIM_DUTY(INPUT))
-        for (unsigned slot = 0; slot <= RESULT; slot++)
+        CPRIM_FOR_EACH_ROLE (slot, slots_of(call->functions[duty]))
             roles |= roles_in_slot(call, duty, slot);
     return roles & CPRIM_BIT(role);
 }
@@ -191,7 +193,7 @@ static bool check_array_suits(cprim_context *ctx, const cprim_operand *array, co
             array->name, cprim_type_name(array->type), cprim_size_of(array->type), function->name,
             cprim_type_name(item->type), cprim_size_of(item->type));
     return ctx->workspace.querying || ctx->only_compiles || !array->count ||
-           (uintptr_t)array->data % item->alignment == 0 ||
+           !((uintptr_t)array->data & (item->alignment - 1)) ||
            cprim_refuse(ctx, "%s is not aligned to the %" PRIu32 " bytes that %s needs", array->name,
                         item->alignment, function->name);
 }
@@ -204,7 +206,7 @@ bool cprim_check_functions(cprim_context *ctx, const cprim_call *call)
     cprim_roles given = call->present & ~(call->initial_is_identity ? CPRIM_ROLE(INITIAL) : 0);
     CPRIM_FOR_EACH_ROLE (duty, call->duties) {
         const cprim_function *function = call->functions[duty];
-        for (unsigned slot = 0; slot <= RESULT; slot++)
+        CPRIM_FOR_EACH_ROLE (slot, slots_of(function))
             CPRIM_FOR_EACH_ROLE (role, roles_in_slot(call, duty, slot) & given)
                 if (!check_array_suits(ctx, &call->operands[role], function,
                                        slot == RESULT ? &function->result : &function->parameters[slot]))
