@@ -99,13 +99,19 @@ CPRIM_C_TYPES(CPRIM_NUMBER_OVERLOAD_)
     CPRIM_ONE_(what, 2, b)                                                                                   \
     CPRIM_ONE_(what, 3, c) CPRIM_ONE_(what, 4, d) CPRIM_ONE_(what, 5, e) CPRIM_ONE_(what, 6, f)
 
+/* The way to an item that may lie in memory of any type. */
+#define CPRIM_BOX_(box, T)                                                                                   \
+    struct __attribute__((may_alias)) box {                                                                  \
+        T item;                                                                                              \
+    };
+
 #define CPRIM_SIGN_NONE_(i, T)
 #define CPRIM_SIGN_VALUE_(i, T) , T
 #define CPRIM_SIGN_ARRAY_(i, T) , T const *
 #define CPRIM_FETCH_NONE_(i, T)
 #define CPRIM_FETCH_VALUE_(i, T)                                                                             \
-    T cprim_##i;                                                                                             \
-    memcpy(&cprim_##i, cprim_arguments[i], sizeof(T));
+    CPRIM_BOX_(cprim_box_##i, T)                                                                             \
+    T cprim_##i = ((const struct cprim_box_##i *)cprim_arguments[i])->item;
 #define CPRIM_FETCH_ARRAY_(i, T) T const *cprim_##i = (T const *)cprim_arguments[i];
 #define CPRIM_PASS_NONE_(i, T)
 #define CPRIM_PASS_VALUE_(i, T) , cprim_##i
@@ -134,16 +140,24 @@ CPRIM_C_TYPES(CPRIM_NUMBER_OVERLOAD_)
 #define CPRIM_PREPARE_(name, R, A, B, ...)                                                                   \
     typedef R (*cprim_signature_of_##name)(A CPRIM_SIX_(SIGN, __VA_ARGS__));                                 \
     CPRIM_CHECK_SIGNATURE_(name, cprim_signature_of_##name)                                                  \
-    static inline void cprim_call_of_##name(void *cprim_out_, const void *const *cprim_arguments)            \
+    CPRIM_BOX_(cprim_box_of_##name, R)                                                                       \
+    static inline void cprim_call_of_##name(void *cprim_to, const void *const *cprim_arguments)              \
     {                                                                                                        \
         CPRIM_FETCH_VALUE_(0, A)                                                                             \
         CPRIM_SIX_(FETCH, __VA_ARGS__)                                                                       \
-        R cprim_value = name(cprim_0 CPRIM_SIX_(PASS, __VA_ARGS__));                                         \
-        memcpy(cprim_out_, &cprim_value, sizeof(R));                                                         \
+        ((struct cprim_box_of_##name *)cprim_to)->item = name(cprim_0 CPRIM_SIX_(PASS, __VA_ARGS__));        \
+    }                                                                                                        \
+    static inline void *cprim_copy_of_##name(void *cprim_to, const void *cprim_from, size_t cprim_bytes)     \
+    {                                                                                                        \
+        (void)cprim_bytes;                                                                                   \
+        ((struct cprim_box_of_##name *)cprim_to)->item =                                                     \
+            ((const struct cprim_box_of_##name *)cprim_from)->item;                                          \
+        return cprim_to;                                                                                     \
     }                                                                                                        \
     CPRIM_PADDING_CLEARER_(name, R)                                                                          \
-    static const cprim_host_function cprim_shape_of_##name = {cprim_call_of_##name, sizeof(R), sizeof(A),    \
-                                                              sizeof(B), CPRIM_TYPE_(R) <= CPRIM_U64};
+    static const cprim_host_function cprim_shape_of_##name = {                                               \
+        cprim_call_of_##name,       cprim_copy_of_##name, sizeof(R), sizeof(A), sizeof(B),                   \
+        CPRIM_TYPE_(R) <= CPRIM_U64};
 
 /* At -O2, GCC leaves loops of unknown length as they are. */
 #if defined(__OPTIMIZE__) && !defined(__clang__)

@@ -10,6 +10,8 @@
 /* What a loop knows of its function. In the macros' copies these are constants. */
 typedef struct cprim_host_function {
     void (*call)(void *result, const void *const *arguments);
+    /* Copies a result. The macros' does so by its type, which lets compilers keep a struct's fields apart. */
+    void *(*copy)(void *to, const void *from, size_t bytes);
     size_t result_bytes, a_bytes, b_bytes;
     bool is_exact; /* its results are integers, so no grouping changes them */
 } cprim_host_function;
@@ -54,7 +56,7 @@ CPRIM_HOST_INLINE void cprim_host_apply(cprim_host_function f, void *out, const 
     const void *arguments[2] = {a, b};
     cprim_host_item result;
     f.call(&result, arguments);
-    memcpy(out, &result, f.result_bytes);
+    f.copy(out, &result, f.result_bytes);
 }
 
 CPRIM_HOST_INLINE bool cprim_host_precedes(cprim_host_function f, bool descending, const void *a,
@@ -79,10 +81,11 @@ CPRIM_HOST_INLINE void cprim_host_map(cprim_host_function f, cprim_host_work w)
 CPRIM_HOST_INLINE void cprim_host_compute(cprim_host_function f, cprim_host_work w)
 {
     const void *const *given = (const void *const *)w.a;
+    uint64_t index;
+    const void *arguments[] = {&index, given[0], given[1], given[2], given[3], given[4], given[5]};
     CPRIM_HOST_INDEPENDENT
     for (size_t i = 0; i < w.count; i++) {
-        uint64_t index = w.first + i;
-        const void *arguments[] = {&index, given[0], given[1], given[2], given[3], given[4], given[5]};
+        index = w.first + i;
         f.call((char *)w.out + i * f.result_bytes, arguments);
     }
 }
@@ -102,15 +105,15 @@ CPRIM_HOST_INLINE void cprim_host_fold(cprim_host_function f, cprim_host_work w)
     const size_t size = f.result_bytes, quarter = w.count / 4 * size;
     const char *item = (const char *)w.a, *end = item + w.count * size;
     cprim_host_item total;
-    memcpy(&total, item, size);
+    f.copy(&total, item, size);
     item += size;
     /* Compilers vectorise chains of integers, but regroup nothing else: that gets trees, to hide its latency.
      */
     if (f.is_exact && w.count >= 16) {
         cprim_host_item second, third, fourth;
-        memcpy(&second, item - size + quarter, size);
-        memcpy(&third, item - size + 2 * quarter, size);
-        memcpy(&fourth, item - size + 3 * quarter, size);
+        f.copy(&second, item - size + quarter, size);
+        f.copy(&third, item - size + 2 * quarter, size);
+        f.copy(&fourth, item - size + 3 * quarter, size);
         for (size_t i = 1; i < w.count / 4; i++, item += size) {
             cprim_host_apply(f, &total, &total, item);
             cprim_host_apply(f, &second, &second, item + quarter);
@@ -131,7 +134,7 @@ CPRIM_HOST_INLINE void cprim_host_fold(cprim_host_function f, cprim_host_work w)
     }
     for (; item < end; item += size)
         cprim_host_apply(f, &total, &total, item);
-    memcpy(w.out, &total, size);
+    f.copy(w.out, &total, size);
 }
 
 /* Scans n items on from *total. They are joined to each other first, so that only one operation of the group
@@ -141,16 +144,16 @@ CPRIM_HOST_INLINE void cprim_host_scan_group(cprim_host_function f, bool exclusi
 {
     const size_t size = f.result_bytes;
     cprim_host_item before, own, item;
-    memcpy(&before, total, size);
+    f.copy(&before, total, size);
     for (size_t i = 0; i < n; i++) {
-        memcpy(i ? &item : &own, items + i * size, size);
+        f.copy(i ? &item : &own, items + i * size, size);
         if (i)
             cprim_host_apply(f, &own, &own, &item);
         if (exclusive)
-            memcpy(out + i * size, total, size);
+            f.copy(out + i * size, total, size);
         cprim_host_apply(f, total, &before, &own);
         if (!exclusive)
-            memcpy(out + i * size, total, size);
+            f.copy(out + i * size, total, size);
     }
 }
 
@@ -158,7 +161,7 @@ CPRIM_HOST_INLINE void cprim_host_scan_as(cprim_host_function f, cprim_host_work
 {
     const size_t size = f.result_bytes, group = 4;
     cprim_host_item total;
-    memcpy(&total, w.state, size);
+    f.copy(&total, w.state, size);
     size_t i = 0;
     for (; size <= 8 && i + group <= w.count; i += group)
         cprim_host_scan_group(f, exclusive, group, (char *)w.out + i * size, (const char *)w.a + i * size,
@@ -166,7 +169,7 @@ CPRIM_HOST_INLINE void cprim_host_scan_as(cprim_host_function f, cprim_host_work
     for (; i < w.count; i++)
         cprim_host_scan_group(f, exclusive, 1, (char *)w.out + i * size, (const char *)w.a + i * size,
                               &total);
-    memcpy(w.state, &total, size);
+    f.copy(w.state, &total, size);
 }
 
 /* out[i] = *state op a[0] op ... op a[i] for i < count, or if exclusive without a[i]. *state becomes the

@@ -28,7 +28,7 @@ cprim_cpu_function cprim_cpu_function_of(const cprim_context *ctx, const cprim_c
     bool wide = ctx->cpu.isa >= CPRIM_ISA_AVX2;
     size_t a_bytes = cprim_size_of(function->parameters[0].type);
     size_t b_bytes = cprim_size_of(function->parameters[1].type);
-    return (cprim_cpu_function){{function->call, cprim_size_of(function->result.type), a_bytes,
+    return (cprim_cpu_function){{function->call, memcpy, cprim_size_of(function->result.type), a_bytes,
                                  b_bytes ? b_bytes : a_bytes, function->result.type <= CPRIM_U64},
                                 either(own->map[wide], map_through_pointer),
                                 either(own->compute[wide], compute_through_pointer),
