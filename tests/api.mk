@@ -117,6 +117,8 @@ tests_user_order_test_LDADD = $(api_test_libs)
 tests_workspace_test_SOURCES = tests/workspace.c
 tests_workspace_test_LDADD = $(api_test_libs)
 
+EXTRA_DIST += tests/macros.c
+
 # Sizes past 2^32 items need 13 GB of memory, so they are not part of make check.
 EXTRA_PROGRAMS += tests/large.test
 CLEANFILES += tests/large.test$(EXEEXT)

@@ -40,6 +40,19 @@ static void by_key(void)
         sweep_user(fold_of(&user_scan_by_key, item));
 }
 
+static void too_many_runs(void)
+{
+    static const uint64_t rooms[] = {0, 1, 9000};
+    for (EACH(room, rooms)) {
+        call *c = prepare(sized(fold_of(&user_reduce_by_key, &user_items[BYTES_24]), 20011));
+        for (uint64_t i = 0; i < c->count; i++)
+            put_bits(c->arg[IN2], i, i / 2);
+        c->arg[OUT]->count = *room;
+        check_fault_once(c);
+        release(c);
+    }
+}
+
 static void differences(void)
 {
     for (EACH_ITEM(item, KIND(BYTES_3) | KIND(BYTES_128)))
@@ -207,6 +220,7 @@ static const point points[] = {
     {"segmented reduce", segmented_reductions, NEEDS_OPERATORS},
     {"segmented scan", segmented_scans, NEEDS_OPERATORS},
     {"reduce and scan by key", by_key, NEEDS_OPERATORS},
+    {"an output too short for the runs", too_many_runs, NEEDS_OPERATORS},
     {"adjacent difference", differences, NEEDS_MAPS},
     {"affine maps compose from the left", composed_maps, NEEDS_OPERATORS},
     {"an operator sees only real items", only_real_operands, NEEDS_OPERATORS},

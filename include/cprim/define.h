@@ -102,7 +102,7 @@ CPRIM_C_TYPES(CPRIM_NUMBER_OVERLOAD_)
 /* The way to an item that may lie in memory of any type. */
 #define CPRIM_BOX_(box, T)                                                                                   \
     struct __attribute__((may_alias)) box {                                                                  \
-        T item;                                                                                              \
+        T cprim_item;                                                                                        \
     };
 
 #define CPRIM_SIGN_NONE_(i, T)
@@ -111,7 +111,7 @@ CPRIM_C_TYPES(CPRIM_NUMBER_OVERLOAD_)
 #define CPRIM_FETCH_NONE_(i, T)
 #define CPRIM_FETCH_VALUE_(i, T)                                                                             \
     CPRIM_BOX_(cprim_box_##i, T)                                                                             \
-    T cprim_##i = ((const struct cprim_box_##i *)cprim_arguments[i])->item;
+    T cprim_##i = ((const struct cprim_box_##i *)cprim_arguments[i])->cprim_item;
 #define CPRIM_FETCH_ARRAY_(i, T) T const *cprim_##i = (T const *)cprim_arguments[i];
 #define CPRIM_PASS_NONE_(i, T)
 #define CPRIM_PASS_VALUE_(i, T) , cprim_##i
@@ -145,13 +145,13 @@ CPRIM_C_TYPES(CPRIM_NUMBER_OVERLOAD_)
     {                                                                                                        \
         CPRIM_FETCH_VALUE_(0, A)                                                                             \
         CPRIM_SIX_(FETCH, __VA_ARGS__)                                                                       \
-        ((struct cprim_box_of_##name *)cprim_to)->item = name(cprim_0 CPRIM_SIX_(PASS, __VA_ARGS__));        \
+        ((struct cprim_box_of_##name *)cprim_to)->cprim_item = name(cprim_0 CPRIM_SIX_(PASS, __VA_ARGS__));  \
     }                                                                                                        \
     static inline void *cprim_copy_of_##name(void *cprim_to, const void *cprim_from, size_t cprim_bytes)     \
     {                                                                                                        \
         (void)cprim_bytes;                                                                                   \
-        ((struct cprim_box_of_##name *)cprim_to)->item =                                                     \
-            ((const struct cprim_box_of_##name *)cprim_from)->item;                                          \
+        ((struct cprim_box_of_##name *)cprim_to)->cprim_item =                                               \
+            ((const struct cprim_box_of_##name *)cprim_from)->cprim_item;                                    \
         return cprim_to;                                                                                     \
     }                                                                                                        \
     CPRIM_PADDING_CLEARER_(name, R)                                                                          \

@@ -248,7 +248,7 @@ static void fold_by_key(const chain *c, const cprim_cpu_link *link, cprim_cpu_st
     runs.place = *begun;
     *begun += runs.count;
     if (first > 0)
-        join(job, c->open, c->open, &leading);
+        cprim_host_apply(job->op.shape, c->open, c->open, &leading);
     if (runs.count) {
         if (runs.place - 1 < room)
             memcpy(job->out + (runs.place - 1) * job->size, c->open, job->size);

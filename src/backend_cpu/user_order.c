@@ -27,16 +27,18 @@ static pairs pairs_in(const cprim_call *call, cprim_role keys, cprim_role values
 
 static pairs from(const ordering *job, pairs all, uint64_t i)
 {
-    return i ? (pairs){all.keys + i * job->key_size,
-                       job->value_size ? all.values + i * job->value_size : NULL}
-             : all;
+    if (i)
+        all.keys += i * job->key_size;
+    if (i && all.values)
+        all.values += i * job->value_size;
+    return all;
 }
 
 static void copy_pairs(const ordering *job, pairs to, pairs source, uint64_t n)
 {
     if (n && to.keys != source.keys)
         memcpy(to.keys, source.keys, n * job->key_size);
-    if (n && source.values && to.values != source.values)
+    if (n && source.values && to.values && to.values != source.values)
         memcpy(to.values, source.values, n * job->value_size);
 }
 
@@ -50,8 +52,9 @@ CPRIM_ALWAYS_INLINE void merge_values_sized(merging m, size_t size, const uint8_
 
 static void merge_values(const merging *m, const uint8_t *sources, size_t n)
 {
+    if (!m->a.values || !m->b.values || !m->out.values)
+        return;
     switch (m->job->value_size) {
-    case 0: break;
     case 4: merge_values_sized(*m, 4, sources, n); break;
     case 8: merge_values_sized(*m, 8, sources, n); break;
     default: merge_values_sized(*m, m->job->value_size, sources, n);
@@ -138,7 +141,7 @@ static void sort_leaf(const ordering *job, uint64_t begin, size_t n, bool side)
     uint8_t sources[LEAF];
     job->less.sort(&job->less.shape, &(cprim_host_work){out.keys, in.keys, .count = n, .sources = sources,
                                                         .descending = job->call->descending});
-    for (size_t i = 0, size = job->value_size; i < n && size; i++)
+    for (size_t i = 0, size = job->value_size; i < n && in.values && out.values; i++)
         memcpy(out.values + i * size, in.values + sources[i] * size, size);
     if (side == 0)
         copy_pairs(job, in, out, n);
@@ -210,10 +213,7 @@ static void move_share(const void *erased, uint64_t begin, uint64_t end)
 {
     const ordering *job = erased;
     pairs in = pairs_in(job->call, CPRIM_ROLE_IN, CPRIM_ROLE_VALUES);
-    copy_pairs(
-        job, from(job, job->sides[0], begin),
-        (pairs){in.keys + begin * job->key_size, in.values ? in.values + begin * job->value_size : NULL},
-        end - begin);
+    copy_pairs(job, from(job, job->sides[0], begin), from(job, in, begin), end - begin);
     number_items(job, begin, end, 0, job->call->segmented);
 }
 
