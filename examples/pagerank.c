@@ -3,6 +3,7 @@
 #include "context.h"
 #include "graph.h"
 
+#include <cprim/define.h>
 #include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,6 +13,14 @@
 #define DAMPING 0.85
 #define TOLERANCE 1e-12 /* on the sum of all changes, which shrinks by DAMPING or more in each iteration */
 enum { MOST_ITERATIONS = 1000, BEST = 5 };
+
+/* What flows along edge e. cprim computes it as it sums, so the flows are never stored. */
+/* clang-format off */
+CPRIM_CODE(code,
+    static double flow(uint64_t e, const uint64_t *sources, const double *sent) { return sent[sources[e]]; }
+);
+/* clang-format on */
+CPRIM_INPUT(code, flow, double, CPRIM_ARRAY(uint64_t), CPRIM_ARRAY(double));
 
 /* Every array here has 8-byte items. */
 static cprim_out allocate(size_t count, cprim_type type)
@@ -56,9 +65,9 @@ static cprim_out pagerank(const graph *g, int *iterations)
 {
     size_t n = g->node_count;
     cprim_out offsets = upload(CPRIM_IN(g->offsets, n + 1)), weights = upload_weights(g);
-    cprim_out sources = upload(CPRIM_IN(g->sources, g->edge_count)),
-              flows = allocate(g->edge_count, CPRIM_F64);
+    cprim_out sources = upload(CPRIM_IN(g->sources, g->edge_count));
     cprim_out ranks = allocate(n, CPRIM_F64), next = allocate(n, CPRIM_F64), work = allocate(n, CPRIM_F64);
+    cprim_computation flows = {CPRIM_FUNCTION(flow), {in(sources), in(work)}};
 
     double even = 1 / (double)n;
     check(cprim_fill(ctx, CPRIM_IN(&even, 1), ranks, NULL));
@@ -68,8 +77,8 @@ static cprim_out pagerank(const graph *g, int *iterations)
             errx(EXIT_FAILURE, "the ranks did not converge in %d iterations", MOST_ITERATIONS);
         /* The sparse matrix times the ranks: each node adds up what flows in along its edges. */
         check(cprim_transform(ctx, in(ranks), in(weights), work, CPRIM_PRODUCT, NULL));
-        check(cprim_gather(ctx, in(work), in(sources), flows, NULL));
-        check(cprim_segmented_reduce(ctx, in(flows), cprim_offsets(in(offsets)), next, CPRIM_SUM, NULL));
+        check(cprim_segmented_reduce(ctx, cprim_computed(&flows, g->edge_count), cprim_offsets(in(offsets)),
+                                     next, CPRIM_SUM, NULL));
 
         /* What did not flow, through damping or from nodes without out-edges, is spread evenly. */
         double spread = (1 - sum(next)) * even;
@@ -82,7 +91,7 @@ static cprim_out pagerank(const graph *g, int *iterations)
         next = old;
     } while (!(sum(work) < TOLERANCE));
 
-    void *spent[] = {offsets.data, weights.data, sources.data, flows.data, next.data, work.data};
+    void *spent[] = {offsets.data, weights.data, sources.data, next.data, work.data};
     for (size_t i = 0; i < sizeof spent / sizeof *spent; i++)
         check(cprim_free(ctx, spent[i]));
     return ranks;
