@@ -228,6 +228,7 @@ static const struct speedup_target cpu_speedup_targets[] = {
     {"sort, worst at 2^12", {.primitives = BIT(P_sort), .size = 12}, 1.0, true},
     {"sort, worst at 2^16", {.primitives = BIT(P_sort), .size = 16}, 1.0, true},
     {"sort, ordered or few keys, worst", {BIT(P_sort), 0, NULL, "sorted,reversed,16-values"}, 1.0, true},
+    {"user's integer sum to built-in", {OVERHEADS, 0, "u32,u64", NULL}, 1 / 1.5, true},
 };
 
 static void report_cpu_target(FILE *to, bool met, const char *label, double reached, const char *needs)
