@@ -61,7 +61,9 @@ static void run_team(unsigned team, member_work *work, void *state)
 {
 #ifdef _OPENMP
     unsigned region = team > 1 ? (unsigned)cprim_greater(team, allowed_threads) : 1;
-    if (region > 1 && (region = (unsigned)cprim_lesser(region, processors(region))) > 1) {
+    if (region > 1)
+        region = (unsigned)cprim_lesser(region, processors(region));
+    if (region > 1) {
 #pragma omp parallel num_threads(region)
         {
             unsigned member = (unsigned)omp_get_thread_num(),
