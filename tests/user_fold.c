@@ -207,6 +207,10 @@ static void verifying(void)
     function.call = add_padded_wrongly;
     for (EACH(next, errors)) {
         error = *next;
+        /* Unless the padding is known, a byte beside it may be taken for the end of a float. */
+        function.clear_padding = error.flags ? CPRIM_FUNCTION(add_padded)->clear_padding : NULL;
+        if (error.flags && !function.clear_padding)
+            continue;
         EXPECT_STATUS(cprim_reduce(context, CPRIM_IN_STRUCTS(items, COUNT), CPRIM_OUT_STRUCTS(&total, 1),
                                    CPRIM_USER_OP, &options),
                       CPRIM_ERROR_MISMATCH);

@@ -25,24 +25,19 @@ typedef struct rule {
 static void describe_item(rule *r, cprim_type type, const cprim_function *function)
 {
     _Alignas(CPRIM_MOST_USER_ALIGNMENT) uint8_t item[CPRIM_MOST_USER_BYTES];
-    memset(item, 0xFF, sizeof item);
+    const size_t alignment = cprim_is_number(type) ? 1 : function->result.alignment;
     r->size = cprim_size_of(type);
+    memset(item, 0xFF, sizeof item);
+    if (alignment > 1 && function->clear_padding)
+        function->clear_padding(item);
     if (cprim_is_float(type))
         r->fields[r->field_count++] = (field){type, 0, 0};
-    if (!cprim_is_number(type)) {
-        size_t alignment = function->result.alignment;
-        for (size_t offset = 0; offset < r->size; offset++) {
-            if (offset % 4 == 0 && alignment >= 4)
-                r->fields[r->field_count++] = (field){CPRIM_F32, offset, 0};
-            if (offset % 8 == 0 && alignment >= 8)
-                r->fields[r->field_count++] = (field){CPRIM_F64, offset, 0};
-            if (offset % alignment && !function->clear_padding)
-                item[offset] = 0;
-        }
-        if (function->clear_padding)
-            function->clear_padding(item);
-    }
-    memcpy(r->kept_bits, item, sizeof item);
+    for (size_t width = 4; width <= cprim_lesser(alignment, 8); width *= 2)
+        for (size_t offset = 0; offset < r->size; offset += width)
+            if (!memchr(item + offset, 0, width))
+                r->fields[r->field_count++] = (field){width == 4 ? CPRIM_F32 : CPRIM_F64, offset, 0};
+    for (size_t i = 0; i < r->size; i++)
+        r->kept_bits[i] = function->clear_padding || i % alignment == 0 ? item[i] : 0;
 }
 
 static double value_of(const field *f, const char *item)
