@@ -4,6 +4,7 @@
 #   BENCH_MARCH=...    the CPU that peers are built for; by default this one
 #   BENCH_TBB=1        also race CPU peers that run on TBB
 #   BENCH_THRUST=DIR   also race the copy of Thrust in DIR on the CPU; by default CCCL_INCLUDE's
+#   BENCH_HIGHWAY=DIR  also race Highway's VQSort, from DIR/include and DIR/lib; CPRIM_ISA=avx2 caps it too
 BENCH_THRUST = $(CCCL_INCLUDE)
 BENCH_GENCODE = $(NVCC_GENCODE)
 BENCH_MARCH = native
@@ -17,6 +18,11 @@ bench_cpu_objects += bench/cpu_user.o
 bench_optional_objects += $(BENCH_THRUST:%=bench/cpu_thrust_compact.o)
 bench_optional_flags = $(BENCH_TBB:%=-DBENCH_TBB) $(BENCH_THRUST:%=-isystem % -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
 bench_optional_libs = $(BENCH_TBB:%=-ltbb)
+bench_optional_objects += $(BENCH_TBB:%=bench/cpu_tbb_sort.o) $(BENCH_THRUST:%=bench/cpu_thrust_merge.o) \
+	$(BENCH_HIGHWAY:%=bench/cpu_vqsort.o)
+bench_optional_flags += $(BENCH_HIGHWAY:%=-isystem %/include)
+bench_optional_libs += $(BENCH_HIGHWAY:%=%/lib/libhwy_contrib.so) $(BENCH_HIGHWAY:%=%/lib/libhwy.so) \
+	$(BENCH_HIGHWAY:%=-R%/lib)
 bench_cuda_objects = bench/machine_cuda.o bench/cub_reduce.o bench/cub_scan.o bench/cub_merge.o bench/cub_move.o
 bench_cuda_objects += bench/cusparse.o
 bench_cccl_objects = \
@@ -30,7 +36,10 @@ bench_sort_copy = $(CCCL_INCLUDE:%=.2)
 bench/machine_cpu.o: bench/machine_cpu.cc
 bench/cpu_loops.o: bench/cpu_loops.cc
 bench/cpu_gnu_parallel.o: bench/cpu_gnu_parallel.cc
-bench/cpu_sort.o: bench/cpu_sort.cc
+bench/cpu_sort.o: bench/cpu_sort.cc bench/entries.hh
+bench/cpu_tbb_sort.o: bench/cpu_tbb_sort.cc bench/entries.hh
+bench/cpu_thrust_merge.o: bench/cpu_thrust_merge.cc
+bench/cpu_vqsort.o: bench/cpu_vqsort.cc bench/entries.hh
 bench/cpu_par_unseq.o: bench/cpu_par_unseq.cc bench/cpu_library.hh
 bench/cpu_thrust.o: bench/cpu_thrust.cc bench/cpu_library.hh
 bench/cpu_compact.o: bench/cpu_compact.cc
@@ -87,6 +96,7 @@ bench_cprim_bench_LDADD = $(bench_cprim_bench_DEPENDENCIES) $(bench_gpu_libs) $(
 EXTRA_DIST += bench/loops.hh bench/cub.cuh $(bench_cpu_objects:.o=.cc) $(bench_cuda_objects:.o=.cu) \
 	$(bench_sort_objects:.o=.cu) bench/topk_rows.py bench/cpu_library.hh bench/cpu_par_unseq.cc bench/cpu_thrust.cc
 EXTRA_DIST += bench/cpu_thrust_compact.cc
+EXTRA_DIST += bench/entries.hh bench/cpu_tbb_sort.cc bench/cpu_thrust_merge.cc bench/cpu_vqsort.cc
 CLEANFILES += bench/cprim-bench$(EXEEXT)
 
 .PHONY: bench

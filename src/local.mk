@@ -11,6 +11,10 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/backend.c \
 	src/backend_cpu/backend.h \
 	src/backend_cpu/by_key.c \
+	src/backend_cpu/batch.h \
+	src/backend_cpu/buckets.h \
+	src/backend_cpu/counting.c \
+	src/backend_cpu/groups.c \
 	src/backend_cpu/isa.c \
 	src/backend_cpu/isa.h \
 	src/backend_cpu/loops.h \
@@ -18,9 +22,15 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/marks.c \
 	src/backend_cpu/marks.h \
 	src/backend_cpu/merge.c \
+	src/backend_cpu/merge_items.c \
+	src/backend_cpu/merge_tile.h \
 	src/backend_cpu/move.c \
+	src/backend_cpu/network.h \
+	src/backend_cpu/order_vector.h \
+	src/backend_cpu/ordered.c \
+	src/backend_cpu/pool.h \
 	src/backend_cpu/radix.c \
-	src/backend_cpu/radix.h \
+	src/backend_cpu/rank_vector.h \
 	src/backend_cpu/ranks.c \
 	src/backend_cpu/ranks.h \
 	src/backend_cpu/reduce.c \
@@ -29,7 +39,12 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/segments.c \
 	src/backend_cpu/select.c \
 	src/backend_cpu/sort.c \
+	src/backend_cpu/sorter.c \
+	src/backend_cpu/sorter.h \
 	src/backend_cpu/topk.c \
+	src/backend_cpu/topk.h \
+	src/backend_cpu/topk_digits.c \
+	src/backend_cpu/topk_pools.c \
 	src/backend_cpu/threads.c \
 	src/backend_cpu/transform.c \
 	src/backend_cpu/typed_folds.h \
@@ -44,6 +59,7 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/vector.c \
 	src/backend_cpu/vector.h \
 	src/backend_cpu/vector_math.h \
+	src/backend_cpu/words.h \
 	src/backend_cpu/writer.c \
 	src/backend_cpu/writer.h \
 	src/core/backend.h \
@@ -88,6 +104,13 @@ libcprim_la_SOURCES = \
 
 # These are compiled once for each instruction set: see src/backend_cpu/isa.h.
 per_isa_sources = \
+	src/backend_cpu/batch.c \
+	src/backend_cpu/bucket_map.c \
+	src/backend_cpu/buckets.c \
+	src/backend_cpu/merge_tile.c \
+	src/backend_cpu/pool.c \
+	src/backend_cpu/rank_loops.c \
+	src/backend_cpu/words.c \
 	src/backend_cpu/loops.c \
 	src/backend_cpu/mark_loops.c \
 	src/backend_cpu/stores.c

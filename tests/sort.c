@@ -83,9 +83,31 @@ static void large(void)
     check_varied((call){&argsort, CPRIM_U64, CPRIM_U32, .count = past_24_bits(), .keys = ZIPF});
 }
 
+/* The CPU splits these into buckets or counts them, in other ways on one thread than on several. */
+static void past_the_cache(void)
+{
+    static const cprim_type keys[] = {CPRIM_U32, CPRIM_U64, CPRIM_F32, CPRIM_I16, CPRIM_F64};
+    for (uint32_t threads = 1; threads <= 5; threads += 4) {
+        use_context((cprim_context_options){.backend = backend, .threads = threads});
+        for (key_distribution shape = 0; shape < DISTRIBUTIONS; shape++)
+            for (unsigned round = 0; round < 3; round++) {
+                call spec = random_ordering(round < 2 ? &sort : PICK(sorts), 66000 + random_below(9000));
+                spec.type = round < 2 ? keys[round] : PICK(keys);
+                spec.keys = shape;
+                spec.flags = ((shape + round + (threads > 1)) % 2 ? DESCENDING : 0) |
+                             (random_bits() & spec.primitive->variations & ~DESCENDING);
+                check_case(spec);
+            }
+    }
+}
+
 static const point points[] = {
-    {"each key type and direction", types, 0},       {"values of many sizes", values, 0},
-    {"each distribution of keys", distributions, 0}, {"bit ranges", bit_ranges, 0},
-    {"sizes round multiples of a tile", sizes, 0},   {"large arrays", large, 0},
+    {"each key type and direction", types, 0},
+    {"values of many sizes", values, 0},
+    {"each distribution of keys", distributions, 0},
+    {"bit ranges", bit_ranges, 0},
+    {"sizes round multiples of a tile", sizes, 0},
+    {"large arrays", large, 0},
+    {"each distribution, past one thread's cache", past_the_cache, CPU_ONLY},
 };
 TEST_MAIN(points)

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "backend_cpu/user.h"
 
@@ -36,12 +37,27 @@ static void trim_cache(cprim_context *ctx)
     ctx->cpu.cache_bytes = 0;
 }
 
+/* A sort writes to hundreds of places of its scratch at once, which is more small pages than a core can map.
+ */
+static void prefer_huge_pages(char *memory, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t huge_page = 2 << 20, skipped = -(uintptr_t)memory % huge_page;
+    if (bytes >= skipped + huge_page)
+        madvise(memory + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+#else
+    (void)memory;
+    (void)bytes;
+#endif
+}
+
 static void *take_cache(cprim_context *ctx, size_t bytes)
 {
     if (bytes > ctx->cpu.cache_bytes) {
         trim_cache(ctx);
         ctx->cpu.cache = allocate(ctx, bytes);
         ctx->cpu.cache_bytes = ctx->cpu.cache ? bytes : 0;
+        prefer_huge_pages(ctx->cpu.cache, ctx->cpu.cache_bytes);
     }
     return ctx->cpu.cache;
 }

@@ -27,6 +27,11 @@ void cprim_cpu_for_shares(const cprim_context *ctx, uint64_t items, cprim_cpu_sh
 typedef void cprim_cpu_task_work(const void *job, uint64_t task);
 void cprim_cpu_for_tasks(unsigned team, uint64_t tasks, cprim_cpu_task_work *work, const void *job);
 
+/* The same for tasks that need scratch of their thread's own, whose number is below team. */
+typedef void cprim_cpu_thread_task_work(const void *job, unsigned thread, uint64_t task);
+void cprim_cpu_for_thread_tasks(unsigned team, uint64_t tasks, cprim_cpu_thread_task_work *work,
+                                const void *job);
+
 /* Work whose result does not depend on how it is cut takes one even part for each thread. team is the context
  * whose threads may be used, or NULL for the caller's alone. */
 enum { CPRIM_CPU_MOST_PARTS = 256 }; /* so that scratch can be sized without knowing the thread count */
@@ -82,21 +87,21 @@ void cprim_cpu_pass_carry(const cprim_cpu_link *link);
  */
 uint64_t cprim_cpu_next_in_chain(const cprim_cpu_link *link);
 
-/* From this size on, a piece of some items is better given to all the threads than to one. */
-static inline uint64_t cprim_cpu_large_count(uint64_t items, uint64_t threads)
-{
-    return cprim_greater(items / (4 * threads), 2 * (uint64_t)CPRIM_CPU_SHARE);
-}
-
 /* How many segments have end + weight * their number below target. */
 uint64_t cprim_cpu_segments_below(const cprim_segment_view *segments, uint64_t weight, uint64_t target);
 
 /* Reports an invalid offset. */
 bool cprim_cpu_check_segments(const cprim_context *ctx, const cprim_segment_view *segments);
 
-/* Calls work for each segment: for small ones side by side with no team, and for large ones in turn with one.
- * weight, at least 1, is a segment's own cost in items. If an offset is invalid, it reports that and calls
- * nothing. */
+/* Calls work for segments [first, last), until all are done: for runs of small ones side by side, each on one
+ * of up to `threads` threads, and then for each large one with CPRIM_CPU_ALL_THREADS. weight, at least 1, is
+ * a segment's own cost in items. If an offset is invalid, it reports that and calls nothing. */
+enum { CPRIM_CPU_ALL_THREADS = INT32_MAX };
+typedef void cprim_cpu_segment_run_work(const void *job, unsigned thread, uint64_t first, uint64_t last);
+bool cprim_cpu_for_segment_runs(const cprim_context *ctx, const cprim_segment_view *segments, uint64_t weight,
+                                unsigned threads, cprim_cpu_segment_run_work *work, const void *job);
+
+/* The same, one segment at a time: a small one with no team, and a large one with the context's. */
 typedef void cprim_cpu_segment_work(const cprim_context *team, const void *job, uint64_t segment,
                                     uint64_t begin, uint64_t end);
 bool cprim_cpu_for_segments(const cprim_context *ctx, const cprim_segment_view *segments, uint64_t weight,

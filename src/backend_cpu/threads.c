@@ -108,7 +108,8 @@ void cprim_cpu_for_shares(const cprim_context *ctx, uint64_t items, cprim_cpu_sh
 
 typedef struct task_loop {
     uint64_t tasks;
-    cprim_cpu_task_work *work;
+    cprim_cpu_task_work *work; /* or else */
+    cprim_cpu_thread_task_work *thread_work;
     const void *job;
     _Atomic uint64_t next;
 } task_loop;
@@ -117,12 +118,18 @@ static void take_tasks(void *state, unsigned member, unsigned members)
 {
     task_loop *loop = state;
     for (uint64_t task = member; task < loop->tasks; task = members == 1 ? task + 1 : members + loop->next++)
-        loop->work(loop->job, task);
+        loop->work ? loop->work(loop->job, task) : loop->thread_work(loop->job, member, task);
 }
 
 void cprim_cpu_for_tasks(unsigned team, uint64_t tasks, cprim_cpu_task_work *work, const void *job)
 {
-    run_team(team, take_tasks, &(task_loop){tasks, work, job, 0});
+    run_team(team, take_tasks, &(task_loop){tasks, work, NULL, job, 0});
+}
+
+void cprim_cpu_for_thread_tasks(unsigned team, uint64_t tasks, cprim_cpu_thread_task_work *work,
+                                const void *job)
+{
+    run_team(team, take_tasks, &(task_loop){tasks, NULL, work, job, 0});
 }
 
 uint64_t cprim_cpu_most_parts(uint64_t items)

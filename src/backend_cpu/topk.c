@@ -1,154 +1,74 @@
-/* Top-k, whole and by segment. A radix select finds the last winner's rank without moving anything. The
- * winners are then written out in the input's order, so that a stable sort of them alone breaks ties right.
- */
+/* Top-k, whole and by segment. The winners are written out in the input's order, so that a stable sort of
+ * them alone breaks ties right. */
+#include "backend_cpu/topk.h"
+
 #include <string.h>
-
-#include "backend_cpu/radix.h"
-
-/* Ranks below low win. Those from low to low + span tie, for as many places as are left. */
-typedef struct selection {
-    cprim_cpu_sorter sorter;
-    uint64_t count, low, span, places_left;
-    unsigned parts;
-    cprim_cpu_tally *tallies;
-} selection;
-
-static void count_ties(const void *erased, unsigned part, uint64_t begin, uint64_t end)
-{
-    const selection *s = erased;
-    cprim_cpu_tally *tally = &s->tallies[part];
-    uint64_t ranks[CPRIM_CPU_BLOCK], low = s->low, span = s->span, in_any = 0, in_all = UINT64_MAX;
-    unsigned shift = cprim_cpu_top_digit(span);
-    memset(tally->buckets, 0, sizeof tally->buckets);
-    for (; begin < end; begin += CPRIM_CPU_BLOCK) {
-        unsigned count = cprim_cpu_rank_block(&s->sorter.layout, s->sorter.in.keys, begin, end, ranks);
-        for (unsigned i = 0; i < count; i++)
-            if (ranks[i] - low <= span) {
-                tally->buckets[(ranks[i] - low) >> shift]++;
-                in_any |= ranks[i];
-                in_all &= ranks[i];
-            }
-    }
-    tally->in_any = in_any;
-    tally->in_all = in_all;
-}
-
-/* Narrows the ties to the bucket that holds the last winner, and returns how many are left. */
-static uint64_t narrow(selection *s)
-{
-    cprim_cpu_for_parts(s->parts, s->count, count_ties, s);
-    uint64_t bucket = 0, ties;
-    for (;; bucket++) {
-        ties = 0;
-        for (unsigned part = 0; part < s->parts; part++)
-            ties += s->tallies[part].ties = s->tallies[part].buckets[bucket];
-        if (ties >= s->places_left)
-            break;
-        s->places_left -= ties;
-        for (unsigned part = 0; part < s->parts; part++)
-            s->tallies[part].winners += s->tallies[part].ties;
-    }
-    unsigned shift = cprim_cpu_top_digit(s->span);
-    s->low += bucket << shift;
-    s->span = ((uint64_t)1 << shift) - 1;
-    /* Lower digits that did not vary need no pass of their own. */
-    uint64_t in_all, varying = cprim_cpu_varying_bits(s->tallies, s->parts, &in_all);
-    if (varying <= s->span) {
-        s->span = cprim_cpu_bits_through(varying);
-        s->low = in_all & ~s->span;
-    }
-    return ties;
-}
-
-static void select_by_insertion(selection *s)
-{
-    uint64_t ranks[CPRIM_CPU_TINY], origins[CPRIM_CPU_TINY], k = s->places_left;
-    cprim_cpu_sort_ranks(ranks, origins,
-                         cprim_cpu_rank_block(&s->sorter.layout, s->sorter.in.keys, 0, s->count, ranks));
-    s->low = ranks[k - 1];
-    s->span = 0;
-    while (ranks[s->tallies->winners] < s->low)
-        s->tallies->winners++;
-    s->tallies->ties = s->places_left = k - s->tallies->winners;
-}
-
-/* Leaves each tally with the place of its part's first winner, and the number of its ties that win. */
-static void allot_places(selection *s)
-{
-    uint64_t place = 0;
-    for (cprim_cpu_tally *tally = s->tallies; tally < s->tallies + s->parts; tally++) {
-        uint64_t winners = tally->winners;
-        tally->ties = cprim_lesser(tally->ties, s->places_left);
-        tally->winners = place;
-        s->places_left -= tally->ties;
-        place += winners + tally->ties;
-    }
-}
-
-static void write_winners(const void *erased, unsigned part, uint64_t begin, uint64_t end)
-{
-    const selection *s = erased;
-    const cprim_cpu_layout *layout = &s->sorter.layout;
-    uint64_t ranks[CPRIM_CPU_BLOCK], origins[CPRIM_CPU_BLOCK], high = s->low + s->span;
-    uint64_t place = s->tallies[part].winners, ties = s->tallies[part].ties;
-    for (; begin < end; begin += CPRIM_CPU_BLOCK) {
-        unsigned count = cprim_cpu_rank_block(layout, s->sorter.in.keys, begin, end, ranks), found = 0;
-        for (unsigned i = 0; i < count; i++)
-            if (ranks[i] <= high && (ranks[i] < s->low || ties)) {
-                ties -= ranks[i] >= s->low;
-                origins[found++] = begin + i;
-            }
-        cprim_cpu_pick_items(layout, cprim_cpu_skip(layout, s->sorter.out, place), s->sorter.in, origins,
-                             found);
-        place += found;
-    }
-}
-
-/* Writes the best k of count items to the sorter's output, for 0 < k < count. */
-static void select_winners(const cprim_context *team, const cprim_cpu_sorter *sorter, uint64_t count,
-                           uint64_t k)
-{
-    cprim_cpu_tally own;
-    selection s = {*sorter, count, .span = sorter->layout.mask, .places_left = k,
-                   .parts = cprim_cpu_parts(team, count)};
-    s.tallies = s.parts > 1 ? sorter->tallies : &own;
-    for (unsigned part = 0; part < s.parts; part++)
-        s.tallies[part].winners = s.tallies[part].ties = 0;
-    if (count <= CPRIM_CPU_TINY)
-        select_by_insertion(&s);
-    else
-        for (uint64_t ties = UINT64_MAX; ties > s.places_left && s.span;)
-            ties = narrow(&s);
-    allot_places(&s);
-    cprim_cpu_for_parts(s.parts, count, write_winners, &s);
-}
 
 typedef struct topk {
     const cprim_call *call;
+    cprim_segment_view segments;
     cprim_cpu_sorter whole;
 } topk;
 
-static void topk_of_segment(const cprim_context *team, const void *erased, uint64_t segment, uint64_t begin,
-                            uint64_t end)
+static void mark_missing(const cprim_call *call, uint64_t first, uint64_t winners)
+{
+    const cprim_operand *indices = &call->operands[CPRIM_ROLE_OUT_INDICES];
+    size_t size = cprim_size_of(indices->type);
+    if (winners < call->k && cprim_has(call, CPRIM_ROLE_OUT_INDICES))
+        memset((char *)indices->data + (first + winners) * size, 0xFF, (call->k - winners) * size);
+}
+
+/* A short segment is just sorted. */
+static void topk_of_few(const topk *job, unsigned thread, uint64_t first, uint64_t begin, uint32_t count,
+                        uint64_t winners)
+{
+    const cprim_cpu_layout *layout = &job->whole.layout;
+    cprim_cpu_batch batch = {cprim_cpu_skip(layout, job->whole.in, begin),
+                             cprim_cpu_skip(layout, job->whole.out, first),
+                             NULL,
+                             &count,
+                             1,
+                             winners,
+                             false};
+    batch.from.first_index = job->call->absolute_indices ? begin : 0;
+    CPRIM_FOR_ISA(layout->isa, cprim_cpu_sort_batch)(layout, &batch, cprim_cpu_desk(&job->whole, thread));
+}
+
+static void topk_of_many(const topk *job, unsigned thread, uint64_t first, uint64_t begin, uint64_t count,
+                         uint64_t winners)
+{
+    /* The earlier segments have no more winners than items, nor than places, so scratch is not shared. */
+    cprim_cpu_sorter sorter = cprim_cpu_narrow_sorter(&job->whole, job->call->absolute_indices, begin, first,
+                                                      cprim_lesser(begin, first));
+    cprim_cpu_assign_sorter(&sorter, thread);
+    if (winners < count) {
+        if (winners <= CPRIM_CPU_MOST_POOLED && count <= UINT32_MAX)
+            cprim_cpu_select_by_pools(&sorter, count, winners);
+        else
+            cprim_cpu_select_by_digits(&sorter, count, winners);
+        if (job->call->unsorted || winners == 1)
+            return;
+    }
+    cprim_cpu_sort_stretch(
+        (cprim_cpu_stretch){&sorter, winners < count ? CPRIM_CPU_OUT : CPRIM_CPU_IN, .count = winners});
+}
+
+static void topk_of_segment(const topk *job, unsigned thread, uint64_t segment, uint64_t begin, uint64_t end)
+{
+    uint64_t first = segment * job->call->k, count = end - begin, winners = cprim_lesser(job->call->k, count);
+    mark_missing(job->call, first, winners);
+    if (count > CPRIM_CPU_TINY || thread == CPRIM_CPU_ALL_THREADS)
+        topk_of_many(job, thread, first, begin, count, winners);
+    else if (count)
+        topk_of_few(job, thread, first, begin, count, winners);
+}
+
+static void topk_of_segments(const void *erased, unsigned thread, uint64_t first, uint64_t last)
 {
     const topk *job = erased;
-    const cprim_call *call = job->call;
-    uint64_t first = segment * call->k, winners = cprim_lesser(call->k, end - begin);
-    /* The earlier segments have no more winners than items, nor than places, so scratch is not shared. */
-    cprim_cpu_sorter sorter = cprim_cpu_narrow_sorter(&job->whole, call->absolute_indices, begin, first,
-                                                      cprim_lesser(begin, first));
-    size_t size = sorter.layout.value_size;
-    if (cprim_has(call, CPRIM_ROLE_OUT_INDICES))
-        memset(sorter.out.values + winners * size, 0xFF, (call->k - winners) * size);
-    if (winners == 0)
-        return;
-    if (winners < end - begin) {
-        select_winners(team, &sorter, end - begin, winners);
-        if (call->unsorted)
-            return;
-        sorter.in = sorter.out;
-    }
-    cprim_cpu_radix_sort(team, &sorter, winners);
+    for (uint64_t s = first; s < last; s++)
+        topk_of_segment(job, thread, s, cprim_segment_begin(&job->segments, s),
+                        cprim_segment_end(&job->segments, s));
 }
 
 static uint64_t most_winners(const cprim_call *call)
@@ -156,15 +76,33 @@ static uint64_t most_winners(const cprim_call *call)
     return cprim_lesser(call->operands[CPRIM_ROLE_IN].count, call->count);
 }
 
+/* Any pool has room for the radix select's tallies, or a tiny batch. */
+static size_t desk_bytes(const cprim_call *call)
+{
+    return cprim_cpu_pools_room(cprim_key_bytes(call), cprim_lesser(cprim_lesser(call->k, most_winners(call)),
+                                                                    CPRIM_CPU_MOST_POOLED));
+}
+
 size_t cprim_cpu_topk_need(const cprim_call *call)
 {
-    return cprim_cpu_sorter_need(call, most_winners(call));
+    return cprim_cpu_is_tiny(call) ? 0 : cprim_cpu_sorter_need(call, most_winners(call), desk_bytes(call));
 }
 
 void cprim_cpu_topk(cprim_context *ctx, const cprim_call *call)
 {
-    topk job = {.call = call};
-    cprim_segment_view segments = cprim_view_segments(call);
-    if (cprim_cpu_open_sorter(ctx, call, most_winners(call), &job.whole))
-        cprim_cpu_for_segments(ctx, &segments, call->k, topk_of_segment, &job);
+    if (cprim_cpu_is_tiny(call)) {
+        mark_missing(call, 0, most_winners(call));
+        cprim_cpu_sort_tiny(ctx, call, most_winners(call));
+        return;
+    }
+    topk job;
+    job.call = call;
+    if (!cprim_cpu_open_sorter(ctx, call, most_winners(call), desk_bytes(call), &job.whole))
+        return;
+    if (call->segmented) {
+        job.segments = cprim_view_segments(call);
+        cprim_cpu_for_segment_runs(ctx, &job.segments, call->k, job.whole.threads, topk_of_segments, &job);
+    } else {
+        topk_of_segment(&job, CPRIM_CPU_ALL_THREADS, 0, 0, call->operands[CPRIM_ROLE_IN].count);
+    }
 }
