@@ -23,6 +23,7 @@ pkgconfig_DATA = cprim.pc
 
 pkginclude_HEADERS = \
 	include/cprim/compact.h \
+	include/cprim/count.h \
 	include/cprim/cprim.h \
 	include/cprim/define.h \
 	include/cprim/function.h \

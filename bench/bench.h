@@ -34,6 +34,8 @@ extern "C" {
     X(reduce_by_key, lay_runs_of_pairs, CALL_REDUCE_BY_KEY)                                                  \
     X(scan_by_key, lay_scan_by_key, CALL_TRANSFORM)                                                          \
     X(segmented_scan, lay_segmented_scan, CALL_SEGMENTED)                                                    \
+    X(histogram_even, lay_histogram, CALL_HISTOGRAM_EVEN)                                                    \
+    X(histogram_edges, lay_histogram_edges, CALL_BINARY)                                                     \
     X(transform, lay_transform, CALL_TRANSFORM)                                                              \
     X(fill, lay_output, CALL_FILL)                                                                           \
     X(iota, lay_output, CALL_IOTA)                                                                           \
@@ -81,6 +83,10 @@ enum {
 #define TOP(k) ((k) << 8)
 #define K_OF(row) ((row)->flags >> 8)
 
+/* Or a histogram's bins, and whether its samples are pixels whose last channel is left out. */
+#define BINS(bins) TOP(bins)
+enum { RGBA = 32, COLOURS = 3 };
+
 /* A line of rows.h. */
 typedef struct row_spec {
     primitive_id primitive;
@@ -110,6 +116,15 @@ typedef struct bench_job {
     void *scratch;           /* a peer's: NULL until its first run, which is not timed */
     size_t scratch_bytes;
 } bench_job;
+
+/* A histogram's samples lie from 0 to below this. */
+static inline double histogram_high(const bench_job *job)
+{
+    cprim_type type = job->row->type;
+    return type >= CPRIM_F16              ? 1
+           : job->shape == SMALL_INTEGERS ? (double)SMALL_INTEGER_COUNT
+                                          : ldexp(1, 8 * (int)width_of(type));
+}
 
 typedef enum peer_role {
     CHECKED_AND_TIMED,

@@ -303,6 +303,41 @@ static void lay_spmv(bench_job *job)
     free(x);
 }
 
+static void lay_histogram(bench_job *job)
+{
+    bool is_image = job->row->flags & RGBA;
+    job->n -= is_image ? job->n % (COLOURS + 1) : 0;
+    add_items(job, 0, job->row->type, job->shape);
+    add_output(job, 0, (uint64_t)K_OF(job->row) * (is_image ? COLOURS : 1), job->row->second_type);
+}
+
+/* The last bins are three times as wide as the first. */
+static void lay_histogram_edges(bench_job *job)
+{
+    lay_histogram(job);
+    const uint32_t bins = K_OF(job->row);
+    const cprim_type type = job->row->type == CPRIM_F32 ? CPRIM_F32 : CPRIM_I32;
+    union {
+        float real;
+        int32_t integer;
+    } *edges = malloc((bins + 1) * sizeof *edges);
+    if (!edges)
+        die("edges", "out of memory");
+    for (uint32_t i = 0; i <= bins; i++) {
+        double part = (double)i / bins, edge = histogram_high(job) * part * (1 + part) / 2;
+        if (type == CPRIM_F32)
+            edges[i].real = (float)edge;
+        else
+            edges[i].integer = (int32_t)edge;
+    }
+    void *copy = carve(&inputs, job, bins + 1, type);
+    machine->copy(copy, edges, (bins + 1) * sizeof *edges);
+    machine->wait();
+    free(edges);
+    job->in[1] = CPRIM_IN_AS(copy, bins + 1, type);
+    job->bytes_read += (bins + 1) * sizeof *edges;
+}
+
 void lay_out_job(bench_job *job)
 {
     inputs.used = outputs.used = 0;
@@ -341,6 +376,12 @@ static cprim_condition condition(const bench_job *job, int which)
                : cprim_compared(CPRIM_LESS, CPRIM_IN_AS(&job->bounds[which], 1, job->row->type));
 }
 
+static const void *options_for(const bench_job *job)
+{
+    static const cprim_histogram_options image = {.channels = COLOURS + 1, .active_channels = COLOURS};
+    return job->row->flags & RGBA ? &image : NULL;
+}
+
 /* The arguments between the context and the options. */
 #define CALL_UNARY job->in[0], job->out[0]
 #define CALL_BINARY job->in[0], job->in[1], job->out[0]
@@ -364,6 +405,7 @@ static cprim_condition condition(const bench_job *job, int which)
 #define CALL_RUNS_OF_PAIRS CALL_PAIRS, job->out[COUNT_SLOT]
 #define CALL_ENCODE CALL_ARG, CPRIM_NO_OUT, job->out[COUNT_SLOT]
 #define CALL_REDUCE_BY_KEY CALL_RUNS_OF_PAIRS, job->row->op
+#define CALL_HISTOGRAM_EVEN CALL_UNARY, CPRIM_IN(&(double){0}, 1), CPRIM_IN(&(double){histogram_high(job)}, 1)
 #define CALL_TRANSFORM CALL_BINARY, job->row->op
 #define CALL_FILL CPRIM_IN_AS(&(uint64_t){FILL_PATTERN}, 1, job->row->type), job->out[0]
 #define CALL_IOTA job->out[0]
@@ -371,7 +413,7 @@ static cprim_condition condition(const bench_job *job, int which)
 #define DEFINE_CALL(name, lay_out, arguments)                                                                \
     static cprim_status call_##name(const bench_job *job)                                                    \
     {                                                                                                        \
-        return cprim_##name(context, arguments, NULL);                                                       \
+        return cprim_##name(context, arguments, options_for(job));                                           \
     }
 BENCH_PRIMITIVES(DEFINE_CALL)
 

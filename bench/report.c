@@ -8,6 +8,7 @@
 #define MOST_BEHIND 1.03  /* the fastest peer, for a row with a target */
 
 #define SORTS (BIT(P_sort) | BIT(P_sort_pairs) | BIT(P_argsort))
+#define HISTOGRAMS (BIT(P_histogram_even) | BIT(P_histogram_edges))
 #define SEGMENTED_SORTS (BIT(P_segmented_sort) | BIT(P_segmented_sort_pairs))
 #define COMPACTIONS (BIT(P_segmented_scan) - BIT(P_select))
 #define NARROW_TYPES "u8,u16,u8:u8,u16:u16,u8:i32,u16:i32"
@@ -42,6 +43,11 @@ static const struct speedup_target {
     {"sorts, worst row", {.primitives = SORTS}, 0.97, true},
     {"segmented sorts, mean", {.primitives = SEGMENTED_SORTS}, 4.0, false},
     {"segmented sorts, worst row", {.primitives = SEGMENTED_SORTS}, 1.3, true},
+    {"histogram, 2^20 bins, 2^28",
+     {BIT(P_histogram_even), 28, "f32:u32", "fractions/bins=1048576"},
+     5.0,
+     false},
+    {"histograms, worst row", {.primitives = HISTOGRAMS}, 0.97, true},
     {"topk, mean", {.primitives = BIT(P_topk)}, 1.7, false},
     {"topk, mean at 2^28", {.primitives = BIT(P_topk), .size = 28}, 1.9, false},
     {"user's sum to built-in, worst row", {.primitives = OVERHEADS}, 1 / 1.05, true},
@@ -80,9 +86,10 @@ void name_result(bench_result *result, const bench_job *job, bool back_to_back)
     const char *name = primitives[row->primitive].name;
     bool two_types = row->second_type != row->type || strstr(name, "pairs") || strstr(name, "arg") ||
                      strstr(name, "by_key");
-    char k[16] = "";
+    char k[24] = "";
     if (K_OF(row))
-        snprintf(k, sizeof k, "/k=%" PRIu32, K_OF(row));
+        snprintf(k, sizeof k, "%s/%s=%" PRIu32, row->flags & RGBA ? "/rgba" : "",
+                 BIT(row->primitive) & HISTOGRAMS ? "bins" : "k", K_OF(row));
     result->primitive = row->primitive;
     result->size = job->size;
     result->n = job->n;

@@ -31,6 +31,8 @@
     X(RUNS_OF_1, "runs-1")                                                                                   \
     X(RUNS_OF_8, "runs-8")                                                                                   \
     X(RUNS_OF_5000, "runs-5000")                                                                             \
+    X(FRACTIONS, "fractions")                                                                                \
+    X(NEARLY_EQUAL, "99%-equal")                                                                             \
     X(MEAN_4, "mean-4")                                                                                      \
     X(MEAN_32, "mean-32")                                                                                    \
     X(MEAN_500, "mean-500")                                                                                  \
@@ -45,6 +47,8 @@
 
 #define SHAPE_ID(id, name) id,
 typedef enum bench_shape { BENCH_SHAPES(SHAPE_ID) SHAPE_COUNT } bench_shape;
+
+enum { SMALL_INTEGER_COUNT = 1000000 };
 
 typedef struct item_recipe {
     bench_shape shape;
@@ -129,10 +133,11 @@ ANYWHERE uint64_t integer_item(item_recipe recipe, uint64_t i)
         return word;
     case SIXTEEN_VALUES: return random_word(~recipe.seed, random_word(recipe.seed, i) % 16);
     case ZIPF: return random_word(~recipe.seed, zipf_rank(recipe, i));
-    case SMALL_INTEGERS: return random_word(recipe.seed, i) % 1000000;
+    case SMALL_INTEGERS: return random_word(recipe.seed, i) % SMALL_INTEGER_COUNT;
     case RISING: return rising_item(recipe, i);
     case FALLING: return rising_item(recipe, recipe.count - 1 - i);
     case ALL_EQUAL: return recipe.seed;
+    case NEARLY_EQUAL: return random_word(~recipe.seed, i) % 100 ? recipe.seed : random_word(recipe.seed, i);
     case HALF_KEPT:
     case FEW_KEPT:
     case MOST_KEPT: return unit_interval((uint32_t)random_word(recipe.seed, i)) < share_kept(recipe.shape);
@@ -145,11 +150,13 @@ ANYWHERE uint64_t integer_item(item_recipe recipe, uint64_t i)
     }
 }
 
-/* Floats other than normal ones are whole numbers in [-127, 127]. Their sums stay far below 2^24, and so are
+/* Most shapes of floats are whole numbers in [-127, 127]. Their sums stay far below 2^24, and so are
  * exact in any order: every result on the board can be checked bit for bit. */
 ANYWHERE double float_item(item_recipe recipe, uint64_t i)
 {
     uint64_t word = integer_item(recipe, i);
+    if (recipe.shape == FRACTIONS || recipe.shape == NEARLY_EQUAL) /* in [0, 1), for histograms */
+        return (double)(word >> 40) * 0x1p-24;
     if (recipe.shape != NORMAL)
         return (double)(word % 255) - 127;
     return sqrt(-2 * log(unit_interval((uint32_t)word))) *

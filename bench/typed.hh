@@ -49,6 +49,10 @@ struct is_below {
     }
 };
 
+// The type of a histogram's edges.
+template <class T>
+using edge_for = std::conditional_t<std::is_integral_v<T>, I32, T>;
+
 template <class T, cprim_op Op>
 constexpr T identity = Op != CPRIM_MIN                        ? T(Op == CPRIM_PRODUCT)
                        : std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()

@@ -15,6 +15,8 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/buckets.h \
 	src/backend_cpu/counting.c \
 	src/backend_cpu/groups.c \
+	src/backend_cpu/bins.h \
+	src/backend_cpu/histogram.c \
 	src/backend_cpu/isa.c \
 	src/backend_cpu/isa.h \
 	src/backend_cpu/loops.h \
@@ -63,6 +65,7 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/writer.c \
 	src/backend_cpu/writer.h \
 	src/core/backend.h \
+	src/core/bins.h \
 	src/core/by_key.c \
 	src/core/call.c \
 	src/core/call.h \
@@ -73,11 +76,14 @@ libcprim_la_SOURCES = \
 	src/core/compile.c \
 	src/core/context.c \
 	src/core/context.h \
+	src/core/edge_table.h \
 	src/core/error.c \
+	src/core/exact.h \
 	src/core/fault.h \
 	src/core/function.c \
 	src/core/function.h \
 	src/core/half.h \
+	src/core/histogram.c \
 	src/core/item.h \
 	src/core/live.h \
 	src/core/memory.c \
@@ -111,6 +117,7 @@ per_isa_sources = \
 	src/backend_cpu/pool.c \
 	src/backend_cpu/rank_loops.c \
 	src/backend_cpu/words.c \
+	src/backend_cpu/bins.c \
 	src/backend_cpu/loops.c \
 	src/backend_cpu/mark_loops.c \
 	src/backend_cpu/stores.c
@@ -132,6 +139,7 @@ kernel_files = \
 	src/backend_cuda/kernels/adjacent_difference.cu \
 	src/backend_cuda/kernels/by_key.cu \
 	src/backend_cuda/kernels/fill.cu \
+	src/backend_cuda/kernels/histogram.cu \
 	src/backend_cuda/kernels/merge.cu \
 	src/backend_cuda/kernels/move.cu \
 	src/backend_cuda/kernels/reduce.cu \
@@ -153,6 +161,9 @@ kernel_includes = \
 	src/backend_cuda/kernels/compact_args.h \
 	src/backend_cuda/kernels/elementwise.cuh \
 	src/backend_cuda/kernels/fold.cuh \
+	src/backend_cuda/kernels/histogram_args.h \
+	src/backend_cuda/kernels/histogram_bins.cuh \
+	src/backend_cuda/kernels/histogram_tally.cuh \
 	src/backend_cuda/kernels/instances.h \
 	src/backend_cuda/kernels/kernel.cuh \
 	src/backend_cuda/kernels/mark_list.cuh \
@@ -190,6 +201,7 @@ libcprim_la_SOURCES += \
 	src/backend_cuda/driver.h \
 	src/backend_cuda/elementwise.c \
 	src/backend_cuda/fold.c \
+	src/backend_cuda/histogram.c \
 	src/backend_cuda/launch.c \
 	src/backend_cuda/marking.c \
 	src/backend_cuda/marking.h \

@@ -9,6 +9,7 @@ tests_libharness_la_SOURCES = \
 	tests/harness/data.c \
 	tests/harness/driver.c \
 	tests/harness/harness.h \
+	tests/harness/histogram.c \
 	tests/harness/keys.c \
 	tests/harness/live.c \
 	tests/harness/marked_sweeps.c \
@@ -42,6 +43,7 @@ api_tests = \
 	tests/contract.test \
 	tests/errors.test \
 	tests/live.test \
+	tests/histogram.test \
 	tests/merge.test \
 	tests/move.test \
 	tests/reduce.test \
@@ -75,6 +77,8 @@ tests_errors_test_SOURCES = tests/errors.c
 tests_errors_test_LDADD = $(api_test_libs)
 tests_live_test_SOURCES = tests/live.c
 tests_live_test_LDADD = $(api_test_libs)
+tests_histogram_test_SOURCES = tests/histogram.c
+tests_histogram_test_LDADD = $(api_test_libs)
 tests_merge_test_SOURCES = tests/merge.c
 tests_merge_test_LDADD = $(api_test_libs)
 tests_move_test_SOURCES = tests/move.c

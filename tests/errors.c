@@ -44,7 +44,8 @@ static void spoil_descriptor(call *c, slot s)
     if (alignment_of(misaligned.type) > 1)
         refuse_with(c, s, misaligned, s);
 
-    bool any_length = c->primitive == &fill || c->primitive == &iota || c->primitive == &scatter;
+    bool any_length = c->primitive == &fill || c->primitive == &iota || c->primitive == &scatter ||
+                      c->primitive == &histogram_even;
     too_short.count--;
     if (s == SCALAR || s == STEP || (s >= OUT && !any_length && !c->arg[s]->bounded))
         refuse_with(c, s, too_short, s);

@@ -102,6 +102,13 @@ static void little_shared_memory(void)
             spec.type = type;
             check_varied(spec);
         }
+    for (int i = 0; i < 12; i++) {
+        call spec = random_histogram(i % 2 ? &histogram_even : &histogram_edges, 20000,
+                                     i < 6 ? 1 + random_below(4000) : 10000 * (i / 2 - UINT64_C(2)));
+        spec.type = i < 4 ? CPRIM_U8 : spec.type;
+        spec.histogram.channels = i < 6 ? 32 : 1;
+        check_varied(spec);
+    }
     hooks->shared_bytes = usual;
 }
 

@@ -285,6 +285,31 @@ static void check_accuracy(bool constant, bool as_segment)
     EXPECT_OK(cprim_free(context, out));
 }
 
+static void histograms(void)
+{
+    uint8_t *items = home(PAST_32_BITS);
+    const int bounds[] = {0, 2, 4};
+    uint64_t counts[2] = {0};
+    set_bytes(items, PAST_32_BITS, 1);
+    copy(items + PAST_32_BITS - 1, (uint8_t[]){3}, 1);
+    cprim_in all = CPRIM_IN(items, PAST_32_BITS), edges = CPRIM_IN(bounds, 3);
+    EXPECT_OK(cprim_histogram_even(context, all, CPRIM_OUT(counts, 2), CPRIM_IN(bounds, 1),
+                                   CPRIM_IN(bounds + 2, 1), NULL));
+    EXPECT(counts[0] == PAST_32_BITS - 1 && counts[1] == 1);
+    EXPECT_STATUS(cprim_histogram_edges(context, all, edges, CPRIM_OUT_AS(counts, 2, CPRIM_U32), NULL),
+                  CPRIM_ERROR_DATA);
+
+    /* One more than an i32 holds, and then just as many. */
+    all.count = (uint64_t)INT32_MAX + 1;
+    EXPECT_STATUS(cprim_histogram_edges(context, all, edges, CPRIM_OUT_AS(counts, 2, CPRIM_I32), NULL),
+                  CPRIM_ERROR_DATA);
+    int32_t narrow[2] = {0};
+    copy(items, (uint8_t[]){3}, 1);
+    EXPECT_OK(cprim_histogram_edges(context, all, edges, CPRIM_OUT(narrow, 2), NULL));
+    EXPECT(narrow[0] == INT32_MAX && narrow[1] == 1);
+    EXPECT_OK(cprim_free(context, items));
+}
+
 static void accuracy(void)
 {
     for (int kind = 0; kind < 4; kind++)
@@ -301,6 +326,7 @@ static const point points[] = {
     {"top-k past 2^32 items", byte_topk, HEAVY},
     {"select and partition of 2^31 items and more", selections, HEAVY},
     {"runs and segments longer than 2^32 items", long_runs, HEAVY},
+    {"histograms past 2^32 samples, and counts too large for their type", histograms, HEAVY},
     {"sums of 2^28 f32 stay within 1e-5", accuracy, HEAVY},
 };
 TEST_MAIN(points)

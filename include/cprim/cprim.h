@@ -22,6 +22,7 @@
 #define CPRIM_CPRIM_H
 
 #include <cprim/compact.h>
+#include <cprim/count.h>
 #include <cprim/function.h>
 #include <cprim/move.h>
 #include <cprim/order.h>

@@ -109,6 +109,7 @@ bool cprim_cpu_for_segments(const cprim_context *ctx, const cprim_segment_view *
 
 size_t cprim_cpu_reduce_need(const cprim_call *call);
 size_t cprim_cpu_sort_need(const cprim_call *call);
+size_t cprim_cpu_histogram_need(const cprim_call *call);
 size_t cprim_cpu_topk_need(const cprim_call *call);
 
 void cprim_cpu_reduce(cprim_context *ctx, const cprim_call *call);
@@ -120,6 +121,7 @@ void cprim_cpu_merge(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_select(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_run_length(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_by_key(cprim_context *ctx, const cprim_call *call);
+void cprim_cpu_histogram(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_transform(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_fill(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_iota(cprim_context *ctx, const cprim_call *call);

@@ -11,6 +11,7 @@ const cprim_tuning cprim_cuda_tuning = {
                 .prefetch_bytes = 6144 * KB,
                 .split_launch_tiles = 1024},
     .sort = {.tile = {2048, 8192, 264}, .job = {1088, 8704, 264}, .chunks = 528, .free_buckets = 1024},
+    .histogram = {.cleared_slots = 16384, .cells_per_bin = 8},
     .reduce = {16 * KB, 128 * KB, 1024},
     .rows = {4 * KB, 16 * KB, 1024},
     .scan = {4 * KB, 40 * KB, 256},

@@ -19,9 +19,15 @@ typedef struct cprim_marking_tuning {
     uint64_t one_tile_items;     /* up to here, a look-back costs more than it saves */
 } cprim_marking_tuning;
 
+typedef struct cprim_histogram_tuning {
+    uint64_t cleared_slots; /* the most counts that the kernel clears itself */
+    uint64_t cells_per_bin; /* in the guide to given edges */
+} cprim_histogram_tuning;
+
 typedef struct cprim_tuning {
     cprim_marking_tuning marking;
     cprim_sort_tuning sort;
+    cprim_histogram_tuning histogram;
     /* In bytes of the widest array. */
     cprim_tiling reduce, rows, scan, elementwise, difference_in_place;
     cprim_tiling user_difference_in_place; /* whose tiles lie in shared memory twice */

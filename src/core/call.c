@@ -1,5 +1,7 @@
 #include "core/call.h"
 
+#include "core/bins.h"
+
 #define PRIMITIVE_ROW(name, family) {"cprim_" #name, CPRIM_FAMILY_##family},
 static const struct {
     const char *name;
@@ -61,6 +63,16 @@ cprim_count_output cprim_view_count_output(const cprim_call *call, cprim_role ro
 {
     const cprim_operand *out = &call->operands[role];
     return (cprim_count_output){out->data, cprim_highest(out->type), cprim_size_of(out->type) == 8};
+}
+
+void cprim_view_bins(const cprim_call *call, cprim_bin_rule *rule)
+{
+    const cprim_operand *edges = &call->operands[CPRIM_ROLE_EDGES];
+    *rule = (cprim_bin_rule){.bins = (uint32_t)call->count / call->active_channels,
+                             .type = (uint8_t)call->operands[CPRIM_ROLE_IN].type,
+                             .edge_type = (uint8_t)edges->type,
+                             .closed = call->closed,
+                             .edges = edges->data};
 }
 
 cprim_order cprim_view_order(const cprim_call *call)

@@ -42,6 +42,8 @@
     X(unique, SELECT)                                                                                        \
     X(unique_by_key, SELECT)                                                                                 \
     X(run_length_encode, RUN_LENGTH)                                                                         \
+    X(histogram_even, HISTOGRAM)                                                                             \
+    X(histogram_edges, HISTOGRAM)                                                                            \
     X(transform, TRANSFORM)                                                                                  \
     X(fill, FILL)                                                                                            \
     X(iota, IOTA)                                                                                            \
@@ -62,6 +64,7 @@ typedef enum cprim_family {
     CPRIM_FAMILY_MERGE,
     CPRIM_FAMILY_SELECT,
     CPRIM_FAMILY_RUN_LENGTH,
+    CPRIM_FAMILY_HISTOGRAM,
     CPRIM_FAMILY_TRANSFORM,
     CPRIM_FAMILY_FILL,
     CPRIM_FAMILY_IOTA,
@@ -94,7 +97,11 @@ typedef enum cprim_role {
     CPRIM_ROLE_OUT_COUNT,
     CPRIM_ROLE_OUT_VALUES,
     CPRIM_ROLE_OUT_INDICES,
-    CPRIM_ROLE_COUNT
+    CPRIM_ROLE_COUNT,
+    /* A histogram's names for roles that it does not otherwise use. */
+    CPRIM_ROLE_EDGES = CPRIM_ROLE_IN_B,
+    CPRIM_ROLE_LOW = CPRIM_ROLE_CONDITION,
+    CPRIM_ROLE_HIGH = CPRIM_ROLE_CONDITION_B
 } cprim_role;
 
 /* A set of roles. */
@@ -155,6 +162,8 @@ typedef struct cprim_call {
     bool segmented, exclusive, right, descending, absolute_indices, unsorted, with_total, repeats_only;
     uint8_t tests[2];           /* of CONDITION and CONDITION_B */
     uint8_t begin_bit, end_bit; /* of a sort's keys */
+    uint8_t channels, active_channels;
+    bool closed; /* a histogram's last bin */
     uint64_t segment_count;
     uint64_t row_length, row_pitch;
     uint64_t k;
@@ -204,6 +213,9 @@ cprim_length cprim_view_length(const cprim_call *call, cprim_role input);
 cprim_segment_view cprim_view_segments(const cprim_call *call);
 cprim_index_output cprim_view_index_output(const cprim_call *call);
 cprim_count_output cprim_view_count_output(const cprim_call *call, cprim_role role);
+struct cprim_bin_rule;
+void cprim_view_bins(const cprim_call *call,
+                     struct cprim_bin_rule *rule); /* even bins still lack their bounds */
 cprim_order
 cprim_view_order(const cprim_call *call); /* of a sort or a top-k; with zero_gap, for cprim_distinct_key */
 

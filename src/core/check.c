@@ -76,7 +76,7 @@ bool cprim_check_output(cprim_context *ctx, const cprim_call *call, cprim_role r
                          out->count));
 }
 
-static bool check_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, cprim_role model)
+bool cprim_check_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, cprim_role model)
 {
     const cprim_operand *scalar = &call->operands[role];
     call->scalars |= CPRIM_BIT(role);
@@ -112,7 +112,7 @@ bool cprim_add_condition(cprim_context *ctx, cprim_call *call, cprim_role role, 
                (cprim_size_of(condition.operand.type) == 1 ||
                 cprim_refuse(ctx, "%s must have 8-bit flags, not %s", name,
                              cprim_type_name(condition.operand.type)));
-    return check_scalar(ctx, call, role, CPRIM_ROLE_IN);
+    return cprim_check_scalar(ctx, call, role, CPRIM_ROLE_IN);
 }
 
 bool cprim_add_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, const char *name, cprim_in in,
@@ -124,7 +124,7 @@ bool cprim_add_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, con
         return true;
     }
     return cprim_add_input(ctx, call, role, name, in, CPRIM_ANY_ITEMS) &&
-           check_scalar(ctx, call, role, CPRIM_ROLE_OUT);
+           cprim_check_scalar(ctx, call, role, CPRIM_ROLE_OUT);
 }
 
 static bool add_rows(cprim_context *ctx, cprim_call *call, const cprim_segments *rows)

@@ -93,6 +93,9 @@ bool cprim_add_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, con
 /* Segments of the input, or NULL for the whole of it. */
 bool cprim_add_segments(cprim_context *ctx, cprim_call *call, const cprim_segments *segments);
 
+/* That an input is one item of the model's type, which may then go by value. */
+bool cprim_check_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, cprim_role model);
+
 bool cprim_check_same_type(cprim_context *ctx, const cprim_call *call, cprim_role role, cprim_role model);
 bool cprim_check_same_count(cprim_context *ctx, const cprim_call *call, cprim_role role, cprim_role model);
 

@@ -65,6 +65,11 @@ bool cprim_collect_fault(cprim_context *ctx, uint64_t *word)
     case CPRIM_FAULT_POINTER:
         return cprim_fail(ctx, CPRIM_ERROR_DATA,
                           "buffer %" PRIu64 " is not empty, but its source or destination is NULL", position);
+    case CPRIM_FAULT_BOUNDS:
+        return cprim_fail(ctx, CPRIM_ERROR_DATA, "low is above high, or high - low is not finite");
+    case CPRIM_FAULT_EDGES:
+        return cprim_fail(ctx, CPRIM_ERROR_DATA, "edges: those of bin %" PRIu64 " descend, or one is NaN",
+                          position);
     case CPRIM_FAULT_LIVE_COUNT:
         return cprim_fail(ctx, CPRIM_ERROR_DATA, "a live count is negative or above its capacity of %" PRIu64,
                           position);

@@ -17,6 +17,9 @@ typedef enum cprim_fault_kind {
     CPRIM_FAULT_OUTPUT_FULL  /* position: the number of results */
 } cprim_fault_kind;
 
+#define CPRIM_FAULT_BOUNDS ((cprim_fault_kind)14)
+#define CPRIM_FAULT_EDGES ((cprim_fault_kind)15) /* position: the bin */
+
 enum { CPRIM_FAULT_KIND_SHIFT = 48, CPRIM_FAULT_PRIMITIVE_SHIFT = 56 };
 
 typedef struct cprim_fault_sink {

@@ -13,7 +13,7 @@ typedef union cprim_scalar {
 } cprim_scalar;
 
 /* The bits of items[i], zero-extended. size is 1, 2, 4 or 8. */
-static inline uint64_t cprim_load_bits(const void *items, size_t size, uint64_t i)
+CPRIM_INLINE uint64_t cprim_load_bits(const void *items, size_t size, uint64_t i)
 {
     switch (size) {
     case 1: return ((const uint8_t *)items)[i];

@@ -292,6 +292,7 @@ typedef struct call {
     key_distribution keys;
     uint16_t begin_bit, end_bit;
     uint64_t k;
+    cprim_histogram_options histogram; /* which has k bins */
     uint64_t slack; /* with LIVE: how far capacities pass the counts; by default, at random */
     cprim_test tests[2];
     marking marks;
@@ -317,6 +318,7 @@ struct primitive {
 
 extern const primitive reduce, argmin, argmax, segmented_reduce, segmented_argmin, segmented_argmax;
 extern const primitive inclusive_scan, exclusive_scan, adjacent_difference, merge, merge_pairs;
+extern const primitive histogram_even, histogram_edges;
 extern const primitive transform, fill, iota, gather, scatter;
 extern const primitive sort, sort_pairs, argsort, segmented_sort, segmented_sort_pairs, segmented_argsort;
 extern const primitive topk, topk_pairs, segmented_topk, segmented_topk_pairs;
@@ -397,6 +399,10 @@ void allow_rounding(const call *c, array *out);
 void generate_keys(array *a, key_distribution distribution);
 extern const primitive *const sorts[3], *const segmented_sorts[3];
 call random_ordering(const primitive *p, uint64_t count); /* a sort or top-k of any types and keys */
+
+/* ---- histogram.c ---- */
+
+call random_histogram(const primitive *p, uint64_t count, uint64_t bins); /* of any types */
 
 /* ---- marks.c, marked_sweeps.c and compact.c ---- */
 

@@ -343,6 +343,40 @@ CPRIM_DEVICE void cprim_store_relaxed(uint64_t *to, uint64_t word)
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
 }
 
+#ifdef CPRIM_FOR_HISTOGRAMS
+/** An atomic addition to global memory that does not wait. Beside a fence, nvcc would make atomicAdd wait. */
+CPRIM_DEVICE void cprim_send_addition(uint32_t *to, uint32_t amount)
+{
+    asm volatile("red.relaxed.gpu.global.add.u32 [%0], %1;" ::"l"(to), "r"(amount) : "memory");
+}
+
+CPRIM_DEVICE void cprim_send_addition(uint64_t *to, uint64_t amount)
+{
+    asm volatile("red.relaxed.gpu.global.add.u64 [%0], %1;" ::"l"(to), "l"(amount) : "memory");
+}
+
+/** A thread that acquires a released word sees what was written before the release. */
+CPRIM_DEVICE void cprim_store_release(uint64_t *to, uint64_t word)
+{
+    asm volatile("st.release.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
+}
+
+CPRIM_DEVICE uint64_t cprim_load_acquire(const uint64_t *from)
+{
+    uint64_t word;
+    asm volatile("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from) : "memory");
+    return word;
+}
+
+/** Byte i of low, plus 256 times byte i of high, which is below 128. */
+CPRIM_DEVICE uint32_t cprim_join_bytes(uint32_t low, uint32_t high, unsigned i)
+{
+    uint32_t joined;
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(joined) : "r"(low), "r"(high), "r"(0xCC40 + 0x1111 * i));
+    return joined;
+}
+#endif
+
 #endif
 
 enum { CPRIM_LINE_BYTES = 128 };

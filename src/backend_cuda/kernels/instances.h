@@ -58,6 +58,12 @@
 #define CPRIM_SORTINGS(X, family)                                                                            \
     CPRIM_BY_WIDTH(X, family, alone_, CPRIM_ALONE) CPRIM_BY_WIDTH(X, family, stable_, CPRIM_STABLE)
 
+#define CPRIM_BASIC(type) type, true
+#define CPRIM_FULL(type) type, false
+#define CPRIM_BINNINGS(X, family)                                                                            \
+    CPRIM_BY_TYPE(X, family, basic_, CPRIM_BASIC) CPRIM_BY_TYPE(X, family, full_, CPRIM_FULL)
+#define CPRIM_HISTOGRAMS(X) CPRIM_BINNINGS(X, even_bins) CPRIM_BINNINGS(X, given_bins)
+
 /* One list for each module: a .cu file, which is loaded when one of its kernels is first needed. */
 #define CPRIM_KERNELS_reduce(X) CPRIM_REDUCTIONS(X, reduce)
 #define CPRIM_KERNELS_segmented_reduce(X) CPRIM_REDUCTIONS(X, segmented_reduce)
@@ -85,6 +91,7 @@
     CPRIM_BY_WIDTH(X, topk_offsets, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, topk_short, key_, CPRIM_AS_IS)
 #define CPRIM_KERNELS_topk_radix(X)                                                                          \
     CPRIM_BY_WIDTH(X, topk_radix, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, topk_results, key_, CPRIM_AS_IS)
+#define CPRIM_KERNELS_histogram(X) CPRIM_HISTOGRAMS(X) X(histogram, bounds, void)
 #define CPRIM_KERNELS_transform(X) CPRIM_ELEMENTWISE(X, transform)
 #define CPRIM_KERNELS_fill(X) X(fill, bytes, unit_128) CPRIM_BY_TYPE(X, iota, of_, CPRIM_AS_IS)
 #define CPRIM_KERNELS_move(X) CPRIM_BY_UNIT(X, gather) CPRIM_BY_UNIT(X, scatter) X(claim, owners, uint64_t)
@@ -93,6 +100,7 @@
 #define CPRIM_MODULES(X) \
     X(sort_plan) X(sort_scatter) X(sort_finish) X(sort_segments) \
     X(select) X(run_length) X(by_key) X(stretches) \
+    X(histogram) \
     X(reduce) X(segmented_reduce) X(reduce_rows) X(scan) X(adjacent_difference) \
     X(merge) X(topk) X(topk_radix) X(transform) X(fill) X(move)
 // clang-format on
