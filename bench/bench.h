@@ -34,6 +34,7 @@ extern "C" {
     X(reduce_by_key, lay_runs_of_pairs, CALL_REDUCE_BY_KEY)                                                  \
     X(scan_by_key, lay_scan_by_key, CALL_TRANSFORM)                                                          \
     X(segmented_scan, lay_segmented_scan, CALL_SEGMENTED)                                                    \
+    X(find, lay_find, CALL_FIND)                                                                             \
     X(histogram_even, lay_histogram, CALL_HISTOGRAM_EVEN)                                                    \
     X(histogram_edges, lay_histogram_edges, CALL_BINARY)                                                     \
     X(transform, lay_transform, CALL_TRANSFORM)                                                              \
@@ -82,6 +83,9 @@ enum {
 /* The flags also carry a top-k row's k. */
 #define TOP(k) ((k) << 8)
 #define K_OF(row) ((row)->flags >> 8)
+
+/* Or the percentage of the items that come before a find. */
+#define AFTER(percent) TOP(percent)
 
 /* Or a histogram's bins, and whether its samples are pixels whose last channel is left out. */
 #define BINS(bins) TOP(bins)

@@ -25,11 +25,11 @@ bench_optional_libs += $(BENCH_HIGHWAY:%=%/lib/libhwy_contrib.so) $(BENCH_HIGHWA
 	$(BENCH_HIGHWAY:%=-R%/lib)
 bench_cuda_objects = bench/machine_cuda.o bench/cub_reduce.o bench/cub_scan.o bench/cub_merge.o bench/cub_move.o
 bench_cuda_objects += bench/cusparse.o
-bench_cpu_objects += bench/cpu_histogram.o
-bench_cuda_objects += bench/cub_histogram.o
+bench_cpu_objects += bench/cpu_find.o bench/cpu_histogram.o
+bench_cuda_objects += bench/cub_find.o bench/cub_histogram.o
 bench_cccl_objects = \
 	$(CCCL_INCLUDE:%=bench/cub_reduce.2.o bench/cub_scan.2.o bench/cub_merge.2.o bench/cub_move.2.o)
-bench_cccl_objects += $(CCCL_INCLUDE:%=bench/cub_histogram.2.o)
+bench_cccl_objects += $(CCCL_INCLUDE:%=bench/cub_find.2.o bench/cub_histogram.2.o)
 # These are slow to build, so they race only one copy of CUB: the second, if there is one.
 bench_sort_objects = bench/cub_sort.o bench/cub_segmented_sort.o
 bench_sort_objects += bench/cub_select.o bench/cub_by_key.o
@@ -43,6 +43,7 @@ bench/cpu_sort.o: bench/cpu_sort.cc bench/entries.hh
 bench/cpu_tbb_sort.o: bench/cpu_tbb_sort.cc bench/entries.hh
 bench/cpu_thrust_merge.o: bench/cpu_thrust_merge.cc
 bench/cpu_vqsort.o: bench/cpu_vqsort.cc bench/entries.hh
+bench/cpu_find.o: bench/cpu_find.cc
 bench/cpu_histogram.o: bench/cpu_histogram.cc
 bench/cpu_par_unseq.o: bench/cpu_par_unseq.cc bench/cpu_library.hh
 bench/cpu_thrust.o: bench/cpu_thrust.cc bench/cpu_library.hh
@@ -54,6 +55,7 @@ bench/cub_user.o bench/cub_user.2.o: bench/cub_user.cu
 bench/machine_cuda.o: bench/machine_cuda.cu
 bench/cub_reduce.o bench/cub_reduce.2.o: bench/cub_reduce.cu
 bench/cub_scan.o bench/cub_scan.2.o: bench/cub_scan.cu
+bench/cub_find.o bench/cub_find.2.o: bench/cub_find.cu
 bench/cub_histogram.o bench/cub_histogram.2.o: bench/cub_histogram.cu
 bench/cub_merge.o bench/cub_merge.2.o: bench/cub_merge.cu
 bench/cub_move.o bench/cub_move.2.o: bench/cub_move.cu

@@ -303,6 +303,14 @@ static void lay_spmv(bench_job *job)
     free(x);
 }
 
+static void lay_find(bench_job *job)
+{
+    add_items(job, 0, job->row->type, job->shape);
+    add_output(job, 0, 1, job->row->second_type);
+    job->bounds[0] = bound_for(job->row->type, 1 - K_OF(job->row) / 100.0);
+    job->bytes_read = job->n * K_OF(job->row) / 100 * width_of(job->row->type);
+}
+
 static void lay_histogram(bench_job *job)
 {
     bool is_image = job->row->flags & RGBA;
@@ -405,6 +413,7 @@ static const void *options_for(const bench_job *job)
 #define CALL_RUNS_OF_PAIRS CALL_PAIRS, job->out[COUNT_SLOT]
 #define CALL_ENCODE CALL_ARG, CPRIM_NO_OUT, job->out[COUNT_SLOT]
 #define CALL_REDUCE_BY_KEY CALL_RUNS_OF_PAIRS, job->row->op
+#define CALL_FIND job->in[0], condition(job, 0), job->out[0]
 #define CALL_HISTOGRAM_EVEN CALL_UNARY, CPRIM_IN(&(double){0}, 1), CPRIM_IN(&(double){histogram_high(job)}, 1)
 #define CALL_TRANSFORM CALL_BINARY, job->row->op
 #define CALL_FILL CPRIM_IN_AS(&(uint64_t){FILL_PATTERN}, 1, job->row->type), job->out[0]

@@ -89,7 +89,10 @@ void name_result(bench_result *result, const bench_job *job, bool back_to_back)
     char k[24] = "";
     if (K_OF(row))
         snprintf(k, sizeof k, "%s/%s=%" PRIu32, row->flags & RGBA ? "/rgba" : "",
-                 BIT(row->primitive) & HISTOGRAMS ? "bins" : "k", K_OF(row));
+                 BIT(row->primitive) & HISTOGRAMS ? "bins"
+                 : row->primitive == P_find       ? "percent"
+                                                  : "k",
+                 K_OF(row));
     result->primitive = row->primitive;
     result->size = job->size;
     result->n = job->n;

@@ -16,6 +16,7 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/counting.c \
 	src/backend_cpu/groups.c \
 	src/backend_cpu/bins.h \
+	src/backend_cpu/find.c \
 	src/backend_cpu/histogram.c \
 	src/backend_cpu/isa.c \
 	src/backend_cpu/isa.h \
@@ -139,6 +140,7 @@ kernel_files = \
 	src/backend_cuda/kernels/adjacent_difference.cu \
 	src/backend_cuda/kernels/by_key.cu \
 	src/backend_cuda/kernels/fill.cu \
+	src/backend_cuda/kernels/find.cu \
 	src/backend_cuda/kernels/histogram.cu \
 	src/backend_cuda/kernels/merge.cu \
 	src/backend_cuda/kernels/move.cu \
@@ -160,6 +162,7 @@ kernel_includes = \
 	src/backend_cuda/kernels/args.h \
 	src/backend_cuda/kernels/compact_args.h \
 	src/backend_cuda/kernels/elementwise.cuh \
+	src/backend_cuda/kernels/find_args.h \
 	src/backend_cuda/kernels/fold.cuh \
 	src/backend_cuda/kernels/histogram_args.h \
 	src/backend_cuda/kernels/histogram_bins.cuh \
@@ -200,6 +203,7 @@ libcprim_la_SOURCES += \
 	src/backend_cuda/driver.c \
 	src/backend_cuda/driver.h \
 	src/backend_cuda/elementwise.c \
+	src/backend_cuda/find.c \
 	src/backend_cuda/fold.c \
 	src/backend_cuda/histogram.c \
 	src/backend_cuda/launch.c \

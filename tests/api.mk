@@ -43,6 +43,7 @@ api_tests = \
 	tests/contract.test \
 	tests/errors.test \
 	tests/live.test \
+	tests/find.test \
 	tests/histogram.test \
 	tests/merge.test \
 	tests/move.test \
@@ -77,6 +78,8 @@ tests_errors_test_SOURCES = tests/errors.c
 tests_errors_test_LDADD = $(api_test_libs)
 tests_live_test_SOURCES = tests/live.c
 tests_live_test_LDADD = $(api_test_libs)
+tests_find_test_SOURCES = tests/find.c
+tests_find_test_LDADD = $(api_test_libs)
 tests_histogram_test_SOURCES = tests/histogram.c
 tests_histogram_test_LDADD = $(api_test_libs)
 tests_merge_test_SOURCES = tests/merge.c

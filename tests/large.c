@@ -296,6 +296,10 @@ static void histograms(void)
     EXPECT_OK(cprim_histogram_even(context, all, CPRIM_OUT(counts, 2), CPRIM_IN(bounds, 1),
                                    CPRIM_IN(bounds + 2, 1), NULL));
     EXPECT(counts[0] == PAST_32_BITS - 1 && counts[1] == 1);
+    uint64_t place = 0;
+    EXPECT_OK(cprim_find(context, all, cprim_compared(CPRIM_EQUAL, CPRIM_IN((uint8_t[]){3}, 1)),
+                         CPRIM_OUT(&place, 1), NULL));
+    EXPECT(place == PAST_32_BITS - 1);
     EXPECT_STATUS(cprim_histogram_edges(context, all, edges, CPRIM_OUT_AS(counts, 2, CPRIM_U32), NULL),
                   CPRIM_ERROR_DATA);
 
@@ -326,7 +330,7 @@ static const point points[] = {
     {"top-k past 2^32 items", byte_topk, HEAVY},
     {"select and partition of 2^31 items and more", selections, HEAVY},
     {"runs and segments longer than 2^32 items", long_runs, HEAVY},
-    {"histograms past 2^32 samples, and counts too large for their type", histograms, HEAVY},
+    {"histograms and find past 2^32 items, and counts too large for their type", histograms, HEAVY},
     {"sums of 2^28 f32 stay within 1e-5", accuracy, HEAVY},
 };
 TEST_MAIN(points)

@@ -83,6 +83,7 @@ const cprim_backend_vtable cprim_cpu_backend = {
             [CPRIM_FAMILY_RUN_LENGTH] = {NULL, cprim_cpu_run_length, CPRIM_DUTY(ORDER)},
             [CPRIM_FAMILY_BY_KEY] = {NULL, cprim_cpu_by_key, CPRIM_DUTY(ORDER)},
             [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cpu_transform, 0, cprim_cpu_fuses},
+            [CPRIM_FAMILY_FIND] = {NULL, cprim_cpu_find},
             [CPRIM_FAMILY_HISTOGRAM] = {cprim_cpu_histogram_need, cprim_cpu_histogram},
             [CPRIM_FAMILY_FILL] = {NULL, cprim_cpu_fill},
             [CPRIM_FAMILY_IOTA] = {NULL, cprim_cpu_iota},

@@ -121,6 +121,7 @@ void cprim_cpu_merge(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_select(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_run_length(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_by_key(cprim_context *ctx, const cprim_call *call);
+void cprim_cpu_find(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_histogram(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_transform(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_fill(cprim_context *ctx, const cprim_call *call);

@@ -56,6 +56,20 @@ static void mark_changes(const cprim_cpu_marking *plan, uint64_t *marks, const c
         plan->loops->changes(marks, cprim_cpu_item(keys, first), keys->type, n);
 }
 
+/* A flag passes like an item that is not equal to zero. */
+cprim_cpu_condition cprim_cpu_condition_of(const cprim_call *call, unsigned which)
+{
+    const cprim_operand *value = &call->operands[CPRIM_ROLE_CONDITION + which];
+    if (call->tests[which] == CPRIM_FLAGGED)
+        return (cprim_cpu_condition){{value->name, value->data, value->count, CPRIM_U8},
+                                     cprim_passing_keys(CPRIM_NOT_EQUAL, 0, UINT8_MAX)};
+    cprim_order order = cprim_sort_order(value->type, false);
+    uint64_t key = cprim_order_key(&order, cprim_load_bits(value->data, cprim_size_of(value->type), 0),
+                                   cprim_sign_bit(value->type));
+    return (cprim_cpu_condition){call->operands[CPRIM_ROLE_IN],
+                                 cprim_passing_keys(call->tests[which], key, cprim_all_bits(value->type))};
+}
+
 void cprim_cpu_mark_runs(const cprim_cpu_stretch *s, const cprim_operand *keys, uint64_t *heads,
                          uint64_t *tails)
 {

@@ -69,6 +69,22 @@ static inline uint64_t cprim_cpu_last_mark(const uint64_t *marks, size_t n)
 void cprim_cpu_mark_by_user(const cprim_cpu_marking *plan, cprim_duty duty, uint64_t *marks,
                             const char *items, size_t n);
 
+/* The array that a condition looks at, and which of its items pass. */
+typedef struct cprim_cpu_condition {
+    cprim_operand tested;
+    cprim_key_range range;
+} cprim_cpu_condition;
+
+cprim_cpu_condition cprim_cpu_condition_of(const cprim_call *call, unsigned which);
+
+static inline void cprim_cpu_mark_passing(const cprim_cpu_mark_loops *loops,
+                                          const cprim_cpu_condition *condition, uint64_t begin, size_t n,
+                                          uint64_t *marks)
+{
+    loops->test(marks, cprim_cpu_item(&condition->tested, begin), condition->tested.type, n,
+                &condition->range);
+}
+
 /* Marks the first and the last item of each run of equal keys. */
 void cprim_cpu_mark_runs(const cprim_cpu_stretch *s, const cprim_operand *keys, uint64_t *heads,
                          uint64_t *tails);

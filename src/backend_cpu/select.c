@@ -6,7 +6,7 @@ enum { MOST_PARTS = 3 };
 typedef struct selection {
     cprim_cpu_marking plan;
     unsigned conditions, parts;
-    cprim_key_range ranges[2];
+    cprim_cpu_condition tests[2];
     bool is_joint, in_place, only_counts;
 } selection;
 
@@ -14,34 +14,17 @@ typedef struct carry {
     uint64_t places[MOST_PARTS];
 } carry;
 
-/* A flag passes like an item that is not equal to zero. */
-static cprim_key_range range_of(const cprim_call *call, unsigned which)
-{
-    const cprim_operand *value = &call->operands[CPRIM_ROLE_CONDITION + which];
-    if (call->tests[which] == CPRIM_FLAGGED || call->tests[which] == CPRIM_SATISFYING)
-        return cprim_passing_keys(CPRIM_NOT_EQUAL, 0, UINT8_MAX);
-    cprim_order order = cprim_sort_order(value->type, false);
-    uint64_t key = cprim_order_key(&order, cprim_load_bits(value->data, cprim_size_of(value->type), 0),
-                                   cprim_sign_bit(value->type));
-    return cprim_passing_keys(call->tests[which], key, cprim_all_bits(value->type));
-}
-
 static void mark_parts(const selection *job, const cprim_cpu_stretch *s, cprim_cpu_marks marks[MOST_PARTS])
 {
     const cprim_call *call = job->plan.call;
     if (job->conditions == 0)
         cprim_cpu_mark_runs(s, &call->operands[CPRIM_ROLE_IN], marks[0], marks[1]);
-    for (unsigned which = 0; which < job->conditions; which++) {
-        bool by_flags = call->tests[which] == CPRIM_FLAGGED;
-        const cprim_operand *tested =
-            &call->operands[by_flags ? CPRIM_ROLE_CONDITION + which : CPRIM_ROLE_IN];
+    for (unsigned which = 0; which < job->conditions; which++)
         if (call->tests[which] == CPRIM_SATISFYING)
             cprim_cpu_mark_by_user(&job->plan, CPRIM_DUTY_TEST + which, marks[which],
-                                   cprim_cpu_item(tested, s->begin), s->n);
+                                   cprim_cpu_item(&call->operands[CPRIM_ROLE_IN], s->begin), s->n);
         else
-            job->plan.loops->test(marks[which], cprim_cpu_item(tested, s->begin),
-                                  by_flags ? CPRIM_U8 : tested->type, s->n, &job->ranges[which]);
-    }
+            cprim_cpu_mark_passing(job->plan.loops, &job->tests[which], s->begin, s->n, marks[which]);
     if (job->parts == 1)
         return;
     for (size_t word = 0; word < cprim_divide_up(s->n, 64); word++) {
@@ -114,7 +97,8 @@ void cprim_cpu_select(cprim_context *ctx, const cprim_call *call)
                      .in_place = is_replaced(call, CPRIM_ROLE_IN) || is_replaced(call, CPRIM_ROLE_VALUES)};
     job.parts = partitions ? job.conditions + 1 : 1;
     for (unsigned which = 0; which < job.conditions; which++)
-        job.ranges[which] = range_of(call, which);
+        if (call->tests[which] != CPRIM_SATISFYING)
+            job.tests[which] = cprim_cpu_condition_of(call, which);
 
     carry start = {{0}};
     if (job.is_joint && call->operands[CPRIM_ROLE_IN].count > job.plan.stretch_items) {

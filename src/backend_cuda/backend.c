@@ -119,6 +119,7 @@ const cprim_backend_vtable cprim_cuda_backend = {
             [CPRIM_FAMILY_SORT] = {cprim_cuda_sort_need, cprim_cuda_sort},
             [CPRIM_FAMILY_TOPK] = {cprim_cuda_topk_need, cprim_cuda_topk},
             [CPRIM_FAMILY_MERGE] = {cprim_cuda_merge_need, cprim_cuda_merge},
+            [CPRIM_FAMILY_FIND] = {cprim_cuda_find_need, cprim_cuda_find},
             [CPRIM_FAMILY_HISTOGRAM] = {cprim_cuda_histogram_need, cprim_cuda_histogram},
             [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cuda_transform},
             [CPRIM_FAMILY_FILL] = {NULL, cprim_cuda_fill},

@@ -42,6 +42,7 @@
     X(unique, SELECT)                                                                                        \
     X(unique_by_key, SELECT)                                                                                 \
     X(run_length_encode, RUN_LENGTH)                                                                         \
+    X(find, FIND)                                                                                            \
     X(histogram_even, HISTOGRAM)                                                                             \
     X(histogram_edges, HISTOGRAM)                                                                            \
     X(transform, TRANSFORM)                                                                                  \
@@ -64,6 +65,7 @@ typedef enum cprim_family {
     CPRIM_FAMILY_MERGE,
     CPRIM_FAMILY_SELECT,
     CPRIM_FAMILY_RUN_LENGTH,
+    CPRIM_FAMILY_FIND,
     CPRIM_FAMILY_HISTOGRAM,
     CPRIM_FAMILY_TRANSFORM,
     CPRIM_FAMILY_FILL,

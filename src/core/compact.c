@@ -94,6 +94,24 @@ cprim_status cprim_partition3(cprim_context *ctx, cprim_in in, cprim_condition f
     return cprim_result(ctx);
 }
 
+cprim_status cprim_find(cprim_context *ctx, cprim_in in, cprim_condition condition, cprim_out index,
+                        const cprim_compact_options *options)
+{
+    options = options ? options : &defaults;
+    cprim_call call = {.primitive = CPRIM_CALL_find};
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_check_unused(ctx, options->equal, "equal") &&
+        (condition.test != CPRIM_SATISFYING ||
+         cprim_refuse(ctx, "condition cannot be a predicate: find takes flags or a comparison")) &&
+        add_items(ctx, &call, "in", in, CPRIM_ANY_ITEMS) &&
+        cprim_add_condition(ctx, &call, CPRIM_ROLE_CONDITION, "condition", condition) &&
+        cprim_add_output(ctx, &call, CPRIM_ROLE_OUT_INDICES, "index", index, CPRIM_INDICES, 1) &&
+        cprim_check_indices_fit(ctx, &call) &&
+        (in.count <= cprim_all_bits(index.type) ||
+         cprim_refuse(ctx, "index is u32, in which the last of 2^32 places would look like -1")))
+        cprim_dispatch(ctx, &call);
+    return cprim_result(ctx);
+}
+
 cprim_status cprim_unique(cprim_context *ctx, cprim_in in, cprim_out out, cprim_out count,
                           const cprim_compact_options *options)
 {

@@ -121,6 +121,29 @@ static void model_select(call *c)
     note(c, OUT_COUNT, 0, kept);
 }
 
+static void create_find(call *c)
+{
+    add_live_count(c, SLOT(IN) | SLOT(IN2));
+    add_input(c, IN, c->type, c->count);
+    c->count_type = c->result;
+    add_conditions(c);
+}
+
+static cprim_status run_find(cprim_context *ctx, const call *c)
+{
+    cprim_compact_options options = {0};
+    return cprim_find(ctx, in_of(c->arg[IN]), condition_of(c, 0), out_of(c->arg[OUT_COUNT]),
+                      OPTIONS(c, options));
+}
+
+static void model_find(call *c)
+{
+    uint64_t i = 0;
+    while (i < c->count && part_of(c, i) != 0)
+        i++;
+    note(c, OUT_COUNT, 0, i < c->count ? i : UINT64_MAX);
+}
+
 static void create_partition(call *c)
 {
     add_live_count(c, FOLLOWERS);
@@ -239,6 +262,8 @@ static void model_encode(call *c)
 #define ONE_CONDITION                                                                                        \
     [IN] = "in", [IN2] = "condition", [SCALAR] = "condition", [OUT] = "out", [OUT_COUNT] = "count"
 static const char *const select_names[SLOTS] = {ONE_CONDITION, [OUT2] = "indices"};
+static const char *const find_names[SLOTS] = {
+    [IN] = "in", [IN2] = "condition", [SCALAR] = "condition", [OUT_COUNT] = "index"};
 static const char *const partition_names[SLOTS] = {ONE_CONDITION, [OUT2] = "rest"};
 static const char *const partition3_names[SLOTS] = {
     [IN] = "in",   [IN2] = "first",   [SCALAR] = "first", [VALUES2] = "second",  [STEP] = "second",
@@ -254,6 +279,7 @@ enum { COMPACTING = SPARE | SPECIALS | LIVE, TESTING = COMPACTING | HOST_SCALARS
 
 const primitive selection = {"select",   select_names, TESTING | IN_PLACE, create_select, generate_conditions,
                              run_select, model_select};
+const primitive find = {"find", find_names, TESTING, create_find, generate_conditions, run_find, model_find};
 const primitive partition = {"partition", partition_names, PARTITION};
 const primitive partition3 = {"partition3", partition3_names, PARTITION};
 const primitive unique = {"unique", run_names, COMPACTING | IN_PLACE, UNIQUE};

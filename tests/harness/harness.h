@@ -318,7 +318,7 @@ struct primitive {
 
 extern const primitive reduce, argmin, argmax, segmented_reduce, segmented_argmin, segmented_argmax;
 extern const primitive inclusive_scan, exclusive_scan, adjacent_difference, merge, merge_pairs;
-extern const primitive histogram_even, histogram_edges;
+extern const primitive find, histogram_even, histogram_edges;
 extern const primitive transform, fill, iota, gather, scatter;
 extern const primitive sort, sort_pairs, argsort, segmented_sort, segmented_sort_pairs, segmented_argsort;
 extern const primitive topk, topk_pairs, segmented_topk, segmented_topk_pairs;

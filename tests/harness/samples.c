@@ -32,6 +32,7 @@ const call samples[] = {
     {&reduce_by_key, CPRIM_F32, .other = CPRIM_U32, .op = CPRIM_SUM, .marks = EIGHTH_MARKED},
     {&scan_by_key, CPRIM_I32, CPRIM_I64, CPRIM_F32, .op = CPRIM_SUM, .flags = INITIAL, .marks = PATCHY},
     {&segmented_scan, CPRIM_F32, .other = CPRIM_I32, .op = CPRIM_SUM, .shape = POWER_LAW, .exclusive = true},
+    {&find, CPRIM_F64, CPRIM_I64, .tests = {CPRIM_GREATER}, .marks = HARDLY_ANY_MARKED},
     {&histogram_even, CPRIM_F32, CPRIM_U32, CPRIM_F64, .k = 300},
     {&histogram_edges, CPRIM_I16, CPRIM_I64, CPRIM_I32, .k = 1000,
      .histogram = {.channels = 4, .active_channels = 3}},

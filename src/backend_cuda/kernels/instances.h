@@ -91,6 +91,7 @@
     CPRIM_BY_WIDTH(X, topk_offsets, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, topk_short, key_, CPRIM_AS_IS)
 #define CPRIM_KERNELS_topk_radix(X)                                                                          \
     CPRIM_BY_WIDTH(X, topk_radix, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, topk_results, key_, CPRIM_AS_IS)
+#define CPRIM_KERNELS_find(X) CPRIM_BY_WIDTH(X, find, of_, CPRIM_AS_IS)
 #define CPRIM_KERNELS_histogram(X) CPRIM_HISTOGRAMS(X) X(histogram, bounds, void)
 #define CPRIM_KERNELS_transform(X) CPRIM_ELEMENTWISE(X, transform)
 #define CPRIM_KERNELS_fill(X) X(fill, bytes, unit_128) CPRIM_BY_TYPE(X, iota, of_, CPRIM_AS_IS)
@@ -100,7 +101,7 @@
 #define CPRIM_MODULES(X) \
     X(sort_plan) X(sort_scatter) X(sort_finish) X(sort_segments) \
     X(select) X(run_length) X(by_key) X(stretches) \
-    X(histogram) \
+    X(find) X(histogram) \
     X(reduce) X(segmented_reduce) X(reduce_rows) X(scan) X(adjacent_difference) \
     X(merge) X(topk) X(topk_radix) X(transform) X(fill) X(move)
 // clang-format on

@@ -1,0 +1,74 @@
+/* Find, in one launch. Blocks take tiles in turn, and each stops at its first find or when it hears of one in
+ * a lower tile. The last block gathers what they found. */
+#include <cprim/device/block.cuh>
+#include <cprim/device/look_back.cuh>
+
+#include "backend_cuda/kernels/find_args.h"
+#include "backend_cuda/kernels/kernel.cuh"
+
+/* The place of the thread's first passing item among the count of a tile; or count or more. */
+template <bool IS_FLOAT, typename Bits>
+CPRIM_DEVICE unsigned find_in_tile(const cprim_find_args &args, const Bits *tile, unsigned count)
+{
+    typedef key_for<Bits> Key;
+    constexpr int N = 16 / sizeof(Bits), PACKETS = CPRIM_FIND_THREAD_BYTES / 16;
+    cprim_packet<Bits, N> packets[PACKETS];
+    CPRIM_UNROLL
+    for (int i = 0; i < PACKETS; i++) {
+        const int first = (i * THREADS + cprim_thread()) * N;
+        packets[i] = CPRIM_LIKELY(first + N <= (int)count) ? cprim_load_packet<N>(tile + first)
+                     : first < (int)count ? cprim_load_partial_packet<N>(tile + first, count - first)
+                                          : cprim_packet<Bits, N>{};
+    }
+    const cprim_key_range range =
+        cprim_passing_keys(args.test, key_of<IS_FLOAT>(args.order, scalar_of<Bits>(args.value)), (Bits)-1);
+    int found = -1;
+    CPRIM_UNROLL
+    for (int i = PACKETS * N - 1; i >= 0; i--) {
+        const Key key = key_of<IS_FLOAT>(args.order, packets[i / N].get(i % N));
+        found = (key - (Key)range.low <= (Key)range.span) != range.is_negated ? i / N * THREADS * N + i % N
+                                                                              : found;
+    }
+    return found < 0 ? count : found + cprim_thread() * N;
+}
+
+template <typename Bits>
+CPRIM_DEVICE void find(const cprim_find_args &args)
+{
+    constexpr unsigned TILE = CPRIM_FIND_TILE_BYTES / sizeof(Bits);
+    CPRIM_SHARED(storage, cprim_block_reduce_storage<uint64_t, THREADS>);
+    const uint64_t length = cprim_read_length(&args.length, &args.faults);
+    const unsigned blocks = cprim_tile_count();
+    const bool has_news = blocks > 1 && length > (uint64_t)blocks * TILE;
+
+    uint64_t found = CPRIM_NO_INDEX;
+    for (uint64_t first = (uint64_t)cprim_tile() * TILE; first < length; first += (uint64_t)blocks * TILE) {
+        /* The lower the tile, the higher its word. Those of earlier launches are lower than all. */
+        const uint64_t own_word = (uint64_t)args.board.tag << 32 | ~(uint32_t)(first / TILE);
+        const uint64_t news = has_news && cprim_thread() == 0 ? cprim_load_relaxed(args.board.words) : 0;
+        const Bits *tile = (const Bits *)args.items + first;
+        const unsigned count = items_in_tile(length, first, TILE);
+        const unsigned place = orders_floats<Bits>(args.order) ? find_in_tile<true>(args, tile, count)
+                                                               : find_in_tile<false>(args, tile, count);
+        found = place < count ? first + place : found;
+        if (cprim_sync_block_any(place < count || news > own_word)) {
+            if (has_news && cprim_thread() == 0 && news <= own_word)
+                cprim_atomic_max(args.board.words, own_word);
+            break;
+        }
+    }
+
+    const bool is_last = cprim_tile() == blocks - 1;
+    CPRIM_NO_UNROLL
+    for (unsigned block = cprim_thread(); is_last && block < blocks - 1; block += THREADS)
+        found = cprim_lesser(found, cprim_slot<uint64_t>(args.board, 1 + block).await());
+    cprim_sync_warp();
+    found = cprim_block_reduce(storage, found, [](uint64_t a, uint64_t b) { return cprim_lesser(a, b); });
+    if (cprim_thread() == 0 && is_last)
+        cprim_store_index(args.index, args.wide, 0, found);
+    else if (cprim_thread() == 0)
+        cprim_slot<uint64_t>(args.board, 1 + cprim_tile()).post(found);
+}
+
+#define INSTANCE(...) CPRIM_INSTANCE(cprim_find_args, CPRIM_FIND_RESIDENT, __VA_ARGS__)
+CPRIM_KERNELS_find(INSTANCE)
