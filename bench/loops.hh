@@ -59,14 +59,6 @@ U fold(const T *items, size_t begin, size_t end)
     return total;
 }
 
-// Before a job's first run, so that OpenMP's idle threads stop spinning on the cores that TBB wants.
-inline void let_openmp_sleep(bench_job *job)
-{
-    if (!job->scratch)
-        usleep(5000);
-    job->scratch = job;
-}
-
 template <bool Parallel>
 int part_count()
 {

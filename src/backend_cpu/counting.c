@@ -61,7 +61,7 @@ CPRIM_ALWAYS_INLINE void count_sized(size_t size, size_t tables, const char *key
 static void count_narrow(const void *erased, unsigned part, uint64_t begin, uint64_t end)
 {
     const cprim_cpu_stretch *s = erased;
-    const char *keys = cprim_cpu_items_in(s, s->from, begin).keys;
+    const char *keys = cprim_cpu_keys_in(s, s->from, begin);
     if (s->sorter->layout.key_size == 1)
         count_sized(1, BYTE_TABLES, keys, end - begin, counters_of(s, part));
     else
@@ -89,7 +89,7 @@ CPRIM_ALWAYS_INLINE void write_sized(size_t size, const cprim_cpu_stretch *s, ui
 {
     cprim_order order = s->sorter->layout.order;
     const uint32_t *ends = ends_of(s);
-    char *to = cprim_cpu_results(s, 0).keys;
+    char *to = cprim_cpu_keys_in(s, CPRIM_CPU_OUT, 0);
     uint64_t sign = (uint64_t)1 << (8 * size - 1), rank = 0;
     for (uint64_t step = sign; step; step /= 2)
         rank += ends[rank + step - 1] <= begin ? step : 0;
@@ -167,8 +167,7 @@ static bool find_frequent(census *c)
     const cprim_cpu_layout *layout = &s->sorter->layout;
     desk *d = desk_of(c, 0);
     size_t size = layout->key_size, samples = cprim_lesser(s->count / 256, MOST_SAMPLES), repeats = 0;
-    cprim_cpu_sample_keys(layout, (char *)d->sample, cprim_cpu_items_in(s, s->from, 0).keys, s->count,
-                          samples);
+    cprim_cpu_sample_keys(layout, (char *)d->sample, cprim_cpu_keys_in(s, s->from, 0), s->count, samples);
     for (size_t i = 0; i < samples; i++)
         d->counters[slot_of(cprim_load_bits(d->sample, size, i))] = 0;
     for (size_t i = 0; i < samples; i++) {
@@ -224,8 +223,8 @@ static void sift(const void *erased, unsigned part, uint64_t begin, uint64_t end
     const census *c = erased;
     const cprim_cpu_stretch *s = &c->items;
     desk *d = desk_of(c, part);
-    const char *keys = cprim_cpu_items_in(s, s->from, begin).keys;
-    char *rare_keys = cprim_cpu_items_in(s, cprim_cpu_array_after(s->from), begin).keys;
+    const char *keys = cprim_cpu_keys_in(s, s->from, begin);
+    char *rare_keys = cprim_cpu_keys_in(s, cprim_cpu_array_after(s->from), begin);
     memset(d->counters, 0, sizeof d->counters);
     d->rare = s->sorter->layout.key_size == 4
                   ? sift_sized(4, keys, end - begin, desk_of(c, 0)->keys, d->counters, rare_keys)
@@ -296,8 +295,8 @@ static void write_all(const void *erased, unsigned part, uint64_t begin, uint64_
 {
     const census *c = erased;
     size_t size = c->items.sorter->layout.key_size;
-    const char *rare_keys = cprim_cpu_items_in(&c->items, CPRIM_CPU_SPARE, 0).keys;
-    char *to = cprim_cpu_results(&c->items, 0).keys;
+    const char *rare_keys = cprim_cpu_keys_in(&c->items, CPRIM_CPU_SPARE, 0);
+    char *to = cprim_cpu_keys_in(&c->items, CPRIM_CPU_OUT, 0);
     (void)part;
     for (uint64_t i = 0, copies = 0; begin < end; copies += c->counts[i++]) {
         uint64_t stop = i < c->frequent ? cprim_lesser(c->starts[i], end) : end;
@@ -331,7 +330,7 @@ bool cprim_cpu_sort_if_repetitive(const cprim_cpu_stretch *s)
     count_frequent(&c);
     sort_rare(&c);
     for (uint64_t i = 0, copies = 0; i < c.frequent; copies += c.counts[i++])
-        c.starts[i] = copies + rare_before(&c, cprim_cpu_items_in(s, CPRIM_CPU_SPARE, 0).keys, i);
+        c.starts[i] = copies + rare_before(&c, cprim_cpu_keys_in(s, CPRIM_CPU_SPARE, 0), i);
     cprim_cpu_for_parts(c.parts, s->count, write_all, &c);
     return true;
 }

@@ -49,11 +49,21 @@ CPRIM_ALWAYS_INLINE uint64_t long_run(const merge *m, size_t size, bool of_a, ui
     return run;
 }
 
+static void skip(const cprim_cpu_layout *layout, cprim_cpu_items *items, uint64_t count)
+{
+    items->keys += count * layout->key_size;
+    if (layout->value_size)
+        items->values += count * layout->value_size;
+}
+
+/* An empty input may have no arrays. */
 static void advance(merge *m, uint64_t from_a, uint64_t from_b)
 {
-    m->a.items = cprim_cpu_skip(&m->layout, m->a.items, from_a);
-    m->b.items = cprim_cpu_skip(&m->layout, m->b.items, from_b);
-    m->out = cprim_cpu_skip(&m->layout, m->out, from_a + from_b);
+    if (from_a)
+        skip(&m->layout, &m->a.items, from_a);
+    if (from_b)
+        skip(&m->layout, &m->b.items, from_b);
+    skip(&m->layout, &m->out, from_a + from_b);
     m->a.left -= from_a;
     m->b.left -= from_b;
 }

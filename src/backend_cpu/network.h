@@ -54,6 +54,7 @@ CPRIM_ALWAYS_INLINE void cprim_merge_columns(size_t size, unsigned rows, unsigne
     }
 #pragma GCC unroll 32
     for (unsigned step = 0; step < rows / 2 * __builtin_ctz(rows); step++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the steps end with a gap of 1
         unsigned gap = rows / 2 >> step / (rows / 2), pair = step % (rows / 2), row = 2 * pair - pair % gap;
         cprim_order_rows(size, &v[row], &v[row + gap]);
     }

@@ -14,7 +14,7 @@ static void check_part(const void *erased, unsigned part, uint64_t begin, uint64
 {
     const check *c = erased;
     const cprim_cpu_layout *layout = &c->items->sorter->layout;
-    char *keys = cprim_cpu_items_in(c->items, c->items->from, begin).keys,
+    char *keys = cprim_cpu_keys_in(c->items, c->items->from, begin),
          *copy = cprim_cpu_results(c->items, begin).keys;
     (void)part;
     if (!CPRIM_FOR_ISA(layout->isa, cprim_cpu_keys_are_ordered)(layout, keys, end - begin, c->reversed,
@@ -60,12 +60,12 @@ static void reverse(cprim_cpu_stretch s, unsigned parts)
 bool cprim_cpu_sort_if_ordered(const cprim_cpu_stretch *s)
 {
     const cprim_cpu_layout *layout = &s->sorter->layout;
-    cprim_cpu_items from = cprim_cpu_items_in(s, s->from, 0);
+    const char *keys = cprim_cpu_keys_in(s, s->from, 0);
     uint64_t last = s->count - 1;
     atomic_bool failed = false;
     check c = {s,
-               cprim_cpu_rank(layout, layout->key_size, from.keys, last) <
-                   cprim_cpu_rank(layout, layout->key_size, from.keys, 0),
+               cprim_cpu_rank(layout, layout->key_size, keys, last) <
+                   cprim_cpu_rank(layout, layout->key_size, keys, 0),
                &failed};
     unsigned parts =
         cprim_cpu_sorter_parts(s->sorter, s->count * (layout->key_size + layout->value_size), 1 << 17);

@@ -42,7 +42,7 @@ static void survey_part(const void *erased, unsigned part, uint64_t begin, uint6
 {
     const pass *p = erased;
     const cprim_cpu_layout *layout = &p->items.sorter->layout;
-    const char *keys = cprim_cpu_items_in(&p->items, p->items.from, begin).keys;
+    const char *keys = cprim_cpu_keys_in(&p->items, p->items.from, begin);
     desk_of(p, part)->bounds =
         CPRIM_FOR_ISA(layout->isa, cprim_cpu_survey_keys)(layout, keys, end - begin, NULL);
 }
@@ -68,7 +68,7 @@ static void make_map(const pass *p)
     if (!s->lopsided) {
         size_t samples = cprim_greater(p->buckets * SAMPLES_PER_BUCKET, CPRIM_CPU_RANKED);
         char *keys = (char *)d->sample[0], *words = (char *)d->sample[1];
-        cprim_cpu_sample_keys(layout, keys, cprim_cpu_items_in(s, s->from, 0).keys, s->count, samples);
+        cprim_cpu_sample_keys(layout, keys, cprim_cpu_keys_in(s, s->from, 0), s->count, samples);
         d->map.bounds = CPRIM_FOR_ISA(layout->isa, cprim_cpu_survey_keys)(layout, keys, samples, words);
         CPRIM_FOR_ISA(layout->isa, cprim_cpu_fit_map)(layout->word_size, &d->map, words, samples);
     }

@@ -63,7 +63,18 @@ static inline cprim_cpu_items cprim_cpu_items_in(const cprim_cpu_stretch *s, enu
                           s->begin + skipped);
 }
 
-/* Where they end up. Keys that the call does not output go nowhere. */
+/* The keys alone, which all three arrays have. */
+static inline char *cprim_cpu_keys_in(const cprim_cpu_stretch *s, enum cprim_cpu_array array,
+                                      uint64_t skipped)
+{
+    const cprim_cpu_sorter *sorter = s->sorter;
+    char *keys = array == CPRIM_CPU_IN    ? sorter->in.keys
+                 : array == CPRIM_CPU_OUT ? sorter->out.keys
+                                          : sorter->spare.keys;
+    return keys + (s->begin + skipped) * sorter->layout.key_size;
+}
+
+/* Where the items end up. Keys that the call does not output go nowhere. */
 static inline cprim_cpu_items cprim_cpu_results(const cprim_cpu_stretch *s, uint64_t skipped)
 {
     cprim_cpu_items results = cprim_cpu_items_in(s, CPRIM_CPU_OUT, skipped);
