@@ -37,6 +37,11 @@ extern "C" {
     X(find, lay_find, CALL_FIND)                                                                             \
     X(histogram_even, lay_histogram, CALL_HISTOGRAM_EVEN)                                                    \
     X(histogram_edges, lay_histogram_edges, CALL_BINARY)                                                     \
+    X(lower_bound, lay_search, CALL_BINARY)                                                                  \
+    X(upper_bound, lay_search, CALL_BINARY)                                                                  \
+    X(segmented_lower_bound, lay_segmented_search, CALL_SEGMENTED_SEARCH)                                    \
+    X(run_length_decode, lay_decode, CALL_DECODE)                                                            \
+    X(batch_copy, lay_batch_copy, CALL_BATCH_COPY)                                                           \
     X(transform, lay_transform, CALL_TRANSFORM)                                                              \
     X(fill, lay_output, CALL_FILL)                                                                           \
     X(iota, lay_output, CALL_IOTA)                                                                           \
@@ -80,7 +85,7 @@ enum {
     BACK_TO_BACK = 2  /* on the GPU, the smallest size is also timed by the host's clock */
 };
 
-/* The flags also carry a top-k row's k. */
+/* The flags also carry a top-k row's k, or the items that a search looks among if not n. */
 #define TOP(k) ((k) << 8)
 #define K_OF(row) ((row)->flags >> 8)
 

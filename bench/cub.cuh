@@ -68,3 +68,8 @@ auto functor()
         with_scratch(                                                                                        \
             job, [=](void *scratch, size_t &bytes) { return cub::function(scratch, bytes, __VA_ARGS__); });  \
     })
+
+// Offers thrust::function(policy, ...) as a peer that does not wait for the device.
+#define OFFER_THRUST(function, ...)                                                                          \
+    add_contender(peers, thrust_name.c_str(),                                                                \
+                  [](bench_job *job) { thrust::function(thrust::cuda::par_nosync, __VA_ARGS__); })

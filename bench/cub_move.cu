@@ -9,11 +9,6 @@
 #include <thrust/scatter.h>
 #include <thrust/sequence.h>
 
-// Offers thrust::function(policy, ...) as a peer that does not wait for the device.
-#define OFFER_THRUST(function, ...)                                                                          \
-    add_contender(peers, thrust_name.c_str(),                                                                \
-                  [](bench_job *job) { thrust::function(thrust::cuda::par_nosync, __VA_ARGS__); })
-
 namespace
 {
 

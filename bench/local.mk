@@ -23,6 +23,7 @@ bench_optional_objects += $(BENCH_TBB:%=bench/cpu_tbb_sort.o) $(BENCH_THRUST:%=b
 bench_optional_flags += $(BENCH_HIGHWAY:%=-isystem %/include)
 bench_optional_libs += $(BENCH_HIGHWAY:%=%/lib/libhwy_contrib.so) $(BENCH_HIGHWAY:%=%/lib/libhwy.so) \
 	$(BENCH_HIGHWAY:%=-R%/lib)
+bench_cpu_objects += bench/cpu_search.o
 bench_cuda_objects = bench/machine_cuda.o bench/cub_reduce.o bench/cub_scan.o bench/cub_merge.o bench/cub_move.o
 bench_cuda_objects += bench/cusparse.o
 bench_cpu_objects += bench/cpu_find.o bench/cpu_histogram.o
@@ -34,6 +35,7 @@ bench_cccl_objects += $(CCCL_INCLUDE:%=bench/cub_find.2.o bench/cub_histogram.2.
 bench_sort_objects = bench/cub_sort.o bench/cub_segmented_sort.o
 bench_sort_objects += bench/cub_select.o bench/cub_by_key.o
 bench_sort_objects += bench/cub_user.o
+bench_sort_objects += bench/cub_search.o bench/cub_expand.o
 bench_sort_copy = $(CCCL_INCLUDE:%=.2)
 
 bench/machine_cpu.o: bench/machine_cpu.cc
@@ -52,6 +54,7 @@ bench/cpu_thrust_compact.o: bench/cpu_thrust_compact.cc
 bench/cpu_user.o: bench/cpu_user.cc
 bench/cusparse.o: bench/cusparse.cu
 bench/cub_user.o bench/cub_user.2.o: bench/cub_user.cu
+bench/cpu_search.o: bench/cpu_search.cc
 bench/machine_cuda.o: bench/machine_cuda.cu
 bench/cub_reduce.o bench/cub_reduce.2.o: bench/cub_reduce.cu
 bench/cub_scan.o bench/cub_scan.2.o: bench/cub_scan.cu
@@ -59,6 +62,8 @@ bench/cub_find.o bench/cub_find.2.o: bench/cub_find.cu
 bench/cub_histogram.o bench/cub_histogram.2.o: bench/cub_histogram.cu
 bench/cub_merge.o bench/cub_merge.2.o: bench/cub_merge.cu
 bench/cub_move.o bench/cub_move.2.o: bench/cub_move.cu
+bench/cub_search.o bench/cub_search.2.o: bench/cub_search.cu
+bench/cub_expand.o bench/cub_expand.2.o: bench/cub_expand.cu
 bench/cub_sort.o bench/cub_sort.2.o: bench/cub_sort.cu
 bench/cub_segmented_sort.o bench/cub_segmented_sort.2.o: bench/cub_segmented_sort.cu
 bench/cub_select.o bench/cub_select.2.o: bench/cub_select.cu
@@ -87,6 +92,7 @@ bench_gpu_objects = $(bench_cuda_objects) $(bench_cccl_objects) \
 	bench/cub_sort$(bench_sort_copy).o bench/cub_segmented_sort$(bench_sort_copy).o
 bench_gpu_objects += bench/cub_select$(bench_sort_copy).o bench/cub_by_key$(bench_sort_copy).o
 bench_gpu_objects += bench/cub_user$(bench_sort_copy).o
+bench_gpu_objects += bench/cub_search$(bench_sort_copy).o bench/cub_expand$(bench_sort_copy).o
 bench_gpu_cppflags = -DBENCH_CUDA
 bench_gpu_libs = -L$(CUDA_LIBDIR) -lcudart_static -ldl -lrt -lpthread
 endif

@@ -346,6 +346,89 @@ static void lay_histogram_edges(bench_job *job)
     job->bytes_read += (bins + 1) * sizeof *edges;
 }
 
+/* Needles have the row's shape, and are sought among other items of that shape. Sorted ones, among uniform
+ * items. */
+static void lay_search(bench_job *job)
+{
+    cprim_type type = job->row->type;
+    uint64_t count = K_OF(job->row) ? K_OF(job->row) : job->n;
+    void *sorted = carve(&inputs, job, count, type), *needles = add_input(job, 1, type);
+    bench_shape shape = job->shape == RISING ? UNIFORM : job->shape;
+    machine->generate(
+        needles,
+        (item_recipe){shape, type, count, shape == ZIPF || shape == SIXTEEN_VALUES ? job->seed : ~job->seed});
+    machine->sort(sorted, needles, count, type);
+    machine->generate(needles, (item_recipe){job->shape, type, job->n, job->seed});
+    job->in[0] = CPRIM_IN_AS(sorted, count, type);
+    job->bytes_read += count * width_of(type);
+    lay_output(job);
+}
+
+static void require(cprim_status status)
+{
+    if (status != CPRIM_OK || cprim_synchronize(context) != CPRIM_OK)
+        die("the row's arrays", cprim_last_error(context));
+}
+
+static void lay_segmented_search(bench_job *job)
+{
+    add_items(job, 0, job->row->type, UNIFORM);
+    add_items(job, 1, job->row->type, UNIFORM);
+    lay_output(job);
+    cprim_in keys = job->in[0];
+    require(cprim_segmented_sort(context, keys, cprim_offsets(CPRIM_IN(job->offsets, job->segments + 1)),
+                                 CPRIM_OUT_AS((void *)keys.data, keys.count, keys.type), NULL));
+}
+
+/* An input with an item for each segment. */
+static cprim_out add_table(bench_job *job, int slot, cprim_type type)
+{
+    void *data = carve(&inputs, job, job->segments, type);
+    job->in[slot] = CPRIM_IN_AS(data, job->segments, type);
+    job->bytes_read += job->segments * width_of(type);
+    return CPRIM_OUT_AS(data, job->segments, type);
+}
+
+/* The segments' lengths, which are read in place of their offsets. */
+static cprim_out add_lengths(bench_job *job, int slot)
+{
+    job->bytes_read = 0;
+    cprim_out lengths = add_table(job, slot, CPRIM_I32);
+    require(cprim_transform(context, CPRIM_IN(job->offsets + 1, job->segments),
+                            CPRIM_IN(job->offsets, job->segments), lengths, CPRIM_SUBTRACT, NULL));
+    return lengths;
+}
+
+static void lay_decode(bench_job *job)
+{
+    cprim_type type = job->row->type;
+    add_lengths(job, 1);
+    machine->generate(add_table(job, 0, type).data, (item_recipe){UNIFORM, type, job->segments, job->seed});
+    add_output(job, 0, job->n, type);
+}
+
+/* table[i] = base + step * offsets[i] */
+static void add_pointers(bench_job *job, int slot, const void *base, int64_t step, const int32_t *offsets)
+{
+    cprim_out table = add_table(job, slot, CPRIM_U64);
+    require(cprim_transform(context, CPRIM_IN(offsets, job->segments), CPRIM_IN(&step, 1), table,
+                            CPRIM_PRODUCT, NULL));
+    require(cprim_transform(context, job->in[slot], CPRIM_IN(&(uintptr_t){(uintptr_t)base}, 1), table,
+                            CPRIM_SUM, NULL));
+}
+
+/* The segments of the output come from buffers that lie in the opposite order, and so at other alignments. */
+static void lay_batch_copy(bench_job *job)
+{
+    int32_t width = (int32_t)width_of(job->row->type);
+    cprim_out sizes = add_lengths(job, 2);
+    require(cprim_transform(context, job->in[2], CPRIM_IN(&width, 1), sizes, CPRIM_PRODUCT, NULL));
+    add_items(job, 3, job->row->type, UNIFORM);
+    add_output(job, 0, job->n, job->row->type);
+    add_pointers(job, 0, (const char *)job->in[3].data + job->n * width, -width, job->offsets + 1);
+    add_pointers(job, 1, job->out[0].data, width, job->offsets);
+}
+
 void lay_out_job(bench_job *job)
 {
     inputs.used = outputs.used = 0;
@@ -415,6 +498,9 @@ static const void *options_for(const bench_job *job)
 #define CALL_REDUCE_BY_KEY CALL_RUNS_OF_PAIRS, job->row->op
 #define CALL_FIND job->in[0], condition(job, 0), job->out[0]
 #define CALL_HISTOGRAM_EVEN CALL_UNARY, CPRIM_IN(&(double){0}, 1), CPRIM_IN(&(double){histogram_high(job)}, 1)
+#define CALL_SEGMENTED_SEARCH job->in[0], segments(job), job->in[1], segments(job), job->out[0]
+#define CALL_DECODE CALL_BINARY, CPRIM_NO_OUT
+#define CALL_BATCH_COPY job->in[0], job->in[1], job->in[2]
 #define CALL_TRANSFORM CALL_BINARY, job->row->op
 #define CALL_FILL CPRIM_IN_AS(&(uint64_t){FILL_PATTERN}, 1, job->row->type), job->out[0]
 #define CALL_IOTA job->out[0]

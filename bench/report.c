@@ -9,6 +9,7 @@
 
 #define SORTS (BIT(P_sort) | BIT(P_sort_pairs) | BIT(P_argsort))
 #define HISTOGRAMS (BIT(P_histogram_even) | BIT(P_histogram_edges))
+#define SEARCHES (BIT(P_lower_bound) | BIT(P_upper_bound) | BIT(P_segmented_lower_bound))
 #define SEGMENTED_SORTS (BIT(P_segmented_sort) | BIT(P_segmented_sort_pairs))
 #define COMPACTIONS (BIT(P_segmented_scan) - BIT(P_select))
 #define NARROW_TYPES "u8,u16,u8:u8,u16:u16,u8:i32,u16:i32"
@@ -48,6 +49,12 @@ static const struct speedup_target {
      5.0,
      false},
     {"histograms, worst row", {.primitives = HISTOGRAMS}, 0.97, true},
+    {"searches, mean", {.primitives = SEARCHES}, 2.0, false},
+    {"searches, worst row", {.primitives = SEARCHES}, 0.97, true},
+    {"decode and batch copy, worst row",
+     {.primitives = BIT(P_run_length_decode) | BIT(P_batch_copy)},
+     0.97,
+     true},
     {"topk, mean", {.primitives = BIT(P_topk)}, 1.7, false},
     {"topk, mean at 2^28", {.primitives = BIT(P_topk), .size = 28}, 1.9, false},
     {"user's sum to built-in, worst row", {.primitives = OVERHEADS}, 1 / 1.05, true},

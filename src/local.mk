@@ -18,6 +18,8 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/bins.h \
 	src/backend_cpu/find.c \
 	src/backend_cpu/histogram.c \
+	src/backend_cpu/expand.c \
+	src/backend_cpu/expand.h \
 	src/backend_cpu/isa.c \
 	src/backend_cpu/isa.h \
 	src/backend_cpu/loops.h \
@@ -39,6 +41,7 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/reduce.c \
 	src/backend_cpu/run_length.c \
 	src/backend_cpu/scan.c \
+	src/backend_cpu/search.c \
 	src/backend_cpu/segments.c \
 	src/backend_cpu/select.c \
 	src/backend_cpu/sort.c \
@@ -67,6 +70,7 @@ libcprim_la_SOURCES = \
 	src/backend_cpu/writer.h \
 	src/core/backend.h \
 	src/core/bins.h \
+	src/core/batch_copy.c \
 	src/core/by_key.c \
 	src/core/call.c \
 	src/core/call.h \
@@ -86,6 +90,7 @@ libcprim_la_SOURCES = \
 	src/core/half.h \
 	src/core/histogram.c \
 	src/core/item.h \
+	src/core/length_view.h \
 	src/core/live.h \
 	src/core/memory.c \
 	src/core/merge.c \
@@ -97,6 +102,7 @@ libcprim_la_SOURCES = \
 	src/core/scalar.c \
 	src/core/scalar.h \
 	src/core/scan.c \
+	src/core/search.c \
 	src/core/segment_view.h \
 	src/core/sort.c \
 	src/core/stage.c \
@@ -119,6 +125,7 @@ per_isa_sources = \
 	src/backend_cpu/rank_loops.c \
 	src/backend_cpu/words.c \
 	src/backend_cpu/bins.c \
+	src/backend_cpu/expand_loops.c \
 	src/backend_cpu/loops.c \
 	src/backend_cpu/mark_loops.c \
 	src/backend_cpu/stores.c
@@ -139,6 +146,8 @@ libcprim_la_LIBADD = $(noinst_LTLIBRARIES)
 kernel_files = \
 	src/backend_cuda/kernels/adjacent_difference.cu \
 	src/backend_cuda/kernels/by_key.cu \
+	src/backend_cuda/kernels/batch_copy.cu \
+	src/backend_cuda/kernels/decode.cu \
 	src/backend_cuda/kernels/fill.cu \
 	src/backend_cuda/kernels/find.cu \
 	src/backend_cuda/kernels/histogram.cu \
@@ -148,6 +157,7 @@ kernel_files = \
 	src/backend_cuda/kernels/reduce_rows.cu \
 	src/backend_cuda/kernels/run_length.cu \
 	src/backend_cuda/kernels/scan.cu \
+	src/backend_cuda/kernels/search.cu \
 	src/backend_cuda/kernels/segmented_reduce.cu \
 	src/backend_cuda/kernels/select.cu \
 	src/backend_cuda/kernels/sort_finish.cu \
@@ -161,8 +171,11 @@ kernel_files = \
 kernel_includes = \
 	src/backend_cuda/kernels/args.h \
 	src/backend_cuda/kernels/compact_args.h \
+	src/backend_cuda/kernels/bisect.cuh \
 	src/backend_cuda/kernels/elementwise.cuh \
 	src/backend_cuda/kernels/find_args.h \
+	src/backend_cuda/kernels/expand.cuh \
+	src/backend_cuda/kernels/expand_args.h \
 	src/backend_cuda/kernels/fold.cuh \
 	src/backend_cuda/kernels/histogram_args.h \
 	src/backend_cuda/kernels/histogram_bins.cuh \
@@ -174,6 +187,7 @@ kernel_includes = \
 	src/backend_cuda/kernels/number.cuh \
 	src/backend_cuda/kernels/segment_marks.cuh \
 	src/backend_cuda/kernels/segment_path.cuh \
+	src/backend_cuda/kernels/search_args.h \
 	src/backend_cuda/kernels/segment_window.cuh \
 	src/backend_cuda/kernels/sort.cuh \
 	src/backend_cuda/kernels/sort_tile.cuh \
@@ -204,6 +218,7 @@ libcprim_la_SOURCES += \
 	src/backend_cuda/driver.h \
 	src/backend_cuda/elementwise.c \
 	src/backend_cuda/find.c \
+	src/backend_cuda/expand.c \
 	src/backend_cuda/fold.c \
 	src/backend_cuda/histogram.c \
 	src/backend_cuda/launch.c \
@@ -221,6 +236,7 @@ libcprim_la_SOURCES += \
 	src/backend_cuda/run_length.c \
 	src/backend_cuda/scan.c \
 	src/backend_cuda/select.c \
+	src/backend_cuda/search.c \
 	src/backend_cuda/sort.c \
 	src/backend_cuda/topk.c \
 	src/backend_cuda/tuning.c \

@@ -8,6 +8,7 @@ tests_libharness_la_SOURCES = \
 	tests/harness/compact.c \
 	tests/harness/data.c \
 	tests/harness/driver.c \
+	tests/harness/expand.c \
 	tests/harness/harness.h \
 	tests/harness/histogram.c \
 	tests/harness/keys.c \
@@ -22,6 +23,7 @@ tests_libharness_la_SOURCES = \
 	tests/harness/reduce.c \
 	tests/harness/samples.c \
 	tests/harness/scan.c \
+	tests/harness/search.c \
 	tests/harness/segments.c \
 	tests/harness/sort.c \
 	tests/harness/sweeps.c \
@@ -45,12 +47,14 @@ api_tests = \
 	tests/live.test \
 	tests/find.test \
 	tests/histogram.test \
+	tests/expand.test \
 	tests/merge.test \
 	tests/move.test \
 	tests/reduce.test \
 	tests/routing.test \
 	tests/runs.test \
 	tests/scan.test \
+	tests/search.test \
 	tests/segmented_reduce.test \
 	tests/segmented_sort.test \
 	tests/select.test \
@@ -82,6 +86,8 @@ tests_find_test_SOURCES = tests/find.c
 tests_find_test_LDADD = $(api_test_libs)
 tests_histogram_test_SOURCES = tests/histogram.c
 tests_histogram_test_LDADD = $(api_test_libs)
+tests_expand_test_SOURCES = tests/expand.c
+tests_expand_test_LDADD = $(api_test_libs)
 tests_merge_test_SOURCES = tests/merge.c
 tests_merge_test_LDADD = $(api_test_libs)
 tests_move_test_SOURCES = tests/move.c
@@ -94,6 +100,8 @@ tests_runs_test_SOURCES = tests/runs.c
 tests_runs_test_LDADD = $(api_test_libs)
 tests_scan_test_SOURCES = tests/scan.c
 tests_scan_test_LDADD = $(api_test_libs)
+tests_search_test_SOURCES = tests/search.c
+tests_search_test_LDADD = $(api_test_libs)
 tests_segmented_reduce_test_SOURCES = tests/segmented_reduce.c
 tests_segmented_reduce_test_LDADD = $(api_test_libs)
 tests_segmented_sort_test_SOURCES = tests/segmented_sort.c

@@ -26,7 +26,7 @@ static void spoil_each_argument(void (*spoil)(call *c, slot s))
         spec.flags |= ALIGNED;
         call *c = prepare(spec);
         for (slot s = 0; s < SLOTS; s++)
-            if (c->arg[s])
+            if (c->arg[s] && !c->arg[s]->is_indirect)
                 spoil(c, s);
         check(c);
         release(c);
@@ -62,7 +62,7 @@ static void descriptors(void)
 static void spoil_by_overlap(call *c, slot s)
 {
     for (slot o = OUT; o < SLOTS; o++) {
-        if (o == s || !c->arg[o])
+        if (o == s || !c->arg[o] || c->arg[o]->is_indirect)
             continue;
         bool may_be_out = o == OUT ? c->primitive->variations & IN_PLACE && (s == IN || s == IN2)
                                    : c->primitive->variations & VALUES_IN_PLACE && s == VALUES;

@@ -320,12 +320,62 @@ static void accuracy(void)
         check_accuracy(kind % 2, kind / 2);
 }
 
+/* The sources are a byte past an aligned address, and the destinations 3 bytes. */
+static void long_buffers(void)
+{
+    const uint64_t longest = (1ull << 32) + 3;
+    uint8_t *from = home(COUNT), *to = home(COUNT + 2);
+    random_bytes(pattern, BLOCK);
+    repeat(from, pattern, BLOCKS);
+    set_bytes(to, COUNT + 2, 0xEE);
+    const uint8_t *sources[] = {from + 1, from + longest + 1, from + 1};
+    uint8_t *destinations[] = {to + 1, to + longest + 3, to + 3};
+    uint64_t sizes[] = {0, 1, longest};
+    EXPECT_OK(cprim_batch_copy(context, CPRIM_POINTERS(sources, 3), CPRIM_POINTERS(destinations, 3),
+                               CPRIM_IN(sizes, 3), NULL));
+    for (uint64_t b = 0; b < BLOCKS; b++) {
+        memcpy(want, pattern, BLOCK);
+        want[0] = b ? want[0] : 0xEE;
+        if (b == BLOCKS - 1)
+            memset(want + (longest + 2) % BLOCK, 0xEE, COUNT - longest - 2);
+        expect_block(to + 2, b, want, "batch_copy");
+    }
+    copy(got, to, 2);
+    EXPECT(got[0] == 0xEE && got[1] == 0xEE);
+    EXPECT_OK(cprim_free(context, from));
+    EXPECT_OK(cprim_free(context, to));
+}
+
+static void long_runs_and_searches(void)
+{
+    uint8_t *items = home(COUNT), values[] = {1, 7, 2, 4}, needles[] = {4, 0, 2, 3, 1};
+    uint64_t lengths[] = {BLOCK, 0, PAST_32_BITS - BLOCK, COUNT - PAST_32_BITS}, total = 0, found[5];
+    EXPECT_OK(cprim_run_length_decode(context, CPRIM_IN(values, 4), CPRIM_IN(lengths, 4),
+                                      CPRIM_OUT(items, COUNT), CPRIM_OUT(&total, 1), NULL));
+    EXPECT(total == COUNT);
+    for (uint64_t b = 0; b < BLOCKS; b++) {
+        memset(want, b ? 2 : 1, BLOCK);
+        if (b == BLOCKS - 1)
+            memset(want + PAST_32_BITS % BLOCK, 4, COUNT - PAST_32_BITS);
+        expect_block(items, b, want, "run_length_decode");
+    }
+    EXPECT_OK(
+        cprim_upper_bound(context, CPRIM_IN(items, COUNT), CPRIM_IN(needles, 5), CPRIM_OUT(found, 5), NULL));
+    EXPECT(!memcmp(found, (uint64_t[]){COUNT, 0, PAST_32_BITS, PAST_32_BITS, BLOCK}, sizeof found));
+    EXPECT_STATUS(cprim_run_length_decode(context, CPRIM_IN(values, 4), CPRIM_IN(lengths, 4),
+                                          CPRIM_OUT(items, COUNT), CPRIM_OUT(&(uint32_t){0}, 1), NULL),
+                  CPRIM_ERROR_DATA);
+    EXPECT_OK(cprim_free(context, items));
+}
+
 static const point points[] = {
     {"fill, reduce, argmin and argmax past 2^32 items", reductions, HEAVY},
     {"sums of 65537 rows of 65536", row_sums, HEAVY},
     {"scans, adjacent difference and transform past 2^32 items", scans_and_maps, HEAVY},
     {"iota, scatter and gather past 2^32 items", moves, HEAVY},
     {"merge and merge_pairs past 2^32 items", merges, HEAVY},
+    {"batch copy of 0, 1 and 2^32 + 3 bytes at odd addresses", long_buffers, HEAVY},
+    {"run-length decode and search past 2^32 items", long_runs_and_searches, HEAVY},
     {"sort past 2^32 items", byte_sort, HEAVY},
     {"top-k past 2^32 items", byte_topk, HEAVY},
     {"select and partition of 2^31 items and more", selections, HEAVY},

@@ -61,4 +61,10 @@ CPRIM_API cprim_status cprim_run_length_encode(cprim_context *ctx, cprim_in in, 
                                                cprim_out lengths, cprim_out offsets, cprim_out count,
                                                const cprim_run_length_options *options);
 
+/** out takes lengths[i] copies of in[i], for each i in turn. The items may be opaque. lengths are 32- or
+ * 64-bit integers, and may be 0; a negative one fails with CPRIM_ERROR_DATA. count may be CPRIM_NO_OUT. */
+CPRIM_API cprim_status cprim_run_length_decode(cprim_context *ctx, cprim_in in, cprim_in lengths,
+                                               cprim_out out, cprim_out count,
+                                               const cprim_compact_options *options);
+
 #endif

@@ -36,4 +36,26 @@ CPRIM_API cprim_status cprim_gather(cprim_context *ctx, cprim_in in, cprim_in in
 CPRIM_API cprim_status cprim_scatter(cprim_context *ctx, cprim_in in, cprim_in indices, cprim_out out,
                                      const cprim_move_options *options);
 
+/** An array of count pointers of any one type. To cprim they are unsigned integers of a pointer's width, so
+ *  other calls can compute them. */
+#define CPRIM_POINTERS(array, count)                                                                         \
+    ((void)sizeof(1 ? *(array) : (const void *)0),                                                           \
+     cprim_make_in(array, count, sizeof(void *) == 8 ? CPRIM_U64 : CPRIM_U32))
+
+typedef struct cprim_batch_copy_options {
+    uint64_t item_bytes; /**< sizes count items of this many bytes; 0 means 1 */
+    uint64_t reserved[7];
+} cprim_batch_copy_options;
+
+/** Copies sizes[i] bytes from sources[i] to destinations[i], for each i. Those two come from CPRIM_POINTERS,
+ *  and sizes are 32- or 64-bit integers. Buffers have any size and alignment, and empty ones any pointers.
+ *  No destination may overlap a source, another destination or the three arrays: that is not checked.
+ *  Fails with CPRIM_ERROR_DATA if a size is negative or passes 2^48 bytes, or if a buffer is NULL.
+ *
+ *  The buffers count among the call's arrays: each may lie in any memory, and is staged if need be. But a
+ * call that is only queued cannot look at its pointers, so then the GPU must reach every buffer. That is a
+ * call whose three arrays all lie in device memory, or any during capture or in a device_only context. */
+CPRIM_API cprim_status cprim_batch_copy(cprim_context *ctx, cprim_in sources, cprim_in destinations,
+                                        cprim_in sizes, const cprim_batch_copy_options *options);
+
 #endif

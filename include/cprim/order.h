@@ -86,4 +86,33 @@ CPRIM_API cprim_status cprim_merge_pairs(cprim_context *ctx, cprim_in a_keys, cp
                                          cprim_in b_keys, cprim_in b_values, cprim_out out_keys,
                                          cprim_out out_values, const cprim_merge_options *options);
 
+typedef struct cprim_search_options {
+    bool descending;       /**< the sorted array descends */
+    bool absolute_indices; /**< count from the array's start, not the segment's */
+    uint64_t reserved[7];
+} cprim_search_options;
+
+/** indices[i] = how many items of sorted go before needles[i]: the first place where it could be inserted.
+ *  needles have sorted's type, and may come in any order; neighbours that are close in value, as sorted
+ * needles are, are found fastest. indices are 32- or 64-bit integers that can hold sorted's count. Each input
+ * may have a live count of its own. If sorted is not sorted, the indices are unspecified. */
+CPRIM_API cprim_status cprim_lower_bound(cprim_context *ctx, cprim_in sorted, cprim_in needles,
+                                         cprim_out indices, const cprim_search_options *options);
+
+/** The same, counting the items that equal the needle too: the last place where it could be inserted. */
+CPRIM_API cprim_status cprim_upper_bound(cprim_context *ctx, cprim_in sorted, cprim_in needles,
+                                         cprim_out indices, const cprim_search_options *options);
+
+/** The same two, with the needles of each of needle_segments sought in that segment of sorted. Both have the
+ * same number of segments, in any forms. A needle outside every segment gets -1 (all ones). Fails with
+ * CPRIM_ERROR_DATA if offsets descend or pass the end of their array. */
+CPRIM_API cprim_status cprim_segmented_lower_bound(cprim_context *ctx, cprim_in sorted,
+                                                   cprim_segments segments, cprim_in needles,
+                                                   cprim_segments needle_segments, cprim_out indices,
+                                                   const cprim_search_options *options);
+CPRIM_API cprim_status cprim_segmented_upper_bound(cprim_context *ctx, cprim_in sorted,
+                                                   cprim_segments segments, cprim_in needles,
+                                                   cprim_segments needle_segments, cprim_out indices,
+                                                   const cprim_search_options *options);
+
 #endif

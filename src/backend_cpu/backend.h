@@ -111,12 +111,16 @@ size_t cprim_cpu_reduce_need(const cprim_call *call);
 size_t cprim_cpu_sort_need(const cprim_call *call);
 size_t cprim_cpu_histogram_need(const cprim_call *call);
 size_t cprim_cpu_topk_need(const cprim_call *call);
+size_t cprim_cpu_expand_need(const cprim_call *call);
 
 void cprim_cpu_reduce(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_scan(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_adjacent_difference(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_sort(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_topk(cprim_context *ctx, const cprim_call *call);
+void cprim_cpu_search(cprim_context *ctx, const cprim_call *call);
+void cprim_cpu_decode(cprim_context *ctx, const cprim_call *call);
+void cprim_cpu_batch_copy(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_merge(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_select(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_run_length(cprim_context *ctx, const cprim_call *call);

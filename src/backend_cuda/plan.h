@@ -152,6 +152,7 @@ size_t cprim_cuda_sort_need(const cprim_call *call);
 size_t cprim_cuda_find_need(const cprim_call *call);
 size_t cprim_cuda_histogram_need(const cprim_call *call);
 size_t cprim_cuda_topk_need(const cprim_call *call);
+size_t cprim_cuda_expand_need(const cprim_call *call);
 size_t cprim_cuda_merge_need(const cprim_call *call);
 size_t cprim_cuda_scatter_need(const cprim_call *call);
 
@@ -163,6 +164,9 @@ void cprim_cuda_scan(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_adjacent_difference(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_sort(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_topk(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_search(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_decode(cprim_context *ctx, const cprim_call *call);
+void cprim_cuda_batch_copy(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_merge(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_find(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_histogram(cprim_context *ctx, const cprim_call *call);

@@ -41,6 +41,12 @@ typedef struct cprim_tuning {
     uint64_t topk_unsplit_tiles;           /* up to here, a second launch costs a top-k more than it saves */
     uint64_t topk_helpers; /* the most blocks that share long segments: all resident at once */
     uint64_t topk_owners;  /* with this many segments, warps take the short ones */
+
+    cprim_tiling search;         /* in needles */
+    uint64_t search_block_tiles; /* the most that a block takes */
+    cprim_tiling expand_group;   /* in runs; the kernel sets the largest */
+    uint64_t least_fitted_group; /* that a decode takes to make its groups light */
+    uint64_t expand_grain_bytes;
 } cprim_tuning;
 
 extern const cprim_tuning cprim_cuda_tuning;

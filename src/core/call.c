@@ -29,23 +29,47 @@ cprim_length cprim_view_length(const cprim_call *call, cprim_role input)
                           cprim_size_of(live->type) == 8};
 }
 
+/* Completes a view of rows with the offsets in a role, if there are any. Their ends have the next role. */
+static cprim_segment_view with_offsets(cprim_segment_view view, const cprim_call *call, cprim_role role)
+{
+    const cprim_operand *offsets = &call->operands[role];
+    if (!cprim_has(call, role))
+        return view;
+    view.has_gaps = cprim_has(call, role + 1);
+    view.wide = cprim_size_of(offsets->type) == 8;
+    view.limit = cprim_lesser(view.limit, cprim_highest(offsets->type));
+    view.begins = offsets->data;
+    view.ends =
+        view.has_gaps ? call->operands[role + 1].data : (char *)offsets->data + cprim_size_of(offsets->type);
+    return view;
+}
+
 cprim_segment_view cprim_view_segments(const cprim_call *call)
 {
-    const cprim_operand *offsets = &call->operands[CPRIM_ROLE_OFFSETS];
     cprim_segment_view view = {.count = call->segmented ? call->segment_count : 1,
                                .row_length =
                                    call->segmented ? call->row_length : call->operands[CPRIM_ROLE_IN].count,
                                .row_pitch = call->row_pitch,
                                .limit = call->operands[CPRIM_ROLE_IN].count};
-    if (!cprim_has(call, CPRIM_ROLE_OFFSETS))
-        return view;
-    view.has_gaps = cprim_has(call, CPRIM_ROLE_ENDS);
-    view.wide = cprim_size_of(offsets->type) == 8;
-    view.limit = cprim_lesser(view.limit, cprim_highest(offsets->type));
-    view.begins = offsets->data;
-    view.ends = view.has_gaps ? call->operands[CPRIM_ROLE_ENDS].data
-                              : (char *)offsets->data + cprim_size_of(offsets->type);
-    return view;
+    return with_offsets(view, call, CPRIM_ROLE_OFFSETS);
+}
+
+cprim_segment_view cprim_view_segments_b(const cprim_call *call)
+{
+    cprim_segment_view view = {.count = call->segment_count,
+                               .row_length = call->row_length_b,
+                               .row_pitch = call->row_pitch_b,
+                               .limit = call->operands[CPRIM_ROLE_IN_B].count};
+    return with_offsets(view, call, CPRIM_ROLE_OFFSETS_B);
+}
+
+cprim_length_view cprim_view_lengths(const cprim_call *call)
+{
+    const cprim_operand *lengths = &call->operands[CPRIM_ROLE_LENGTHS];
+    uint64_t scale = cprim_greater(call->item_bytes, 1);
+    return (cprim_length_view){lengths->data,
+                               cprim_lesser(cprim_highest(lengths->type), CPRIM_LONGEST / scale), scale,
+                               cprim_size_of(lengths->type) == 8};
 }
 
 cprim_index_output cprim_view_index_output(const cprim_call *call)

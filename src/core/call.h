@@ -5,6 +5,7 @@
 #include <cprim/function.h>
 
 #include "core/compact_view.h"
+#include "core/length_view.h"
 #include "core/live.h"
 #include "core/order.h"
 #include "core/scalar.h"
@@ -36,6 +37,10 @@
     X(segmented_topk_pairs, TOPK)                                                                            \
     X(merge, MERGE)                                                                                          \
     X(merge_pairs, MERGE)                                                                                    \
+    X(lower_bound, SEARCH)                                                                                   \
+    X(upper_bound, SEARCH)                                                                                   \
+    X(segmented_lower_bound, SEARCH)                                                                         \
+    X(segmented_upper_bound, SEARCH)                                                                         \
     X(select, SELECT)                                                                                        \
     X(partition, SELECT)                                                                                     \
     X(partition3, SELECT)                                                                                    \
@@ -45,6 +50,8 @@
     X(find, FIND)                                                                                            \
     X(histogram_even, HISTOGRAM)                                                                             \
     X(histogram_edges, HISTOGRAM)                                                                            \
+    X(run_length_decode, DECODE)                                                                             \
+    X(batch_copy, BATCH_COPY)                                                                                \
     X(transform, TRANSFORM)                                                                                  \
     X(fill, FILL)                                                                                            \
     X(iota, IOTA)                                                                                            \
@@ -63,10 +70,13 @@ typedef enum cprim_family {
     CPRIM_FAMILY_SORT,
     CPRIM_FAMILY_TOPK,
     CPRIM_FAMILY_MERGE,
+    CPRIM_FAMILY_SEARCH,
     CPRIM_FAMILY_SELECT,
     CPRIM_FAMILY_RUN_LENGTH,
     CPRIM_FAMILY_FIND,
     CPRIM_FAMILY_HISTOGRAM,
+    CPRIM_FAMILY_DECODE,
+    CPRIM_FAMILY_BATCH_COPY,
     CPRIM_FAMILY_TRANSFORM,
     CPRIM_FAMILY_FILL,
     CPRIM_FAMILY_IOTA,
@@ -84,6 +94,9 @@ typedef enum cprim_role {
     CPRIM_ROLE_INDICES,
     CPRIM_ROLE_OFFSETS,
     CPRIM_ROLE_ENDS,
+    CPRIM_ROLE_OFFSETS_B, /* the segments of IN_B */
+    CPRIM_ROLE_ENDS_B,
+    CPRIM_ROLE_LENGTHS, /* of runs or buffers */
     CPRIM_ROLE_INITIAL,
     CPRIM_ROLE_CONDITION, /* flags, or the value to compare with */
     CPRIM_ROLE_CONDITION_B,
@@ -167,7 +180,8 @@ typedef struct cprim_call {
     uint8_t channels, active_channels;
     bool closed; /* a histogram's last bin */
     uint64_t segment_count;
-    uint64_t row_length, row_pitch;
+    uint64_t row_length, row_pitch, row_length_b, row_pitch_b;
+    uint64_t item_bytes; /* that the lengths of a batch copy count */
     uint64_t k;
 
     const cprim_function *functions[CPRIM_DUTY_COUNT];
@@ -213,6 +227,8 @@ cprim_family cprim_family_of(cprim_primitive primitive);
 /* Views of a call that backends share. A whole array is one row. */
 cprim_length cprim_view_length(const cprim_call *call, cprim_role input);
 cprim_segment_view cprim_view_segments(const cprim_call *call);
+cprim_segment_view cprim_view_segments_b(const cprim_call *call);
+cprim_length_view cprim_view_lengths(const cprim_call *call);
 cprim_index_output cprim_view_index_output(const cprim_call *call);
 cprim_count_output cprim_view_count_output(const cprim_call *call, cprim_role role);
 struct cprim_bin_rule;

@@ -127,45 +127,71 @@ bool cprim_add_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, con
            cprim_check_scalar(ctx, call, role, CPRIM_ROLE_OUT);
 }
 
-static bool add_rows(cprim_context *ctx, cprim_call *call, const cprim_segments *rows)
+/* Where a call keeps one description of segments. The ends have the role after the offsets. */
+typedef struct segment_fields {
+    const char *name, *offsets_name, *ends_name;
+    cprim_role items, offsets;
+    uint64_t *count, *row_length, *row_pitch;
+} segment_fields;
+
+static bool add_rows(cprim_context *ctx, const cprim_call *call, const segment_fields *to,
+                     const cprim_segments *rows)
 {
     uint64_t pitch = rows->row_pitch ? rows->row_pitch : rows->row_length;
-    uint64_t items = call->operands[CPRIM_ROLE_IN].count;
+    uint64_t items = call->operands[to->items].count;
     if (pitch < rows->row_length)
-        return cprim_refuse(ctx, "segments: the pitch %" PRIu64 " is less than the row length %" PRIu64,
+        return cprim_refuse(ctx, "%s: the pitch %" PRIu64 " is less than the row length %" PRIu64, to->name,
                             pitch, rows->row_length);
-    call->segment_count = rows->row_count;
-    call->row_length = rows->row_length;
-    call->row_pitch = rows->row_length ? pitch : 0;
+    *to->count = rows->row_count;
+    *to->row_length = rows->row_length;
+    *to->row_pitch = rows->row_length ? pitch : 0;
     if (rows->row_count == 0 || rows->row_length == 0 ||
         (rows->row_length <= items && rows->row_count - 1 <= (items - rows->row_length) / pitch))
         return true;
-    return cprim_refuse(ctx,
-                        "segments: %" PRIu64 " rows of %" PRIu64 " at pitch %" PRIu64
-                        " pass the end of %s (%" PRIu64 " items)",
-                        rows->row_count, rows->row_length, pitch, call->operands[CPRIM_ROLE_IN].name, items);
+    return cprim_refuse(
+        ctx,
+        "%s: %" PRIu64 " rows of %" PRIu64 " at pitch %" PRIu64 " pass the end of %s (%" PRIu64 " items)",
+        to->name, rows->row_count, rows->row_length, pitch, call->operands[to->items].name, items);
+}
+
+static bool add_segments(cprim_context *ctx, cprim_call *call, const segment_fields *to,
+                         const cprim_segments *segments)
+{
+    if (!cprim_is_given(segments->offsets) && !cprim_is_given(segments->ends))
+        return add_rows(ctx, call, to, segments);
+    if (segments->row_count || segments->row_length || segments->row_pitch)
+        return cprim_refuse(ctx, "%s has both offsets and rows", to->name);
+    if (!cprim_add_input(ctx, call, to->offsets, to->offsets_name, segments->offsets, CPRIM_INDICES))
+        return false;
+    if (!cprim_is_given(segments->ends)) {
+        *to->count = cprim_greater(segments->offsets.count, 1) - 1;
+        return true;
+    }
+    *to->count = segments->offsets.count;
+    return cprim_add_input(ctx, call, to->offsets + 1, to->ends_name, segments->ends, CPRIM_INDICES) &&
+           cprim_check_same_type(ctx, call, to->offsets + 1, to->offsets) &&
+           cprim_check_same_count(ctx, call, to->offsets + 1, to->offsets);
 }
 
 bool cprim_add_segments(cprim_context *ctx, cprim_call *call, const cprim_segments *segments)
 {
+    segment_fields to = {"segments",         "segments.offsets",   "segments.ends",   CPRIM_ROLE_IN,
+                         CPRIM_ROLE_OFFSETS, &call->segment_count, &call->row_length, &call->row_pitch};
     call->segment_count = 1;
     call->segmented = segments != NULL;
-    if (!segments)
-        return true;
-    if (!cprim_is_given(segments->offsets) && !cprim_is_given(segments->ends))
-        return add_rows(ctx, call, segments);
-    if (segments->row_count || segments->row_length || segments->row_pitch)
-        return cprim_refuse(ctx, "segments has both offsets and rows");
-    if (!cprim_add_input(ctx, call, CPRIM_ROLE_OFFSETS, "segments.offsets", segments->offsets, CPRIM_INDICES))
-        return false;
-    if (!cprim_is_given(segments->ends)) {
-        call->segment_count = cprim_greater(segments->offsets.count, 1) - 1;
-        return true;
-    }
-    call->segment_count = segments->offsets.count;
-    return cprim_add_input(ctx, call, CPRIM_ROLE_ENDS, "segments.ends", segments->ends, CPRIM_INDICES) &&
-           cprim_check_same_type(ctx, call, CPRIM_ROLE_ENDS, CPRIM_ROLE_OFFSETS) &&
-           cprim_check_same_count(ctx, call, CPRIM_ROLE_ENDS, CPRIM_ROLE_OFFSETS);
+    return !segments || add_segments(ctx, call, &to, segments);
+}
+
+bool cprim_add_needle_segments(cprim_context *ctx, cprim_call *call, const cprim_segments *segments)
+{
+    uint64_t count = 0;
+    segment_fields to = {"needle_segments",   "needle_segments.offsets", "needle_segments.ends",
+                         CPRIM_ROLE_IN_B,     CPRIM_ROLE_OFFSETS_B,      &count,
+                         &call->row_length_b, &call->row_pitch_b};
+    return add_segments(ctx, call, &to, segments) &&
+           (count == call->segment_count ||
+            cprim_refuse(ctx, "needle_segments has %" PRIu64 " segments, but segments has %" PRIu64, count,
+                         call->segment_count));
 }
 
 bool cprim_check_same_type(cprim_context *ctx, const cprim_call *call, cprim_role role, cprim_role model)

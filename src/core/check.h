@@ -96,6 +96,9 @@ bool cprim_add_segments(cprim_context *ctx, cprim_call *call, const cprim_segmen
 /* That an input is one item of the model's type, which may then go by value. */
 bool cprim_check_scalar(cprim_context *ctx, cprim_call *call, cprim_role role, cprim_role model);
 
+/* As many segments of IN_B. */
+bool cprim_add_needle_segments(cprim_context *ctx, cprim_call *call, const cprim_segments *segments);
+
 bool cprim_check_same_type(cprim_context *ctx, const cprim_call *call, cprim_role role, cprim_role model);
 bool cprim_check_same_count(cprim_context *ctx, const cprim_call *call, cprim_role role, cprim_role model);
 

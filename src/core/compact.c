@@ -1,4 +1,4 @@
-/* Select, partition, unique and run-length encode. */
+/* Select, partition, unique, and run-length encode and decode. */
 #include "core/route.h"
 
 static const cprim_compact_options defaults;
@@ -154,6 +154,24 @@ cprim_status cprim_run_length_encode(cprim_context *ctx, cprim_in in, cprim_out 
         (!cprim_is_given(out) || add_kept(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ROLE_IN)) &&
         add_numbers(ctx, &call, CPRIM_ROLE_OUT_VALUES, "lengths", lengths) &&
         add_numbers(ctx, &call, CPRIM_ROLE_OUT_INDICES, "offsets", offsets) && add_count(ctx, &call, count))
+        cprim_dispatch(ctx, &call);
+    return cprim_result(ctx);
+}
+
+cprim_status cprim_run_length_decode(cprim_context *ctx, cprim_in in, cprim_in lengths, cprim_out out,
+                                     cprim_out count, const cprim_compact_options *options)
+{
+    options = options ? options : &defaults;
+    cprim_call call = {.primitive = CPRIM_CALL_run_length_decode,
+                       .count = 1,
+                       .followers = {CPRIM_ROLE(IN) | CPRIM_ROLE(LENGTHS)}};
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) &&
+        cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "in", in, CPRIM_ANY_ITEMS) &&
+        cprim_add_input(ctx, &call, CPRIM_ROLE_LENGTHS, "lengths", lengths, CPRIM_INDICES) &&
+        cprim_check_same_count(ctx, &call, CPRIM_ROLE_LENGTHS, CPRIM_ROLE_IN) &&
+        cprim_add_bounded_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ANY_ITEMS, UINT64_MAX) &&
+        cprim_check_same_type(ctx, &call, CPRIM_ROLE_OUT, CPRIM_ROLE_IN) &&
+        (!cprim_is_given(count) || add_count(ctx, &call, count)))
         cprim_dispatch(ctx, &call);
     return cprim_result(ctx);
 }

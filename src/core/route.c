@@ -5,8 +5,12 @@
 #include "core/stage.h"
 #include "core/workspace.h"
 
-static bool check_device(cprim_context *ctx, const char *name, uint32_t device)
+bool cprim_locate(cprim_context *ctx, const char *name, const void *pointer, cprim_place *place)
 {
+    uint32_t device = 0;
+    *place = ctx->gpu.backend->gpu->locate(pointer, &device);
+    if (*place != CPRIM_PLACE_DEVICE)
+        return true;
     if (!ctx->gpu.state && !ctx->gpu.backend->gpu->open(ctx))
         return false;
     return device == ctx->options.device ||
@@ -23,11 +27,10 @@ bool cprim_locate_operands(cprim_context *ctx, cprim_call *call, cprim_places *p
         const cprim_operand *operand = &call->operands[role];
         if (operand->count == 0)
             continue;
-        uint32_t device = 0;
-        cprim_place place = all_on_host ? CPRIM_PLACE_HOST : gpu->locate(operand->data, &device);
+        cprim_place place = CPRIM_PLACE_HOST;
+        if (!all_on_host && !cprim_locate(ctx, operand->name, operand->data, &place))
+            return false;
         if (place == CPRIM_PLACE_DEVICE) {
-            if (!check_device(ctx, operand->name, device))
-                return false;
             places->device |= CPRIM_BIT(role);
         } else if (place == CPRIM_PLACE_SHARED) {
             places->shared |= CPRIM_BIT(role);
@@ -184,9 +187,10 @@ __attribute__((flatten)) void cprim_dispatch(cprim_context *ctx, cprim_call *cal
     }
     if (!cprim_apply_live_counts(ctx, call, call->by_value))
         return;
+    if (call->primitive == CPRIM_CALL_batch_copy && cprim_route_buffers(ctx, call, &places))
+        return;
     bool uses_gpu_memory = places.shared || places.device;
-    bool goes_home = uses_gpu_memory || ctx->options.backend != CPRIM_BACKEND_DEFAULT || ctx->options.verify;
-    const cprim_backend_vtable *backend = goes_home ? cprim_home(ctx) : &cprim_cpu_backend;
+    const cprim_backend_vtable *backend = cprim_backend_for(ctx, uses_gpu_memory);
     if (call->duties && (!cprim_check_duties(ctx, backend, call) ||
                          (ctx->options.verify && !cprim_check_duties(ctx, &cprim_cpu_backend, call))))
         return;
@@ -199,8 +203,7 @@ __attribute__((flatten)) void cprim_dispatch(cprim_context *ctx, cprim_call *cal
         (backend->gpu ? route_to_gpu : route_to_cpu_from_gpu_memory)(ctx, call, &places);
         cprim_leave(ctx, ctx->gpu.backend);
     }
-    if (ctx->status != CPRIM_ERROR_ARGUMENT)
-        ++*(backend->gpu ? &ctx->stats.gpu_calls : &ctx->stats.cpu_calls);
+    cprim_count_call(ctx, backend);
 }
 
 static bool add_user_initial(cprim_context *ctx, cprim_call *call, cprim_in initial, bool is_hidden)

@@ -15,6 +15,24 @@ static inline bool cprim_must_wait(const cprim_context *ctx, const cprim_places 
     return places->host || (places->shared && !ctx->options.device_only && !ctx->gpu.capturing);
 }
 
+static inline const cprim_backend_vtable *cprim_backend_for(cprim_context *ctx, bool uses_gpu_memory)
+{
+    bool goes_home = uses_gpu_memory || ctx->options.backend != CPRIM_BACKEND_DEFAULT || ctx->options.verify;
+    return goes_home ? cprim_home(ctx) : &cprim_cpu_backend;
+}
+
+static inline void cprim_count_call(cprim_context *ctx, const cprim_backend_vtable *backend)
+{
+    if (ctx->status != CPRIM_ERROR_ARGUMENT)
+        ++*(backend->gpu ? &ctx->stats.gpu_calls : &ctx->stats.cpu_calls);
+}
+
+/* Where a pointer lies, once the driver is loaded. Refuses another device's memory. */
+bool cprim_locate(cprim_context *ctx, const char *name, const void *pointer, cprim_place *place);
+
+/* Routes a batch copy by where its buffers lie. False if the places of its tables are to decide. */
+bool cprim_route_buffers(cprim_context *ctx, const cprim_call *call, const cprim_places *tables);
+
 /* Checks addresses, chooses a backend and runs the call there; in a workspace query, only notes its need. */
 void cprim_dispatch(cprim_context *ctx, cprim_call *call);
 

@@ -200,7 +200,8 @@ static void repeat_lower(call *c, const array start[SLOTS], cprim_status status)
     for (cprim_context **lower = lower_contexts; *lower; lower++) {
         for (slot s = OUT; s < SLOTS; s++)
             if (start[s].model)
-                memcpy(c->arg[s]->data, start[s].model, bytes_of(&start[s]));
+                EXPECT_OK(cprim_copy(*lower, CPRIM_IN_AS(start[s].model, start[s].count, start[s].type),
+                                     out_of(c->arg[s])));
         EXPECT_STATUS(c->primitive->run(*lower, c), status);
         for (slot s = OUT; s < SLOTS; s++)
             if (c->arg[s]) {

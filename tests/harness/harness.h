@@ -140,7 +140,8 @@ typedef struct array {
      */
     uint64_t slack;
     const struct array *live; /* if this array carries the count */
-    bool bounded; /* an output whose results depend on the data: it may be any length that holds them */
+    bool bounded;     /* an output whose results depend on the data: it may be any length that holds them */
+    bool is_indirect; /* the library is not given it, only pointers into it */
     /* How closely the next comparison holds data to the model; by default, bit for bit. */
     bool computed; /* any NaN will do for a NaN */
     bool unspecified;
@@ -287,7 +288,7 @@ typedef struct call {
     uint64_t other_count; /* of segments, of merge's b, or of the array that indices point into */
     unsigned flags;
     memory where;
-    segment_form form;
+    segment_form form, needle_form;
     segment_shape shape;
     key_distribution keys;
     uint16_t begin_bit, end_bit;
@@ -324,6 +325,8 @@ extern const primitive sort, sort_pairs, argsort, segmented_sort, segmented_sort
 extern const primitive topk, topk_pairs, segmented_topk, segmented_topk_pairs;
 extern const primitive selection, partition, partition3, unique, unique_by_key, run_length_encode;
 extern const primitive reduce_by_key, scan_by_key, segmented_scan;
+extern const primitive lower_bound, upper_bound, segmented_lower_bound, segmented_upper_bound;
+extern const primitive run_length_decode, batch_copy;
 
 /* For a primitive's create and run. */
 void add_input(call *c, slot s, cprim_type type, uint64_t count);

@@ -86,6 +86,11 @@
 #define CPRIM_KERNELS_adjacent_difference(X) CPRIM_ELEMENTWISE(X, adjacent_difference)
 #define CPRIM_KERNELS_merge(X)                                                                               \
     CPRIM_BY_WIDTH(X, merge, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, split, key_, CPRIM_AS_IS)
+#define CPRIM_KERNELS_search(X) CPRIM_BY_WIDTH(X, search, key_, CPRIM_AS_IS)
+#define CPRIM_DECODE_UNITS(type) decode_units<type>
+#define CPRIM_KERNELS_decode(X)                                                                              \
+    CPRIM_BY_WIDTH(X, decode, unit_, CPRIM_DECODE_UNITS) X(decode, any, decode_items)
+#define CPRIM_KERNELS_batch_copy(X) X(batch, copy, copy_pieces)
 #define CPRIM_KERNELS_topk(X)                                                                                \
     CPRIM_BY_WIDTH(X, topk_rows, key_, CPRIM_AS_IS)                                                          \
     CPRIM_BY_WIDTH(X, topk_offsets, key_, CPRIM_AS_IS) CPRIM_BY_WIDTH(X, topk_short, key_, CPRIM_AS_IS)
@@ -99,6 +104,7 @@
 
 // clang-format off
 #define CPRIM_MODULES(X) \
+    X(search) X(decode) X(batch_copy) \
     X(sort_plan) X(sort_scatter) X(sort_finish) X(sort_segments) \
     X(select) X(run_length) X(by_key) X(stretches) \
     X(find) X(histogram) \
