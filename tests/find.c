@@ -50,10 +50,6 @@ static void refusals(void)
         EXPECT_STATUS(cprim_find(context, in, cprim_flagged(in), CPRIM_OUT_AS(NULL, 1, narrow[i / 2]), NULL),
                       i % 2 ? CPRIM_ERROR_ARGUMENT : CPRIM_OK);
     }
-    cprim_condition predicate = {.test = CPRIM_SATISFYING};
-    EXPECT_STATUS(
-        cprim_find(context, CPRIM_IN(nowhere, 1), predicate, CPRIM_OUT_AS(NULL, 1, CPRIM_I32), NULL),
-        CPRIM_ERROR_ARGUMENT);
     EXPECT_OK(cprim_workspace_query_end(context, &need));
 }
 
@@ -62,6 +58,6 @@ static const point points[] = {
     {"sizes round powers of two", sizes, 0},
     {"the first of several, wherever it lies", each_place, 0},
     {"live counts", live_counts, 0},
-    {"too narrow an index, or a predicate, is refused", refusals, NO_KERNELS},
+    {"too narrow an index is refused", refusals, NO_KERNELS},
 };
 TEST_MAIN(points)

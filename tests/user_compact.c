@@ -7,6 +7,12 @@ static void selections(void)
         sweep_user((call){&user_select, item->type, .function = item->is_low});
 }
 
+static void finds(void)
+{
+    for (EACH_ITEM(item, KIND(BYTES_12)))
+        sweep_user((call){&user_find, item->type, .function = item->is_low});
+}
+
 static void partitions(void)
 {
     for (EACH_ITEM(item, KIND(WORD)))
@@ -54,6 +60,7 @@ static void bindings(void)
 
 static const point points[] = {
     {"select", selections, NEEDS_PREDICATES},
+    {"find", finds, NEEDS_FIND},
     {"partition in two and in three", partitions, NEEDS_PREDICATES},
     {"unique and run-length encode", runs, NEEDS_EQUALITIES},
     {"sums by keys that a user compares", sums_by_key, NEEDS_EQUALITIES},

@@ -34,8 +34,7 @@ CPRIM_API cprim_status cprim_partition3(cprim_context *ctx, cprim_in in, cprim_c
                                         const cprim_compact_options *options);
 
 /** index takes the place of the first item that passes, or -1: one 32- or 64-bit integer that can hold n - 1
- * as well as -1. The search stops early, so its time follows the place found. The condition cannot be a
- * predicate. */
+ * as well as -1. The search stops early, so its time follows the place found. */
 CPRIM_API cprim_status cprim_find(cprim_context *ctx, cprim_in in, cprim_condition condition, cprim_out index,
                                   const cprim_compact_options *options);
 

@@ -46,8 +46,8 @@ static void take_stretches(const void *erased, unsigned part, uint64_t unused_be
 void cprim_cpu_find(cprim_context *ctx, const cprim_call *call)
 {
     _Atomic uint64_t next = 0, found = CPRIM_NO_INDEX;
-    const search job = {CPRIM_FOR_ISA(ctx->cpu.isa, cprim_cpu_mark_loops), cprim_cpu_condition_of(call, 0),
-                        &next, &found};
+    const search job = {CPRIM_FOR_ISA(ctx->cpu.isa, cprim_cpu_mark_loops),
+                        cprim_cpu_condition_of(ctx, call, 0), &next, &found};
     const uint64_t count = job.condition.tested.count;
     /* An early find is not worth waking threads for. */
     next = cprim_lesser(stretch_items(&job), count);

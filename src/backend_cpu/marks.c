@@ -33,17 +33,19 @@ void *cprim_cpu_await_stretch(cprim_cpu_stretch *s, const cprim_cpu_link *link)
     return carry;
 }
 
-void cprim_cpu_mark_by_user(const cprim_cpu_marking *plan, cprim_duty duty, uint64_t *marks,
-                            const char *items, size_t n)
+/* Marks the items that pass a user's predicate, or that the next does not follow by a user's equality. */
+static void mark_by_user(const cprim_context *ctx, const cprim_call *call, cprim_duty duty, uint64_t *marks,
+                         const char *items, size_t n)
 {
-    const cprim_cpu_function f = cprim_cpu_function_of(plan->ctx, plan->call, duty);
+    const cprim_cpu_function f = cprim_cpu_function_of(ctx, call, duty);
     const size_t size = f.shape.a_bytes, next = duty == CPRIM_DUTY_ORDER ? size : 0;
     const cprim_key_range marked = cprim_passing_keys(next ? CPRIM_EQUAL : CPRIM_NOT_EQUAL, 0, UINT8_MAX);
     cprim_cpu_block answers;
     for (size_t i = 0; i < n; i += sizeof answers) {
         size_t count = cprim_lesser(sizeof answers, n - i);
         cprim_cpu_map(&f, &answers, items + i * size, items + i * size + next, count);
-        plan->loops->test(marks + i / 64, &answers, CPRIM_U8, count, &marked);
+        CPRIM_FOR_ISA(ctx->cpu.isa, cprim_cpu_mark_loops)
+            ->test(marks + i / 64, &answers, CPRIM_U8, count, &marked);
     }
 }
 
@@ -51,23 +53,37 @@ static void mark_changes(const cprim_cpu_marking *plan, uint64_t *marks, const c
                          uint64_t first, size_t n)
 {
     if (plan->call->functions[CPRIM_DUTY_ORDER])
-        cprim_cpu_mark_by_user(plan, CPRIM_DUTY_ORDER, marks, cprim_cpu_item(keys, first), n);
+        mark_by_user(plan->ctx, plan->call, CPRIM_DUTY_ORDER, marks, cprim_cpu_item(keys, first), n);
     else
         plan->loops->changes(marks, cprim_cpu_item(keys, first), keys->type, n);
 }
 
 /* A flag passes like an item that is not equal to zero. */
-cprim_cpu_condition cprim_cpu_condition_of(const cprim_call *call, unsigned which)
+cprim_cpu_condition cprim_cpu_condition_of(const cprim_context *ctx, const cprim_call *call, unsigned which)
 {
     const cprim_operand *value = &call->operands[CPRIM_ROLE_CONDITION + which];
+    if (call->tests[which] == CPRIM_SATISFYING)
+        return (cprim_cpu_condition){call->operands[CPRIM_ROLE_IN], .ctx = ctx, .call = call,
+                                     .duty = CPRIM_DUTY_TEST + which};
     if (call->tests[which] == CPRIM_FLAGGED)
         return (cprim_cpu_condition){{value->name, value->data, value->count, CPRIM_U8},
-                                     cprim_passing_keys(CPRIM_NOT_EQUAL, 0, UINT8_MAX)};
+                                     .range = cprim_passing_keys(CPRIM_NOT_EQUAL, 0, UINT8_MAX)};
     cprim_order order = cprim_sort_order(value->type, false);
     uint64_t key = cprim_order_key(&order, cprim_load_bits(value->data, cprim_size_of(value->type), 0),
                                    cprim_sign_bit(value->type));
-    return (cprim_cpu_condition){call->operands[CPRIM_ROLE_IN],
-                                 cprim_passing_keys(call->tests[which], key, cprim_all_bits(value->type))};
+    return (cprim_cpu_condition){
+        call->operands[CPRIM_ROLE_IN],
+        .range = cprim_passing_keys(call->tests[which], key, cprim_all_bits(value->type))};
+}
+
+void cprim_cpu_mark_passing(const cprim_cpu_mark_loops *loops, const cprim_cpu_condition *condition,
+                            uint64_t begin, size_t n, uint64_t *marks)
+{
+    const char *items = cprim_cpu_item(&condition->tested, begin);
+    if (condition->call)
+        mark_by_user(condition->ctx, condition->call, condition->duty, marks, items, n);
+    else
+        loops->test(marks, items, condition->tested.type, n, &condition->range);
 }
 
 void cprim_cpu_mark_runs(const cprim_cpu_stretch *s, const cprim_operand *keys, uint64_t *heads,

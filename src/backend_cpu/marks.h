@@ -65,25 +65,19 @@ static inline uint64_t cprim_cpu_last_mark(const uint64_t *marks, size_t n)
     return CPRIM_NO_INDEX;
 }
 
-/* Marks the items that pass a user's predicate, or that the next does not follow by a user's equality. */
-void cprim_cpu_mark_by_user(const cprim_cpu_marking *plan, cprim_duty duty, uint64_t *marks,
-                            const char *items, size_t n);
-
 /* The array that a condition looks at, and which of its items pass. */
 typedef struct cprim_cpu_condition {
     cprim_operand tested;
     cprim_key_range range;
+    const cprim_context *ctx; /* these three only with a user's predicate */
+    const cprim_call *call;
+    cprim_duty duty;
 } cprim_cpu_condition;
 
-cprim_cpu_condition cprim_cpu_condition_of(const cprim_call *call, unsigned which);
+cprim_cpu_condition cprim_cpu_condition_of(const cprim_context *ctx, const cprim_call *call, unsigned which);
 
-static inline void cprim_cpu_mark_passing(const cprim_cpu_mark_loops *loops,
-                                          const cprim_cpu_condition *condition, uint64_t begin, size_t n,
-                                          uint64_t *marks)
-{
-    loops->test(marks, cprim_cpu_item(&condition->tested, begin), condition->tested.type, n,
-                &condition->range);
-}
+void cprim_cpu_mark_passing(const cprim_cpu_mark_loops *loops, const cprim_cpu_condition *condition,
+                            uint64_t begin, size_t n, uint64_t *marks);
 
 /* Marks the first and the last item of each run of equal keys. */
 void cprim_cpu_mark_runs(const cprim_cpu_stretch *s, const cprim_operand *keys, uint64_t *heads,

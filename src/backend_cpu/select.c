@@ -20,11 +20,7 @@ static void mark_parts(const selection *job, const cprim_cpu_stretch *s, cprim_c
     if (job->conditions == 0)
         cprim_cpu_mark_runs(s, &call->operands[CPRIM_ROLE_IN], marks[0], marks[1]);
     for (unsigned which = 0; which < job->conditions; which++)
-        if (call->tests[which] == CPRIM_SATISFYING)
-            cprim_cpu_mark_by_user(&job->plan, CPRIM_DUTY_TEST + which, marks[which],
-                                   cprim_cpu_item(&call->operands[CPRIM_ROLE_IN], s->begin), s->n);
-        else
-            cprim_cpu_mark_passing(job->plan.loops, &job->tests[which], s->begin, s->n, marks[which]);
+        cprim_cpu_mark_passing(job->plan.loops, &job->tests[which], s->begin, s->n, marks[which]);
     if (job->parts == 1)
         return;
     for (size_t word = 0; word < cprim_divide_up(s->n, 64); word++) {
@@ -97,8 +93,7 @@ void cprim_cpu_select(cprim_context *ctx, const cprim_call *call)
                      .in_place = is_replaced(call, CPRIM_ROLE_IN) || is_replaced(call, CPRIM_ROLE_VALUES)};
     job.parts = partitions ? job.conditions + 1 : 1;
     for (unsigned which = 0; which < job.conditions; which++)
-        if (call->tests[which] != CPRIM_SATISFYING)
-            job.tests[which] = cprim_cpu_condition_of(call, which);
+        job.tests[which] = cprim_cpu_condition_of(ctx, call, which);
 
     carry start = {{0}};
     if (job.is_joint && call->operands[CPRIM_ROLE_IN].count > job.plan.stretch_items) {

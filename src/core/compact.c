@@ -100,8 +100,6 @@ cprim_status cprim_find(cprim_context *ctx, cprim_in in, cprim_condition conditi
     options = options ? options : &defaults;
     cprim_call call = {.primitive = CPRIM_CALL_find};
     if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_check_unused(ctx, options->equal, "equal") &&
-        (condition.test != CPRIM_SATISFYING ||
-         cprim_refuse(ctx, "condition cannot be a predicate: find takes flags or a comparison")) &&
         add_items(ctx, &call, "in", in, CPRIM_ANY_ITEMS) &&
         cprim_add_condition(ctx, &call, CPRIM_ROLE_CONDITION, "condition", condition) &&
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT_INDICES, "index", index, CPRIM_INDICES, 1) &&

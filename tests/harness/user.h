@@ -10,6 +10,7 @@
 enum {
     NEEDS_OPERATORS = CPU_ONLY,
     NEEDS_PREDICATES = CPU_ONLY,
+    NEEDS_FIND = CPU_ONLY,
     NEEDS_EQUALITIES = CPU_ONLY,
     NEEDS_COMPARATORS = CPU_ONLY,
     NEEDS_MAPS = CPU_ONLY,
@@ -62,7 +63,7 @@ extern const primitive user_difference, user_transform;
 extern const primitive user_sort, user_sort_pairs, user_argsort;
 extern const primitive user_segmented_sort, user_segmented_sort_pairs, user_segmented_argsort;
 extern const primitive user_merge, user_merge_pairs;
-extern const primitive user_select, user_partition, user_partition3;
+extern const primitive user_find, user_select, user_partition, user_partition3;
 extern const primitive user_unique, user_unique_by_key, user_run_length_encode;
 
 void generate_bytes(array *a);

@@ -63,6 +63,34 @@ static void model_select(call *c)
     free(in.model);
 }
 
+static void create_find(call *c)
+{
+    add_live_count(c, SLOT(IN));
+    add_input(c, IN, c->type, c->count);
+    add_user_count(c, 1);
+}
+
+/* Nothing passes before some place, which may lie beyond the end. */
+static void generate_find(call *c)
+{
+    generate_bytes(c->arg[IN]);
+    for (uint64_t i = 0, place = random_below(c->count + c->count / 4 + 1); i < place && i < c->count; i++)
+        *item_at(c->arg[IN], i) |= 128;
+}
+
+static cprim_status run_find(cprim_context *ctx, const call *c)
+{
+    return cprim_find(ctx, in_of(c->arg[IN]), cprim_satisfying(c->function), out_of(c->arg[OUT_COUNT]), NULL);
+}
+
+static void model_find(call *c)
+{
+    uint64_t i = 0;
+    while (i < c->count && !holds(c->function, item_at(c->arg[IN], i), NULL))
+        i++;
+    put_bits(c->arg[OUT_COUNT], 0, i < c->count ? i : UINT64_MAX);
+}
+
 static void create_runs(call *c)
 {
     add_live_count(c, SLOT(IN) | SLOT(VALUES) | SLOT(OUT) | SLOT(OUT2));
@@ -134,3 +162,4 @@ SELECTION(user_partition3, JOINT_OUTPUT);
 RUNS(user_unique, IN_PLACE);
 RUNS(user_unique_by_key, IN_PLACE | VALUES_IN_PLACE);
 RUNS(user_run_length_encode, REPEATS_ONLY);
+const primitive user_find = {"user_find", names, LIVE, create_find, generate_find, run_find, model_find};
