@@ -173,6 +173,7 @@ kernel_includes = \
 	src/backend_cuda/kernels/compact_args.h \
 	src/backend_cuda/kernels/bisect.cuh \
 	src/backend_cuda/kernels/elementwise.cuh \
+	src/backend_cuda/kernels/extras.cuh \
 	src/backend_cuda/kernels/find_args.h \
 	src/backend_cuda/kernels/expand.cuh \
 	src/backend_cuda/kernels/expand_args.h \
@@ -193,6 +194,7 @@ kernel_includes = \
 	src/backend_cuda/kernels/sort_tile.cuh \
 	src/backend_cuda/kernels/sort_args.h \
 	src/backend_cuda/kernels/topk.cuh \
+	src/backend_cuda/kernels/user_fold.cuh \
 	src/backend_cuda/kernels/tiling.h \
 	src/backend_cuda/kernels/topk_args.h \
 	src/backend_cuda/kernels/topk_pool.cuh

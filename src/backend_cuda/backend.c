@@ -68,6 +68,20 @@ static bool release_buffer(cprim_context *ctx)
     return use->is_recorded = CPRIM_CU(ctx, EventRecord, use->event, ctx->gpu.stream);
 }
 
+/* Whether a fold with users' functions suits its family's kernels, which take whole arrays of small items. */
+static bool suits_own_family(const cprim_call *call)
+{
+    size_t bytes = cprim_key_bytes(call);
+    bool reduces = cprim_family_of(call->primitive) == CPRIM_FAMILY_REDUCE;
+    if (cprim_has(call, CPRIM_ROLE_OUT_INDICES))
+        return true;
+    if (call->segmented || bytes > 8 || bytes & (bytes - 1))
+        return false;
+    if (call->computed)
+        return reduces && call->op != CPRIM_USER_OP;
+    return reduces || call->functions[CPRIM_DUTY_OP]->result.alignment == bytes;
+}
+
 static const cprim_family_entry *user_entry(const cprim_call *call)
 {
     const cprim_operand *arrays = call->operands;
@@ -79,8 +93,7 @@ static const cprim_family_entry *user_entry(const cprim_call *call)
         return call->op == CPRIM_USER_OP ? &cprim_cuda_user_difference : NULL;
     case CPRIM_FAMILY_REDUCE:
     case CPRIM_FAMILY_SCAN:
-        return cprim_has(call, CPRIM_ROLE_OUT_INDICES) ? NULL
-                                                       : &cprim_cuda_backend.families[CPRIM_FAMILY_BY_KEY];
+        return suits_own_family(call) ? NULL : &cprim_cuda_backend.families[CPRIM_FAMILY_BY_KEY];
     default: return NULL;
     }
 }
@@ -105,7 +118,8 @@ const cprim_backend_vtable cprim_cuda_backend = {
     .id = CPRIM_BACKEND_CUDA,
     .families =
         {
-            [CPRIM_FAMILY_REDUCE] = {cprim_cuda_reduce_need, cprim_cuda_reduce},
+            [CPRIM_FAMILY_REDUCE] = {cprim_cuda_reduce_need, cprim_cuda_reduce, CPRIM_DUTY(OP),
+                                     cprim_cuda_reduce_fuses},
             [CPRIM_FAMILY_SELECT] = {cprim_cuda_select_need, cprim_cuda_select,
                                      CPRIM_DUTY(TEST) | CPRIM_DUTY(TEST_B) | CPRIM_DUTY(ORDER),
                                      cprim_cuda_fuses_any_array},
@@ -113,7 +127,7 @@ const cprim_backend_vtable cprim_cuda_backend = {
                                          cprim_cuda_fuses_any_array},
             [CPRIM_FAMILY_BY_KEY] = {cprim_cuda_by_key_need, cprim_cuda_by_key,
                                      CPRIM_DUTY(OP) | CPRIM_DUTY(ORDER), cprim_cuda_fuses_any_array},
-            [CPRIM_FAMILY_SCAN] = {cprim_cuda_scan_need, cprim_cuda_scan},
+            [CPRIM_FAMILY_SCAN] = {cprim_cuda_scan_need, cprim_cuda_scan, CPRIM_DUTY(OP)},
             [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {cprim_cuda_adjacent_difference_need,
                                                   cprim_cuda_adjacent_difference},
             [CPRIM_FAMILY_SORT] = {cprim_cuda_sort_need, cprim_cuda_sort},

@@ -13,13 +13,11 @@ static size_t result_bytes(const cprim_call *call)
                                                                           : 0;
 }
 
-/* Of an open_run in by_key.cu. A user's item has a flag and a count after it, each of which may be padded. */
+/* Of an open_run in by_key.cu: a user's item has a flag and a count after it. */
 static size_t total_bytes(const cprim_call *call)
 {
-    const cprim_function *op = call->functions[CPRIM_DUTY_OP];
-    return op ? cprim_round_up(bytes_of(call, CPRIM_ROLE_OUT) + op->result.alignment, 4) +
-                    cprim_greater(op->result.alignment, 8)
-              : CPRIM_TOTAL_BYTES;
+    return call->op == CPRIM_USER_OP ? cprim_round_up(bytes_of(call, CPRIM_ROLE_OUT), 4) + 12
+                                     : CPRIM_TOTAL_BYTES;
 }
 
 static cprim_marking_size size_of(const cprim_call *call)
@@ -64,17 +62,15 @@ static cprim_kernel built_in_kernel_for(const cprim_call *call)
     return CPRIM_KERNEL_by_key_any_8 + out;
 }
 
-#define TEXT_OF(...) #__VA_ARGS__
-#define FOLD_NAME(family, variant, ...) TEXT_OF(__VA_ARGS__),
-
 static cprim_kernel kernel_for(cprim_context *ctx, const cprim_call *call)
 {
-    static const char *const folds[] = {CPRIM_KERNELS_by_key(FOLD_NAME)};
+    static const char *const folds[] = {CPRIM_KERNELS_by_key(CPRIM_ARGUMENTS_AS_TEXT)};
     if (!call->duties)
         return built_in_kernel_for(call);
-    const char *fold = call->op == CPRIM_USER_OP
-                           ? "user_fold<user_op>"
-                           : folds[built_in_kernel_for(call) - CPRIM_KERNEL_by_key_sum_8];
+    const char *fold = call->op != CPRIM_USER_OP
+                           ? folds[built_in_kernel_for(call) - CPRIM_KERNEL_by_key_sum_8]
+                       : cprim_cuda_has_initial(call) ? "itemwise<user_fold<user_op, true>>"
+                                                      : "itemwise<user_fold<user_op, false>>";
     return cprim_cuda_user_kernel(ctx, call, "by_key", "by_key", "%s, %d, " CPRIM_FUNCTIONS_FORMAT, fold,
                                   (int)task_of(call), CPRIM_FUNCTIONS_OF(call));
 }
@@ -87,12 +83,10 @@ void cprim_cuda_by_key(cprim_context *ctx, const cprim_call *call)
                               .with_total = call->with_total,
                               .out_keys = call->operands[CPRIM_ROLE_OUT_KEYS].data,
                               .room = cprim_cuda_room(call, CPRIM_ROLE(OUT) | CPRIM_ROLE(OUT_KEYS))};
-    if (call->op == CPRIM_USER_OP) {
+    if (call->op == CPRIM_USER_OP)
         args.fold.out = call->operands[CPRIM_ROLE_OUT].data;
-        args.has_initial = cprim_has(call, CPRIM_ROLE_INITIAL) && !call->initial_is_identity;
-    } else {
+    else
         cprim_cuda_describe_fold(ctx, call, &args.fold);
-    }
     args.fold.exclusive = call->exclusive;
     cprim_marking_size size = size_of(call);
     cprim_marking_plan plan =

@@ -39,6 +39,8 @@ unsigned cprim_cuda_describe_fold(cprim_context *ctx, const cprim_call *call, cp
         return VARIANT(index_8) + width;
     }
     args->initial = cprim_cuda_input(call, CPRIM_ROLE_INITIAL);
+    if (call->op == CPRIM_USER_OP)
+        return 0;
     args->neutral = cprim_identity(call->op, out->type, true).u64;
     if (call->op == CPRIM_SUM)
         return sum_variant(in->type, out->type);

@@ -1,4 +1,6 @@
 /* The embedded kernels, and launching them. */
+#include <string.h>
+
 #include "backend_cuda/plan.h"
 
 /* The assembler reads each fatbin from the build directory. */
@@ -91,4 +93,15 @@ void cprim_cuda_launch_shaped(cprim_context *ctx, cprim_kernel kernel, cprim_lau
     if (cprim_cuda_check(ctx, cprim_cu.LaunchKernelEx(&config, function->handle, &args, NULL),
                          function->name))
         ctx->stats.kernel_launches++;
+}
+
+void cprim_cuda_launch_with_extras(cprim_context *ctx, const cprim_call *call, cprim_kernel kernel,
+                                   cprim_launch_shape shape, void *args, size_t bytes)
+{
+    uint64_t extended[(bytes + sizeof(cprim_extras)) / sizeof(uint64_t)];
+    if (call->duties) {
+        cprim_extras extras = {cprim_cuda_computation(call), cprim_cuda_user_input(call, CPRIM_ROLE_INITIAL)};
+        memcpy(mempcpy(extended, args, bytes), &extras, sizeof extras);
+    }
+    cprim_cuda_launch_shaped(ctx, kernel, shape, call->duties ? extended : args);
 }

@@ -1,7 +1,5 @@
 #include "backend_cuda/marking.h"
 
-#include <string.h>
-
 #include "backend_cuda/program.h"
 
 /* The largest share of a tile, up to this many items, that a thread can take in equal, odd rounds. */
@@ -73,6 +71,16 @@ uint32_t cprim_cuda_reserve_tile(cprim_marking_plan *plan, size_t item_bytes)
     return offset;
 }
 
+static void stage_computed(const cprim_call *call, cprim_marking_args *args, unsigned array, uint64_t count)
+{
+    args->computed_array = array;
+    CPRIM_FOR_EACH_ROLE (role, call->present & CPRIM_ARGUMENT_ROLES & ~call->scalars)
+        if (call->operands[role].count == count && args->followed_count < CPRIM_STAGED_ARRAYS) {
+            args->followed[args->followed_count].items = call->operands[role].data;
+            args->followed[args->followed_count++].bytes = (uint32_t)cprim_size_of(call->operands[role].type);
+        }
+}
+
 void cprim_cuda_stage(cprim_marking_plan *plan, unsigned array, cprim_role role, size_t start, size_t bytes,
                       uintptr_t outputs)
 {
@@ -88,28 +96,16 @@ void cprim_cuda_stage(cprim_marking_plan *plan, unsigned array, cprim_role role,
                              (uint32_t)shape.units,
                              (uint32_t)cprim_divide_up((uint64_t)1 << 32, shape.units)};
     if (plan->call->computed & CPRIM_BIT(role))
-        plan->args->computed_array = array;
+        stage_computed(plan->call, plan->args, array, input->count);
     plan->args->array_count = (uint32_t)cprim_greater(plan->args->array_count, array + 1);
 }
-
-typedef union cprim_marking_launch {
-    cprim_select_args select;
-    cprim_run_length_args run_length;
-    cprim_by_key_args by_key;
-} cprim_marking_launch;
 
 void cprim_cuda_launch_marking(cprim_context *ctx, const cprim_marking_plan *plan, cprim_kernel kernel,
                                size_t args_bytes, bool is_chained)
 {
     cprim_launch_shape shape = {cprim_cuda_blocks_for(ctx, &plan->args->length, plan->tiles), CPRIM_THREADS,
                                 plan->shared_bytes, is_chained};
-    _Alignas(cprim_marking_extras) char extended[sizeof(cprim_marking_launch) + sizeof(cprim_marking_extras)];
-    if (plan->call->duties) {
-        cprim_marking_extras extras = {cprim_cuda_computation(plan->call),
-                                       cprim_cuda_user_input(plan->call, CPRIM_ROLE_INITIAL)};
-        memcpy(mempcpy(extended, plan->args, args_bytes), &extras, sizeof extras);
-    }
-    cprim_cuda_launch_shaped(ctx, kernel, shape, plan->call->duties ? (void *)extended : plan->args);
+    cprim_cuda_launch_with_extras(ctx, plan->call, kernel, shape, plan->args, args_bytes);
 }
 
 const char *cprim_cuda_name_of(const cprim_call *call, cprim_duty duty)

@@ -34,6 +34,10 @@ typedef struct cprim_launch_shape {
 /* Queues a kernel, unless the call has already failed. */
 void cprim_cuda_launch_shaped(cprim_context *ctx, cprim_kernel kernel, cprim_launch_shape shape, void *args);
 
+/* The same for a kernel that takes with_extras<args>, where args has that many bytes. */
+void cprim_cuda_launch_with_extras(cprim_context *ctx, const cprim_call *call, cprim_kernel kernel,
+                                   cprim_launch_shape shape, void *args, size_t bytes);
+
 static inline void cprim_cuda_launch(cprim_context *ctx, cprim_kernel kernel, uint64_t blocks,
                                      size_t shared_bytes, void *args)
 {
@@ -118,6 +122,10 @@ static inline cprim_computation_arg cprim_cuda_computation(const cprim_call *cal
     return arg;
 }
 
+/* Turns a list of instances.h into the texts of its template arguments. */
+#define CPRIM_TEXT(...) #__VA_ARGS__
+#define CPRIM_ARGUMENTS_AS_TEXT(family, variant, ...) CPRIM_TEXT(__VA_ARGS__),
+
 /* Places in the lists of instances.h. */
 static inline unsigned cprim_by_width(size_t bytes)
 {
@@ -136,11 +144,27 @@ static inline cprim_item_shape cprim_cuda_item_shape(size_t item_bytes, uintptr_
     return (cprim_item_shape){item_bytes / unit_bytes, item_bytes ? unit_bytes : 0};
 }
 
+/* Whether there is an initial value that a user's operator may see. */
+static inline bool cprim_cuda_has_initial(const cprim_call *call)
+{
+    return cprim_has(call, CPRIM_ROLE_INITIAL) && !call->initial_is_identity;
+}
+
+/* The kernel of reduce.cu or scan.cu for a user's operator. */
+static inline cprim_kernel cprim_cuda_ordered_kernel(cprim_context *ctx, const cprim_call *call,
+                                                     const char *family)
+{
+    return cprim_cuda_user_kernel(ctx, call, family, family, "ordered_fold<user_op, %d>",
+                                  cprim_cuda_has_initial(call));
+}
+
 /* The arguments that reduce and scan share, and the kernel's place in CPRIM_REDUCTIONS. */
 unsigned cprim_cuda_describe_fold(cprim_context *ctx, const cprim_call *call, cprim_fold_args *args);
 
 /* For the families whose inputs all wait in shared memory, where a computed one can be put instead. */
 cprim_roles cprim_cuda_fuses_any_array(const cprim_call *call);
+
+cprim_roles cprim_cuda_reduce_fuses(const cprim_call *call);
 
 size_t cprim_cuda_reduce_need(const cprim_call *call);
 size_t cprim_cuda_select_need(const cprim_call *call);

@@ -23,16 +23,33 @@ size_t cprim_cuda_reduce_need(const cprim_call *call)
     return blocks > 1 ? cprim_scratch_piece(board_bytes(blocks)) : 0;
 }
 
+static cprim_kernel whole_kernel_for(cprim_context *ctx, const cprim_call *call, unsigned variant)
+{
+    static const char *const folds[] = {CPRIM_KERNELS_reduce(CPRIM_ARGUMENTS_AS_TEXT)};
+    if (call->computed)
+        return cprim_cuda_user_kernel(ctx, call, "reduce", "reduce", "computed_fold<%s, user_input>",
+                                      folds[variant]);
+    return call->duties ? cprim_cuda_ordered_kernel(ctx, call, "reduce")
+                        : CPRIM_KERNEL_reduce_sum_8 + variant;
+}
+
+cprim_roles cprim_cuda_reduce_fuses(const cprim_call *call)
+{
+    return cprim_has(call, CPRIM_ROLE_OUT_INDICES) ? 0 : CPRIM_ROLE(IN);
+}
+
 static void reduce_whole(cprim_context *ctx, const cprim_call *call, unsigned variant, cprim_fold_args *args)
 {
+    cprim_kernel kernel = whole_kernel_for(ctx, call, variant);
     const cprim_tuning *tuning = &cprim_cuda_tuning;
     args->whole = cprim_cuda_tile_input(cprim_view_length(call, CPRIM_ROLE_IN), false, &tuning->reduce,
-                                        cprim_size_of(args->in_type), tuning->one_block_reduce_bytes);
+                                        cprim_key_bytes(call), tuning->one_block_reduce_bytes);
     args->cut = cprim_known_cut(&args->whole);
     uint64_t blocks = cprim_reduce_blocks((uint32_t)cprim_cuda_tiles_of(&args->whole));
     args->board = cprim_cuda_take_board(ctx, blocks, board_bytes(blocks));
-    cprim_cuda_launch(ctx, CPRIM_KERNEL_reduce_sum_8 + variant,
-                      cprim_cuda_blocks_for(ctx, &args->whole.length, blocks), 0, args);
+    cprim_launch_shape shape = {cprim_cuda_blocks_for(ctx, &args->whole.length, blocks), CPRIM_THREADS, 0,
+                                false};
+    cprim_cuda_launch_with_extras(ctx, call, kernel, shape, args, sizeof *args);
 }
 
 /* The threads for each row, or 0 if rows are so long and few that each needs more than a block. */

@@ -1,11 +1,11 @@
-/* Reduce by key, scan by key and segmented scan; and every fold of a user's operator or a computed input,
+/* Reduce by key, scan by key and segmented scan; and any fold of a user's operator or a computed input,
  * because this kernel keeps its operands in order and pads nothing.
  *
  * It scans the tile where it lies in shared memory, each thread its own items, starting again at every mark.
  * A scan then stores every result, and a reduction those that finish a run or a segment. */
-#include "backend_cuda/kernels/fold.cuh"
 #include "backend_cuda/kernels/mark_list.cuh"
 #include "backend_cuda/kernels/segment_marks.cuh"
+#include "backend_cuda/kernels/user_fold.cuh"
 
 /* The total since the last head. The count is in halves, so that no padding is posted with it. */
 template <typename Total>
@@ -53,32 +53,19 @@ struct itemwise : Fold {
     }
 };
 
-/* A user's operator never sees a value that is not real: one from a gap, or the identity. */
-template <typename Op>
-struct user_fold {
+template <typename Op, bool HAS_INITIAL>
+struct itemwise<user_fold<Op, HAS_INITIAL>> : user_fold<Op, HAS_INITIAL> {
     typedef typename Op::Result Out;
-    struct Total {
-        Out value;
-        bool is_real;
-    };
-    Total start;
 
     template <typename Args>
-    CPRIM_DEVICE explicit user_fold(const Args &of) : start{scalar_of<Out>(of.extras.initial), of.has_initial}
+    CPRIM_DEVICE explicit itemwise(const Args &of)
+        : user_fold<Op, HAS_INITIAL>{scalar_of<Out>(of.extras.initial)}
     {
     }
 
-    CPRIM_DEVICE Total neutral() const { return {start.value, false}; }
-    CPRIM_DEVICE Total initial() const { return start; }
-    CPRIM_DEVICE Out to_out(const Total &total) const { return total.value; }
-    CPRIM_DEVICE Total value_at(const char *values, unsigned place, bool is_real) const
+    CPRIM_DEVICE maybe<Out> value_at(const char *values, unsigned place, bool is_real) const
     {
-        return {((const Out *)values)[place], is_real};
-    }
-
-    CPRIM_DEVICE Total operator()(const Total &a, const Total &b) const
-    {
-        return !b.is_real ? a : !a.is_real ? b : Total{Op::call(a.value, b.value), true};
+        return maybe<Out>::of(((const Out *)values)[place], is_real);
     }
 };
 
@@ -178,11 +165,11 @@ CPRIM_DEVICE void by_key(const with_extras<cprim_by_key_args> &args)
         if (has_segments)
             segments.locate(args, tile);
         tile.start_loading();
-        if (has_segments)
-            segments.mark(args, tile);
-        else
+        if (!has_segments)
             tile.prefetch_ahead();
         tile.compute<typename Users::Input>(args);
+        if (has_segments)
+            segments.mark(args, tile);
         const Fold fold(args);
         const Total initial = fold.initial();
         cprim_block_wait_for_loads();
@@ -249,11 +236,13 @@ CPRIM_DEVICE void by_key(const with_extras<cprim_by_key_args> &args)
     });
 }
 
-/* A user's large items need every register that a thread can have. */
-template <typename Fold, int = 0, typename = void>
-constexpr int resident_for = sizeof(typename Fold::Out) <= 8    ? 4
-                             : sizeof(typename Fold::Out) <= 32 ? 2
-                                                                : 1;
+/* A user's large items need every register that a thread can have, and a computed input more threads to wait
+ * on memory. */
+template <typename Fold, int = 0, typename Users = functions<>>
+constexpr int resident_for = sizeof(typename Fold::Out) > 32                                        ? 1
+                             : sizeof(typename Fold::Out) > 8                                       ? 2
+                             : sizeof(typename Fold::Total) <= 4 && is_given<typename Users::Input> ? 6
+                                                                                                    : 4;
 
 #define INSTANCE(family, variant, ...)                                                                       \
     CPRIM_INSTANCE(with_extras<cprim_by_key_args>, (resident_for<__VA_ARGS__>), family, variant, __VA_ARGS__)

@@ -2,7 +2,7 @@
 #ifndef CPRIM_KERNELS_COMPACT_ARGS_H
 #define CPRIM_KERNELS_COMPACT_ARGS_H
 
-#include "backend_cuda/kernels/user_args.h"
+#include "backend_cuda/kernels/args.h"
 
 /* A warp takes its run of a tile in rounds. A thread's marks in a round are the bits of one word. */
 enum { CPRIM_MOST_THREAD_ITEMS = 31, CPRIM_MOST_ROUNDS = 4 };
@@ -33,13 +33,13 @@ typedef struct cprim_marking_args {
     cprim_count_output count;
     cprim_fault_sink faults;
     uint32_t computed_array; /* CPRIM_STAGED_ARRAYS if there is none */
+    /* Its arrays that are as long as itself. It is likely to read them in step, so they are prefetched. */
+    uint32_t followed_count;
+    struct {
+        const char *items;
+        uint32_t bytes;
+    } followed[CPRIM_STAGED_ARRAYS];
 } cprim_marking_args;
-
-/* Follows the arguments of a kernel with users' functions. The others are spared its size. */
-typedef struct cprim_marking_extras {
-    cprim_computation_arg computation;
-    cprim_user_arg initial;
-} cprim_marking_extras;
 
 /* Array 0 has the items. Array 1 has their values, or else arrays 1 and 2 have the flags of the two tests. */
 typedef struct cprim_select_args {
@@ -84,7 +84,6 @@ typedef struct cprim_by_key_args {
     uint32_t results_offset; /* in shared memory; 0 if results replace the values there */
     uint8_t task;
     bool has_gaps, with_total;
-    bool has_initial; /* for a user's operator, which must not see a mere identity */
     char *out_keys;
     uint64_t room;
     cprim_stretch *stretches; /* of each tile, from the launch before; or NULL if each block finds its own */

@@ -12,14 +12,8 @@
 #include <cprim/device/look_back.cuh>
 
 #include "backend_cuda/kernels/compact_args.h"
+#include "backend_cuda/kernels/extras.cuh"
 #include "backend_cuda/kernels/kernel.cuh"
-
-template <typename Args>
-struct with_extras : Args {
-#ifdef CPRIM_KERNELS_USER_CUH
-    cprim_marking_extras extras;
-#endif
-};
 
 /* The users' functions that a kernel is compiled with. */
 template <typename FirstTest = void, typename SecondTest = void, typename Equality = void,
@@ -122,6 +116,10 @@ struct marked_tile {
         for (unsigned array = 0; array < args.array_count; array++)
             if (const cprim_staged_array &shape = args.arrays[array]; shape.items)
                 cprim_warp_prefetch(shape.items + first_item * shape.pitch, items * shape.bytes);
+        CPRIM_NO_UNROLL
+        for (unsigned i = 0; i < args.followed_count; i++)
+            cprim_warp_prefetch(args.followed[i].items + first_item * args.followed[i].bytes,
+                                items * args.followed[i].bytes);
     }
 
     CPRIM_DEVICE bool prefetches() const

@@ -1,14 +1,55 @@
 /* Scan in one pass. A tile waits in shared memory, where it costs no registers, while its prefix arrives.
  * Each warp has a run of the tile, which it reads twice, a row of packets at a time: to total, then to scan.
  */
-#include "backend_cuda/kernels/fold.cuh"
+#include "backend_cuda/kernels/user_fold.cuh"
+
+template <typename Fold>
+constexpr int lane_items = output_packet_items<typename Fold::Source, typename Fold::Out>;
+
+/* The last row may run past the items. What is found there only affects results that are not stored. */
+template <typename Fold, typename Total, int N>
+CPRIM_DEVICE void read_row(const Fold &fold, const char *row, Total (&items)[N])
+{
+    fold.lift(fold.in.template load<N>(row + cprim_lane() * N * fold.in.size()), items);
+}
+
+/* One lane's part of the total of a warp's run. */
+template <typename Fold>
+CPRIM_DEVICE typename Fold::Total total_of_run(const Fold &fold, const char *tile, unsigned begin,
+                                               unsigned end)
+{
+    typename Fold::Total total = fold.neutral(), items[lane_items<Fold>];
+    CPRIM_NO_UNROLL
+    for (unsigned row = begin; row < end; row += CPRIM_WARP * lane_items<Fold>) {
+        read_row(fold, tile + row * fold.in.size(), items);
+        total = fold.absorb(total, items, 0);
+    }
+    return total;
+}
+
+template <int N, typename Fold, typename Total>
+CPRIM_DEVICE cprim_packet<typename Fold::Out, N> scan_row(const Fold &fold, const char *row, int,
+                                                          Total &prefix)
+{
+    Total items[N];
+    read_row(fold, row, items);
+    Total running = cprim_warp_exclusive_scan(total_of<0, N>(fold, items), fold, prefix);
+    cprim_packet<typename Fold::Out, N> results = {};
+    CPRIM_UNROLL
+    for (int i = 0; i < N; i++) {
+        Total before = running;
+        running = fold(running, items[i]);
+        results.set(i, fold.to_out(fold.args.exclusive ? before : running));
+    }
+    return results;
+}
 
 template <typename Fold>
 CPRIM_DEVICE void scan_tile(const cprim_fold_args &args, const cprim_cut &cut, unsigned number)
 {
     typedef typename Fold::Total Total;
     typedef typename Fold::Out Out;
-    constexpr int N = output_packet_items<typename Fold::Source, Out>, ROW = CPRIM_WARP * N;
+    constexpr int N = lane_items<Fold>, ROW = CPRIM_WARP * N;
     CPRIM_SHARED(storage, cprim_block_scan_storage<Total, THREADS>);
     const Fold fold(args);
 
@@ -21,19 +62,9 @@ CPRIM_DEVICE void scan_tile(const cprim_fold_args &args, const cprim_cut &cut, u
     const Total initial = fold.initial();
     cprim_block_wait_for_loads();
 
-    /* The last row may run past count. What it finds there only affects results that are not stored. */
     const unsigned run_begin = cprim_warp() * (cut.tile_items / WARPS);
     const unsigned run_end = lesser(run_begin + cut.tile_items / WARPS, count);
-    auto read = [&](unsigned row, Total(&items)[N]) {
-        fold.lift(fold.in.template load<N>(tile + (row + cprim_lane() * N) * fold.in.size()), items);
-    };
-
-    Total total = fold.neutral(), items[N];
-    CPRIM_NO_UNROLL
-    for (unsigned row = run_begin; row < run_end; row += ROW) {
-        read(row, items);
-        total = fold.absorb(total, items, 0);
-    }
+    const Total total = total_of_run(fold, tile, run_begin, lesser(run_end, loaded));
 
     auto look_back = [&](Total tile_total) {
         return cprim_look_back(args.board, number, cut.tiles, tile_total, initial, fold);
@@ -41,18 +72,10 @@ CPRIM_DEVICE void scan_tile(const cprim_fold_args &args, const cprim_cut &cut, u
     Total prefix = cprim_shuffle(cprim_block_exclusive_scan(storage, total, fold, look_back), 0);
 
     CPRIM_NO_UNROLL
-    for (unsigned row = run_begin; row < run_end; row += ROW) {
-        read(row, items);
-        Total running = cprim_warp_exclusive_scan(total_of<0, N>(fold, items), fold, prefix);
-        cprim_packet<Out, N> results = {};
-        CPRIM_UNROLL
-        for (int i = 0; i < N; i++) {
-            Total before = running;
-            running = fold(running, items[i]);
-            results.set(i, fold.to_out(args.exclusive ? before : running));
-        }
-        cprim_warp_store_row((Out *)args.out + first + row, results, (int)(count - row));
-    }
+    for (unsigned row = run_begin; row < run_end; row += ROW)
+        cprim_warp_store_row((Out *)args.out + first + row,
+                             scan_row<N>(fold, tile + row * fold.in.size(), (int)(loaded - row), prefix),
+                             (int)(count - row));
 }
 
 template <typename Fold>

@@ -15,4 +15,10 @@ typedef struct cprim_computation_arg {
     cprim_user_arg arguments[6];
 } cprim_computation_arg;
 
+/* See extras.cuh. */
+typedef struct cprim_extras {
+    cprim_computation_arg computation;
+    cprim_user_arg initial;
+} cprim_extras;
+
 #endif
