@@ -41,9 +41,14 @@ BENCH_USER_PRIMITIVES(DECLARE_USER_CALL)
 void offer_built_in(const bench_job *job, contender_list *peers);
 
 /* measure.c */
+extern bench_arena expected;
 void allocate_arenas(uint64_t most_items);
 void release_arenas(void);
 void measure(bench_job *job, size_t line, bool back_to_back, bench_result *result);
+double time_alone(contender who, uint64_t items); /* for a contender that brings its own arrays */
+
+/* live.c: returns whether each call gave what the plain one did. */
+bool time_live_counts(uint64_t count, uint64_t capacity);
 
 /* report.c */
 bool is_listed(const char *text, const char *list); /* among its commas; a NULL list holds everything */

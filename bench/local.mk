@@ -98,8 +98,8 @@ bench_gpu_libs = -L$(CUDA_LIBDIR) -lcudart_static -ldl -lrt -lpthread
 endif
 
 EXTRA_PROGRAMS += bench/cprim-bench
-bench_cprim_bench_SOURCES = bench/main.c bench/measure.c bench/primitives.c bench/report.c bench/driver.h \
-	bench/user.c $(bench_headers)
+bench_cprim_bench_SOURCES = bench/live.c bench/main.c bench/measure.c bench/primitives.c bench/report.c bench/user.c \
+	bench/driver.h $(bench_headers)
 bench_cprim_bench_CPPFLAGS = $(AM_CPPFLAGS) $(bench_gpu_cppflags)
 bench_cprim_bench_LDFLAGS = -static-libtool-libs $(OPENMP_CFLAGS)
 # The linker keeps the first copy of an inline function. The CPU's come last, as only they need BENCH_MARCH.

@@ -17,6 +17,7 @@ static const char usage[] =
     "  --size 4              only the CPU's calls on 16 items\n"
     "  --quick               only one small and one large size\n"
     "  --seed N              other data, odd sizes and misaligned starts\n"
+    "  --live N              instead of the board: N live items in the largest size, beside N plain ones\n"
     "  --csv                 rows as CSV, and the summary on standard error\n";
 
 static const row_spec rows[] = {
@@ -36,7 +37,7 @@ static struct {
     bool some_primitives, wanted[PRIMITIVE_COUNT], quick, seeded, csv;
     const char *types, *shapes;
     int size;
-    uint64_t seed;
+    uint64_t seed, live;
 } options;
 
 const bench_machine *machine;
@@ -89,12 +90,17 @@ static void pick_primitives(char *list)
 
 static void parse_options(int argc, char **argv)
 {
-    static const struct option known[] = {
-        {"backend", required_argument, NULL, 'b'}, {"primitive", required_argument, NULL, 'p'},
-        {"size", required_argument, NULL, 'n'},    {"seed", required_argument, NULL, 's'},
-        {"quick", no_argument, NULL, 'q'},         {"csv", no_argument, NULL, 'c'},
-        {"types", required_argument, NULL, 't'},   {"shape", required_argument, NULL, 'a'},
-        {"help", no_argument, NULL, 'h'},          {0}};
+    static const struct option known[] = {{"backend", required_argument, NULL, 'b'},
+                                          {"primitive", required_argument, NULL, 'p'},
+                                          {"size", required_argument, NULL, 'n'},
+                                          {"seed", required_argument, NULL, 's'},
+                                          {"quick", no_argument, NULL, 'q'},
+                                          {"csv", no_argument, NULL, 'c'},
+                                          {"types", required_argument, NULL, 't'},
+                                          {"shape", required_argument, NULL, 'a'},
+                                          {"live", required_argument, NULL, 'l'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
     int option;
     while ((option = getopt_long(argc, argv, "", known, NULL)) != -1 && option != '?' && option != 'h') {
         if (option == 'b')
@@ -109,6 +115,8 @@ static void parse_options(int argc, char **argv)
             options.size = (int)parse_number(optarg, strcmp(optarg, "4") ? SMALLEST : TINY, LARGEST);
         if (option == 's')
             options.seed = parse_number(optarg, 0, UINT64_MAX);
+        if (option == 'l')
+            options.live = parse_number(optarg, 10, BIT(LARGEST));
         options.seeded |= option == 's';
         options.quick |= option == 'q';
         options.csv |= option == 'c';
@@ -174,17 +182,9 @@ static void run_job(const row_spec *row, bench_shape shape, int size)
         run_row(&job, true);
 }
 
-int main(int argc, char **argv)
+/* Returns whether every result was right. */
+static bool run_board(FILE *notes)
 {
-    parse_options(argc, argv);
-    FILE *notes = options.csv ? stderr : stdout;
-    cprim_info info;
-    if (cprim_create(&context, &(cprim_context_options){.backend = machine->backend}) != CPRIM_OK ||
-        cprim_get_info(context, &info) != CPRIM_OK)
-        die(cprim_backend_name(machine->backend), cprim_last_error(context));
-    fprintf(notes, "%s: %s\n", cprim_backend_name(info.backend), info.description);
-    allocate_arenas(BIT(largest_of(sizes_to_run(BIT(LARGEST)) | BIT(SMALLEST))));
-
     report_header(options.csv);
     for (const row_spec *row = rows; row < rows + sizeof rows / sizeof *rows; row++) {
         if (options.some_primitives && !options.wanted[row->primitive])
@@ -205,7 +205,22 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < result_count; i++)
         failed |= results[i].failed;
     free(results);
+    return !failed;
+}
+
+int main(int argc, char **argv)
+{
+    parse_options(argc, argv);
+    FILE *notes = options.csv ? stderr : stdout;
+    cprim_info info;
+    if (cprim_create(&context, &(cprim_context_options){.backend = machine->backend}) != CPRIM_OK ||
+        cprim_get_info(context, &info) != CPRIM_OK)
+        die(cprim_backend_name(machine->backend), cprim_last_error(context));
+    fprintf(notes, "%s: %s\n", cprim_backend_name(info.backend), info.description);
+    uint64_t most_items = BIT(largest_of(sizes_to_run(BIT(LARGEST))));
+    allocate_arenas(most_items);
+    bool is_right = options.live ? time_live_counts(options.live, most_items) : run_board(notes);
     release_arenas();
     cprim_destroy(context);
-    return failed;
+    return !is_right;
 }

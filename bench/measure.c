@@ -18,8 +18,8 @@ enum {
     BURST_US = 2000
 };
 
-bench_arena inputs, outputs;
-static bench_arena expected, scratch;
+bench_arena inputs, outputs, expected;
+static bench_arena scratch;
 static bench_arena *const arenas[] = {&inputs, &outputs, &expected};
 
 static struct {
@@ -172,6 +172,11 @@ static void count_results(bench_job *job)
     machine->wait();
     job->bytes_written += (size_t)results * job->bytes_per_result;
     job->bytes_per_result = 0;
+}
+
+double time_alone(contender who, uint64_t items)
+{
+    return median_us(who, &(bench_job){.n = items}, machine->start_cold, NULL);
 }
 
 void measure(bench_job *job, size_t line, bool back_to_back, bench_result *result)
