@@ -50,6 +50,7 @@ api_tests = \
 	tests/expand.test \
 	tests/merge.test \
 	tests/move.test \
+	tests/pipeline.test \
 	tests/reduce.test \
 	tests/routing.test \
 	tests/runs.test \
@@ -92,6 +93,8 @@ tests_merge_test_SOURCES = tests/merge.c
 tests_merge_test_LDADD = $(api_test_libs)
 tests_move_test_SOURCES = tests/move.c
 tests_move_test_LDADD = $(api_test_libs)
+tests_pipeline_test_SOURCES = tests/pipeline.c
+tests_pipeline_test_LDADD = $(api_test_libs)
 tests_reduce_test_SOURCES = tests/reduce.c
 tests_reduce_test_LDADD = $(api_test_libs)
 tests_routing_test_SOURCES = tests/routing.c
