@@ -171,6 +171,7 @@ kernel_files = \
 kernel_includes = \
 	src/backend_cuda/kernels/args.h \
 	src/backend_cuda/kernels/compact_args.h \
+	src/backend_cuda/kernels/computed_fold.cuh \
 	src/backend_cuda/kernels/bisect.cuh \
 	src/backend_cuda/kernels/elementwise.cuh \
 	src/backend_cuda/kernels/extras.cuh \

@@ -68,17 +68,18 @@ static bool release_buffer(cprim_context *ctx)
     return use->is_recorded = CPRIM_CU(ctx, EventRecord, use->event, ctx->gpu.stream);
 }
 
-/* Whether a fold with users' functions suits its family's kernels, which take whole arrays of small items. */
+/* Whether a fold with users' functions suits its family's kernels, which cannot take all that by-key's can.
+ */
 static bool suits_own_family(const cprim_call *call)
 {
     size_t bytes = cprim_key_bytes(call);
     bool reduces = cprim_family_of(call->primitive) == CPRIM_FAMILY_REDUCE;
     if (cprim_has(call, CPRIM_ROLE_OUT_INDICES))
         return true;
-    if (call->segmented || bytes > 8 || bytes & (bytes - 1))
-        return false;
     if (call->computed)
         return reduces && call->op != CPRIM_USER_OP;
+    if (call->segmented || bytes > 8 || bytes & (bytes - 1))
+        return false;
     return reduces || call->functions[CPRIM_DUTY_OP]->result.alignment == bytes;
 }
 

@@ -71,16 +71,6 @@ uint32_t cprim_cuda_reserve_tile(cprim_marking_plan *plan, size_t item_bytes)
     return offset;
 }
 
-static void stage_computed(const cprim_call *call, cprim_marking_args *args, unsigned array, uint64_t count)
-{
-    args->computed_array = array;
-    CPRIM_FOR_EACH_ROLE (role, call->present & CPRIM_ARGUMENT_ROLES & ~call->scalars)
-        if (call->operands[role].count == count && args->followed_count < CPRIM_STAGED_ARRAYS) {
-            args->followed[args->followed_count].items = call->operands[role].data;
-            args->followed[args->followed_count++].bytes = (uint32_t)cprim_size_of(call->operands[role].type);
-        }
-}
-
 void cprim_cuda_stage(cprim_marking_plan *plan, unsigned array, cprim_role role, size_t start, size_t bytes,
                       uintptr_t outputs)
 {
@@ -96,7 +86,7 @@ void cprim_cuda_stage(cprim_marking_plan *plan, unsigned array, cprim_role role,
                              (uint32_t)shape.units,
                              (uint32_t)cprim_divide_up((uint64_t)1 << 32, shape.units)};
     if (plan->call->computed & CPRIM_BIT(role))
-        stage_computed(plan->call, plan->args, array, input->count);
+        plan->args->computed_array = array;
     plan->args->array_count = (uint32_t)cprim_greater(plan->args->array_count, array + 1);
 }
 

@@ -23,14 +23,22 @@ size_t cprim_cuda_reduce_need(const cprim_call *call)
     return blocks > 1 ? cprim_scratch_piece(board_bytes(blocks)) : 0;
 }
 
-static cprim_kernel whole_kernel_for(cprim_context *ctx, const cprim_call *call, unsigned variant)
+/* built_in is the module's first kernel. Only the one for whole arrays takes a user's operator. */
+static cprim_kernel kernel_for(cprim_context *ctx, const cprim_call *call, const char *module,
+                               cprim_kernel built_in, unsigned variant)
 {
     static const char *const folds[] = {CPRIM_KERNELS_reduce(CPRIM_ARGUMENTS_AS_TEXT)};
     if (call->computed)
-        return cprim_cuda_user_kernel(ctx, call, "reduce", "reduce", "computed_fold<%s, user_input>",
+        return cprim_cuda_user_kernel(ctx, call, module, module, "computed_fold<%s, user_input>",
                                       folds[variant]);
-    return call->duties ? cprim_cuda_ordered_kernel(ctx, call, "reduce")
-                        : CPRIM_KERNEL_reduce_sum_8 + variant;
+    return call->duties ? cprim_cuda_ordered_kernel(ctx, call, module) : built_in + variant;
+}
+
+static void launch(cprim_context *ctx, const cprim_call *call, cprim_kernel kernel, uint64_t blocks,
+                   cprim_fold_args *args)
+{
+    cprim_cuda_launch_with_extras(ctx, call, kernel, (cprim_launch_shape){blocks, CPRIM_THREADS, 0, false},
+                                  args, sizeof *args);
 }
 
 cprim_roles cprim_cuda_reduce_fuses(const cprim_call *call)
@@ -40,16 +48,14 @@ cprim_roles cprim_cuda_reduce_fuses(const cprim_call *call)
 
 static void reduce_whole(cprim_context *ctx, const cprim_call *call, unsigned variant, cprim_fold_args *args)
 {
-    cprim_kernel kernel = whole_kernel_for(ctx, call, variant);
+    cprim_kernel kernel = kernel_for(ctx, call, "reduce", CPRIM_KERNEL_reduce_sum_8, variant);
     const cprim_tuning *tuning = &cprim_cuda_tuning;
     args->whole = cprim_cuda_tile_input(cprim_view_length(call, CPRIM_ROLE_IN), false, &tuning->reduce,
                                         cprim_key_bytes(call), tuning->one_block_reduce_bytes);
     args->cut = cprim_known_cut(&args->whole);
     uint64_t blocks = cprim_reduce_blocks((uint32_t)cprim_cuda_tiles_of(&args->whole));
     args->board = cprim_cuda_take_board(ctx, blocks, board_bytes(blocks));
-    cprim_launch_shape shape = {cprim_cuda_blocks_for(ctx, &args->whole.length, blocks), CPRIM_THREADS, 0,
-                                false};
-    cprim_cuda_launch_with_extras(ctx, call, kernel, shape, args, sizeof *args);
+    launch(ctx, call, kernel, cprim_cuda_blocks_for(ctx, &args->whole.length, blocks), args);
 }
 
 /* The threads for each row, or 0 if rows are so long and few that each needs more than a block. */
@@ -74,13 +80,15 @@ static void reduce_segments(cprim_context *ctx, const cprim_call *call, unsigned
     args->segments = cprim_view_segments(call);
     args->team_size = args->segments.begins ? 0 : team_for_rows(call);
     if (args->team_size) {
-        cprim_cuda_launch(ctx, CPRIM_KERNEL_reduce_rows_sum_8 + variant,
-                          cprim_divide_up(call->count, CPRIM_THREADS / args->team_size), 0, args);
+        launch(ctx, call, kernel_for(ctx, call, "reduce_rows", CPRIM_KERNEL_reduce_rows_sum_8, variant),
+               cprim_divide_up(call->count, CPRIM_THREADS / args->team_size), args);
         return;
     }
+    cprim_kernel kernel =
+        kernel_for(ctx, call, "segmented_reduce", CPRIM_KERNEL_segmented_reduce_sum_8, variant);
     uint64_t tiles = cprim_most_tiles(&cprim_cuda_tuning.segmented_reduce, longest_path(call));
     args->board = cprim_cuda_take_board(ctx, tiles, board_bytes(tiles));
-    cprim_cuda_launch(ctx, CPRIM_KERNEL_segmented_reduce_sum_8 + variant, tiles, 0, args);
+    launch(ctx, call, kernel, tiles, args);
 }
 
 void cprim_cuda_reduce(cprim_context *ctx, const cprim_call *call)

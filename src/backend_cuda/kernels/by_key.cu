@@ -236,13 +236,11 @@ CPRIM_DEVICE void by_key(const with_extras<cprim_by_key_args> &args)
     });
 }
 
-/* A user's large items need every register that a thread can have, and a computed input more threads to wait
- * on memory. */
-template <typename Fold, int = 0, typename Users = functions<>>
-constexpr int resident_for = sizeof(typename Fold::Out) > 32                                        ? 1
-                             : sizeof(typename Fold::Out) > 8                                       ? 2
-                             : sizeof(typename Fold::Total) <= 4 && is_given<typename Users::Input> ? 6
-                                                                                                    : 4;
+/* A user's large items need every register that a thread can have. */
+template <typename Fold, int = 0, typename = void>
+constexpr int resident_for = sizeof(typename Fold::Out) > 32  ? 1
+                             : sizeof(typename Fold::Out) > 8 ? 2
+                                                              : 4;
 
 #define INSTANCE(family, variant, ...)                                                                       \
     CPRIM_INSTANCE(with_extras<cprim_by_key_args>, (resident_for<__VA_ARGS__>), family, variant, __VA_ARGS__)

@@ -33,12 +33,6 @@ typedef struct cprim_marking_args {
     cprim_count_output count;
     cprim_fault_sink faults;
     uint32_t computed_array; /* CPRIM_STAGED_ARRAYS if there is none */
-    /* Its arrays that are as long as itself. It is likely to read them in step, so they are prefetched. */
-    uint32_t followed_count;
-    struct {
-        const char *items;
-        uint32_t bytes;
-    } followed[CPRIM_STAGED_ARRAYS];
 } cprim_marking_args;
 
 /* Array 0 has the items. Array 1 has their values, or else arrays 1 and 2 have the flags of the two tests. */

@@ -116,10 +116,6 @@ struct marked_tile {
         for (unsigned array = 0; array < args.array_count; array++)
             if (const cprim_staged_array &shape = args.arrays[array]; shape.items)
                 cprim_warp_prefetch(shape.items + first_item * shape.pitch, items * shape.bytes);
-        CPRIM_NO_UNROLL
-        for (unsigned i = 0; i < args.followed_count; i++)
-            cprim_warp_prefetch(args.followed[i].items + first_item * args.followed[i].bytes,
-                                items * args.followed[i].bytes);
     }
 
     CPRIM_DEVICE bool prefetches() const

@@ -1,6 +1,6 @@
 /* Reduce, argmin and argmax in one launch. Each block posts the total of its tile. The last block of each
  * group has no tile: it gathers the group's totals, and the very last gathers the groups' as well. */
-#include "backend_cuda/kernels/extras.cuh"
+#include "backend_cuda/kernels/computed_fold.cuh"
 #include "backend_cuda/kernels/user_fold.cuh"
 
 /* One thread's part of the totals of that many groups, and of the blocks from first to last. */
@@ -11,53 +11,6 @@ CPRIM_DEVICE typename Fold::Total gather_totals(const Fold &fold, unsigned group
     const auto total =
         gather_posted(fold, CPRIM_REDUCE_GROUP - 1, groups * CPRIM_REDUCE_GROUP, CPRIM_REDUCE_GROUP);
     return fold(total, gather_posted(fold, first, last));
-}
-
-/* A built-in fold of a computed input. */
-template <typename Fold, typename Input>
-struct computed_fold : Fold {
-    Input input;
-
-    template <typename Args>
-    CPRIM_DEVICE explicit computed_fold(const Args &of) : Fold(of), input(of.extras.computation)
-    {
-    }
-};
-
-/* Threads take items in turn, so that what the function reads is coalesced. */
-template <int, typename Fold, typename Input>
-CPRIM_DEVICE typename Fold::Total fold_range(const computed_fold<Fold, Input> &fold, team, uint64_t begin,
-                                             unsigned count)
-{
-    typedef typename Input::Result Result;
-    constexpr int DEPTH = sizeof(Result) > 4 ? 8 : 16;
-    typename Fold::Total total = fold.neutral();
-    CPRIM_NO_UNROLL
-    for (unsigned at = cprim_thread(); at < count; at += DEPTH * THREADS) {
-        union {
-            uint64_t widest;
-            Result value;
-        } results[DEPTH] = {};
-        /* Repeating an item costs less than a branch, which would hold up the next one's loads. */
-        auto compute = [&](bool is_whole) {
-            CPRIM_UNROLL
-            for (int i = 0; i < DEPTH; i++)
-                results[i].value = fold.input.at(is_whole ? begin + at + i * THREADS
-                                                          : begin + lesser(at + i * THREADS, count - 1));
-        };
-        if (CPRIM_LIKELY(at + (DEPTH - 1) * THREADS < count))
-            compute(true);
-        else
-            compute(false);
-        CPRIM_UNROLL
-        for (int i = 0; i < DEPTH; i++) {
-            typename Fold::Total item[1];
-            fold.lift(fold.in.template load<1, true>((const char *)&results[i]), item);
-            if (at + i * THREADS < count)
-                total = fold(total, item[0]);
-        }
-    }
-    return total;
 }
 
 template <typename Fold>

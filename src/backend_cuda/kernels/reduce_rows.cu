@@ -1,6 +1,6 @@
 /* Segmented reduce, argmin and argmax of equal rows, which need no balancing: a team of threads takes each.
  */
-#include "backend_cuda/kernels/fold.cuh"
+#include "backend_cuda/kernels/computed_fold.cuh"
 
 /* The total of each `size` neighbouring lanes, in the first of them. */
 template <typename Fold, typename Total>
@@ -13,7 +13,7 @@ CPRIM_DEVICE Total total_of_lanes(const Fold &fold, Total total, unsigned size)
 }
 
 template <typename Fold>
-CPRIM_DEVICE void reduce_rows(const cprim_fold_args &args)
+CPRIM_DEVICE void reduce_rows(const with_extras<cprim_fold_args> &args)
 {
     typedef typename Fold::Total Total;
     CPRIM_SHARED(storage, cprim_block_reduce_storage<Total, THREADS>);
@@ -38,5 +38,5 @@ CPRIM_DEVICE void reduce_rows(const cprim_fold_args &args)
         fold.write(row, begin, fold(initial, total));
 }
 
-#define INSTANCE(...) CPRIM_INSTANCE(cprim_fold_args, 4, __VA_ARGS__)
+#define INSTANCE(...) CPRIM_INSTANCE(with_extras<cprim_fold_args>, 4, __VA_ARGS__)
 CPRIM_KERNELS_reduce_rows(INSTANCE)

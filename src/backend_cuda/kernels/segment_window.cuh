@@ -3,7 +3,7 @@
 #ifndef CPRIM_KERNELS_SEGMENT_WINDOW_CUH
 #define CPRIM_KERNELS_SEGMENT_WINDOW_CUH
 
-#include "backend_cuda/kernels/fold.cuh"
+#include "backend_cuda/kernels/computed_fold.cuh"
 
 /* A segment's items, counted from its share's origin. */
 struct bounds {
@@ -89,6 +89,19 @@ struct window {
         }
     }
 
+    /* A computed window waits where its results will go. */
+    CPRIM_DEVICE void compute(const Fold &fold, uint64_t first)
+    {
+        const unsigned count = items_in_tile(fold.args.count, first, ITEMS);
+        if (count == 0)
+            return;
+        Total items[LANE_ITEMS];
+        fold.compute(items, first, cprim_lane(), CPRIM_WARP, count);
+        CPRIM_UNROLL
+        for (unsigned i = 0; i < LANE_ITEMS; i++)
+            scanned[cprim_lane() % LANE_ITEMS][(i * CPRIM_WARP + cprim_lane()) / LANE_ITEMS] = items[i];
+    }
+
     /* Counts the leading segments that lie in the window, marks their heads, and gives the one after them. */
     CPRIM_DEVICE unsigned admit(const bounds (&batches)[BATCHES], unsigned start, bounds &next)
     {
@@ -114,7 +127,13 @@ struct window {
         CPRIM_UNROLL
         for (int packet = 0; packet < PACKETS; packet++) {
             typename Fold::Item items[PACKET];
-            fold.lift(loaded[packet], items);
+            if constexpr (is_computed<Fold>) {
+                CPRIM_UNROLL
+                for (int i = 0; i < PACKET; i++)
+                    items[i] = scanned[packet * PACKET + i][cprim_lane()];
+            } else {
+                fold.lift(loaded[packet], items);
+            }
             CPRIM_UNROLL
             for (int i = 0, at = packet * PACKET; i < PACKET; i++, at++) {
                 Total item = fold.single(items[i], first + (cprim_lane() * LANE_ITEMS + at));
@@ -137,7 +156,8 @@ struct window {
         const cprim_segment_view &view = fold.args.segments;
         const unsigned start = next.begin / LANE_ITEMS * LANE_ITEMS, own = first + cprim_lane();
         Loaded loaded[PACKETS];
-        load(fold, mine.origin + start, loaded);
+        if constexpr (!is_computed<Fold>)
+            load(fold, mine.origin + start, loaded);
         bounds batches[BATCHES];
         if (view.wide)
             mine.read<uint64_t>(view, own, batches);
@@ -154,6 +174,8 @@ struct window {
 
         heads[cprim_lane()] = head_flags{};
         cprim_sync_warp();
+        if constexpr (is_computed<Fold>)
+            compute(fold, mine.origin + start);
         const unsigned count = admit(batches, start, next);
         cprim_sync_warp(); /* also keeps this window's results from overwriting the last one's too soon */
         scan(fold, loaded, mine.origin + start);

@@ -131,7 +131,7 @@ CPRIM_DEVICE void join_shares(const Fold &fold, const loose_ends<Total> (&loose)
 }
 
 template <typename Fold>
-CPRIM_DEVICE void segmented_reduce(const cprim_fold_args &args)
+CPRIM_DEVICE void segmented_reduce(const with_extras<cprim_fold_args> &args)
 {
     typedef typename Fold::Total Total;
     struct block_storage {
@@ -148,5 +148,5 @@ CPRIM_DEVICE void segmented_reduce(const cprim_fold_args &args)
     join_shares(fold, storage.loose, storage.reduce);
 }
 
-#define INSTANCE(...) CPRIM_INSTANCE(cprim_fold_args, 4, __VA_ARGS__)
+#define INSTANCE(...) CPRIM_INSTANCE(with_extras<cprim_fold_args>, 4, __VA_ARGS__)
 CPRIM_KERNELS_segmented_reduce(INSTANCE)

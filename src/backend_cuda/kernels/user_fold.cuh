@@ -129,8 +129,6 @@ CPRIM_DEVICE auto fold_range(const ordered_fold<Op, HAS_INITIAL> &fold, team, ui
     const unsigned run = (count + WARPS * ROW - 1) / (WARPS * ROW) * ROW,
                    first = lesser(cprim_warp() * run, count), end = lesser(first + run, count);
     const Out *items = (const Out *)fold.args.in + begin;
-    if (run > ROW)
-        cprim_warp_prefetch(items + first, (end - first) * sizeof(Out));
     return fold.template total_of_run<PACKETS>(items, first, end);
 }
 
