@@ -217,7 +217,7 @@ int main(int argc, char **argv)
         cprim_get_info(context, &info) != CPRIM_OK)
         die(cprim_backend_name(machine->backend), cprim_last_error(context));
     fprintf(notes, "%s: %s\n", cprim_backend_name(info.backend), info.description);
-    uint64_t most_items = BIT(largest_of(sizes_to_run(BIT(LARGEST))));
+    uint64_t most_items = BIT(largest_of(sizes_to_run(BIT(LARGEST)) | BIT(SMALLEST)));
     allocate_arenas(most_items);
     bool is_right = options.live ? time_live_counts(options.live, most_items) : run_board(notes);
     release_arenas();
