@@ -16,4 +16,12 @@ AS_IF([test "$cprim_cv_avx" = yes], [
     AC_DEFINE([CPRIM_WITH_AVX], [1], [Define if the CPU backend is also built for AVX2 and AVX-512.])
     cprim_isa_summary="baseline, avx2, avx512"])
 AM_CONDITIONAL([WITH_AVX], [test "$cprim_cv_avx" = yes])
+
+dnl GCC would clear each call's description with a string instruction, which is slow to start.
+AC_CACHE_CHECK([whether $CC can leave clearing to memset], [cprim_cv_memset], [
+    cprim_saved_cflags=$CFLAGS
+    CFLAGS="-Werror -mmemset-strategy=libcall:-1:noalign $CFLAGS"
+    AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [cprim_cv_memset=yes], [cprim_cv_memset=no])
+    CFLAGS=$cprim_saved_cflags])
+AS_IF([test "$cprim_cv_memset" = yes], [AC_SUBST([MEMSET_CFLAGS], [-mmemset-strategy=libcall:-1:noalign])])
 ])
