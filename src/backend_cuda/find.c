@@ -17,8 +17,12 @@ size_t cprim_cuda_find_need(const cprim_call *call)
 
 void cprim_cuda_find(cprim_context *ctx, const cprim_call *call)
 {
+    const bool by_predicate = call->tests[0] == CPRIM_SATISFYING;
     const bool by_flags = call->tests[0] == CPRIM_FLAGGED;
     const cprim_operand *tested = &call->operands[by_flags ? CPRIM_ROLE_CONDITION : CPRIM_ROLE_IN];
+    const cprim_kernel kernel =
+        by_predicate ? cprim_cuda_user_kernel(ctx, call, "find", "find", "user_test::First, user_test")
+                     : CPRIM_KERNEL_find_of_8 + cprim_by_width(cprim_size_of(tested->type));
     const cprim_operand *index = &call->operands[CPRIM_ROLE_OUT_INDICES];
     /* A block that had to wait for room would search its tiles only when the others had searched all theirs.
      */
@@ -36,6 +40,5 @@ void cprim_cuda_find(cprim_context *ctx, const cprim_call *call)
                             .wide = cprim_size_of(index->type) == 8};
     if (!by_flags)
         args.value = cprim_cuda_input(call, CPRIM_ROLE_CONDITION);
-    cprim_cuda_launch(ctx, CPRIM_KERNEL_find_of_8 + cprim_by_width(cprim_size_of(tested->type)), blocks, 0,
-                      &args);
+    cprim_cuda_launch(ctx, kernel, blocks, 0, &args);
 }

@@ -32,7 +32,21 @@ CPRIM_DEVICE unsigned find_in_tile(const cprim_find_args &args, const Bits *tile
     return found < 0 ? count : found + cprim_thread() * N;
 }
 
-template <typename Bits>
+/* The same by a user's predicate, which sees only real items. */
+template <typename Predicate, typename Item>
+CPRIM_DEVICE unsigned find_satisfying(const Item *tile, unsigned count)
+{
+    constexpr int OWN = (CPRIM_FIND_THREAD_BYTES + sizeof(Item) - 1) / sizeof(Item);
+    unsigned found = count;
+    CPRIM_UNROLL
+    for (int i = OWN - 1; i >= 0; i--) {
+        const unsigned place = lesser(i * THREADS + cprim_thread(), count - 1);
+        found = Predicate::call(tile[place]) ? place : found;
+    }
+    return found;
+}
+
+template <typename Bits, typename... Predicate>
 CPRIM_DEVICE void find(const cprim_find_args &args)
 {
     constexpr unsigned TILE = CPRIM_FIND_TILE_BYTES / sizeof(Bits);
@@ -48,8 +62,12 @@ CPRIM_DEVICE void find(const cprim_find_args &args)
         const uint64_t news = has_news && cprim_thread() == 0 ? cprim_load_relaxed(args.board.words) : 0;
         const Bits *tile = (const Bits *)args.items + first;
         const unsigned count = items_in_tile(length, first, TILE);
-        const unsigned place = orders_floats<Bits>(args.order) ? find_in_tile<true>(args, tile, count)
-                                                               : find_in_tile<false>(args, tile, count);
+        unsigned place;
+        if constexpr (sizeof...(Predicate) > 0)
+            place = find_satisfying<Predicate...>(tile, count);
+        else
+            place = orders_floats<Bits>(args.order) ? find_in_tile<true>(args, tile, count)
+                                                    : find_in_tile<false>(args, tile, count);
         found = place < count ? first + place : found;
         if (cprim_sync_block_any(place < count || news > own_word)) {
             if (has_news && cprim_thread() == 0 && news <= own_word)
