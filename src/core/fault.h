@@ -12,13 +12,12 @@ typedef enum cprim_fault_kind {
     CPRIM_FAULT_SEGMENT_B,   /* position: the segment of needles */
     CPRIM_FAULT_LENGTH,      /* position: the run or buffer */
     CPRIM_FAULT_POINTER,     /* position: the buffer */
+    CPRIM_FAULT_BOUNDS,      /* of a histogram; no position */
+    CPRIM_FAULT_EDGES,       /* position: the bin */
     CPRIM_FAULT_LIVE_COUNT,  /* position: the capacity */
     CPRIM_FAULT_COUNT_WIDTH, /* position: the count */
     CPRIM_FAULT_OUTPUT_FULL  /* position: the number of results */
 } cprim_fault_kind;
-
-#define CPRIM_FAULT_BOUNDS ((cprim_fault_kind)14)
-#define CPRIM_FAULT_EDGES ((cprim_fault_kind)15) /* position: the bin */
 
 enum { CPRIM_FAULT_KIND_SHIFT = 48, CPRIM_FAULT_PRIMITIVE_SHIFT = 56 };
 

@@ -218,7 +218,6 @@ inline void cprim_store_relaxed(uint64_t *to, uint64_t word)
     *to = word;
 }
 
-#ifdef CPRIM_FOR_HISTOGRAMS
 template <typename Word>
 void cprim_send_addition(Word *to, std::common_type_t<Word> amount)
 {
@@ -239,6 +238,5 @@ inline uint32_t cprim_join_bytes(uint32_t low, uint32_t high, unsigned i)
 {
     return (low >> 8 * i & 0xFF) | (high >> 8 * i & 0xFF) << 8;
 }
-#endif
 
 #endif

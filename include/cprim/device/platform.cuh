@@ -343,7 +343,6 @@ CPRIM_DEVICE void cprim_store_relaxed(uint64_t *to, uint64_t word)
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
 }
 
-#ifdef CPRIM_FOR_HISTOGRAMS
 /** An atomic addition to global memory that does not wait. Beside a fence, nvcc would make atomicAdd wait. */
 CPRIM_DEVICE void cprim_send_addition(uint32_t *to, uint32_t amount)
 {
@@ -375,7 +374,6 @@ CPRIM_DEVICE uint32_t cprim_join_bytes(uint32_t low, uint32_t high, unsigned i)
     asm("prmt.b32 %0, %1, %2, %3;" : "=r"(joined) : "r"(low), "r"(high), "r"(0xCC40 + 0x1111 * i));
     return joined;
 }
-#endif
 
 #endif
 

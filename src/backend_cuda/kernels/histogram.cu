@@ -3,7 +3,6 @@
  *
  * A short launch spends its time fetching code. So each kernel has a basic form, without what is rarely used.
  */
-#define CPRIM_FOR_HISTOGRAMS
 #include "backend_cuda/kernels/histogram_bins.cuh"
 
 /* A thread's samples. It loads the next few packets while it works on those before. */
