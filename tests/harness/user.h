@@ -8,14 +8,14 @@
 
 /* The flags of the points that need each kind: CPU_ONLY while the GPU refuses it, and else 0. */
 enum {
-    NEEDS_OPERATORS = CPU_ONLY,
-    NEEDS_PREDICATES = CPU_ONLY,
-    NEEDS_FIND = CPU_ONLY,
-    NEEDS_EQUALITIES = CPU_ONLY,
+    NEEDS_OPERATORS = 0,
+    NEEDS_PREDICATES = 0,
+    NEEDS_FIND = 0,
+    NEEDS_EQUALITIES = 0,
     NEEDS_COMPARATORS = CPU_ONLY,
     NEEDS_MAPS = CPU_ONLY,
-    NEEDS_INPUTS = CPU_ONLY,
-    NEEDS_FUSED_INPUTS = CPU_ONLY,
+    NEEDS_INPUTS = 0,
+    NEEDS_FUSED_INPUTS = 0,
 };
 
 /* ---- user_functions.c: one function of each kind for each of these items ---- */
