@@ -102,6 +102,10 @@ static void computed_inputs(void)
     expect_refusal(cprim_reduce(context, with_data, out, CPRIM_SUM, NULL), "data");
     expect_refusal(cprim_merge(context, in, in, out, NULL), "one");
     expect_refusal(cprim_fill(context, cprim_computed(&good, 1), out, NULL), "scalar");
+    void *buffers[4] = {y, y, y, y};
+    expect_refusal(
+        cprim_batch_copy(context, CPRIM_POINTERS(buffers, 4), CPRIM_POINTERS(buffers, 4), in, NULL),
+        "computed");
     expect_refusal(cprim_copy(context, in, out), "computed");
     expect_refusal(cprim_transform(context, in, CPRIM_IN(x, 3), out, CPRIM_SUM, NULL), "items");
 }

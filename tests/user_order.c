@@ -32,6 +32,14 @@ static void merges(void)
         sweep_user(ordering_of(&user_merge_pairs, item, PICK(opaque_types)));
 }
 
+static void searches(void)
+{
+    for (EACH_ITEM(item, KIND(BYTES_3))) {
+        sweep_user(ordering_of(&user_search, item, PICK(index_types)));
+        sweep_user_sizes(ordering_of(&user_row_search, item, PICK(index_types)));
+    }
+}
+
 static void bindings(void)
 {
     cprim_function bound = without_loops(user_items[BYTES_12].less);
@@ -61,6 +69,7 @@ static const point points[] = {
     {"sort, sort pairs and argsort", whole_sorts, NEEDS_COMPARATORS},
     {"segmented sorts", sorts_by_segment, NEEDS_COMPARATORS},
     {"merge", merges, NEEDS_COMPARATORS},
+    {"lower and upper bound", searches, NEEDS_SEARCHES},
     {"a comparator without loops, as bindings give it", bindings, CPU_ONLY},
     {"a comparator that is no order touches nothing outside the arrays", inconsistent_comparator,
      NEEDS_COMPARATORS},

@@ -87,9 +87,10 @@ CPRIM_API cprim_status cprim_merge_pairs(cprim_context *ctx, cprim_in a_keys, cp
                                          cprim_out out_values, const cprim_merge_options *options);
 
 typedef struct cprim_search_options {
-    bool descending;       /**< the sorted array descends */
-    bool absolute_indices; /**< count from the array's start, not the segment's */
-    uint64_t reserved[7];
+    bool descending;            /**< the sorted array descends */
+    bool absolute_indices;      /**< count from the array's start, not the segment's */
+    const cprim_function *less; /**< a comparator, in place of the order of numbers */
+    uint64_t reserved[6];
 } cprim_search_options;
 
 /** indices[i] = how many items of sorted go before needles[i]: the first place where it could be inserted.

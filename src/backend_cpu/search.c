@@ -1,7 +1,7 @@
 /* Lower and upper bound. Needles go in batches whose binary searches keep step, so that their cache misses
  * overlap and no branch depends on the data. A batch of close needles searches only the stretch between its
  * extremes. */
-#include "backend_cpu/backend.h"
+#include "backend_cpu/user.h"
 
 enum { BATCH = 32, BLOCK = BATCH * BATCH / 2, NEEDLE_COST = 16 };
 
@@ -15,6 +15,8 @@ struct search {
     cprim_order order;
     bool is_upper;
     block_search *search_block;
+    const cprim_cpu_function *less;
+    bool descending;
 };
 
 typedef struct key_kind {
@@ -98,6 +100,21 @@ DEFINE_SEARCH(search_halves, 2, true)
 DEFINE_SEARCH(search_f32, 4, true)
 DEFINE_SEARCH(search_f64, 8, true)
 
+static void search_by_user(const search *job, uint64_t begin, uint64_t end)
+{
+    const size_t size = job->less->shape.a_bytes;
+    uint64_t found[BATCH], origin = job->out.absolute ? job->first : 0;
+    for (; begin < end; begin += BATCH) {
+        size_t n = cprim_lesser(BATCH, end - begin);
+        job->less->search(&job->less->shape,
+                          &(cprim_host_work){found, job->count ? job->sorted + job->first * size : NULL,
+                                             job->needles + begin * size, n, job->count,
+                                             .descending = job->descending, .after_ties = job->is_upper});
+        for (size_t i = 0; i < n; i++)
+            cprim_store_index(job->out.indices, job->out.wide, begin + i, origin + found[i]);
+    }
+}
+
 static void search_needles(const search *job, uint64_t begin, uint64_t end)
 {
     for (; begin < end; begin += BLOCK)
@@ -161,10 +178,18 @@ void cprim_cpu_search(cprim_context *ctx, const cprim_call *call)
                   .needles = needles->data,
                   .count = sorted->count,
                   .out = cprim_view_index_output(call),
-                  .order = cprim_sort_order(sorted->type, call->descending),
                   .is_upper = call->right,
-                  .search_block = by_type[cprim_is_float(sorted->type) ? 4 + sorted->type - CPRIM_F16
-                                                                       : (uint64_t)__builtin_ctzll(size)]};
+                  .descending = call->descending};
+    cprim_cpu_function less;
+    if (call->functions[CPRIM_DUTY_ORDER]) {
+        less = cprim_cpu_function_of(ctx, call, CPRIM_DUTY_ORDER);
+        job.less = &less;
+        job.search_block = search_by_user;
+    } else {
+        job.order = cprim_sort_order(sorted->type, call->descending);
+        job.search_block = by_type[cprim_is_float(sorted->type) ? 4 + sorted->type - CPRIM_F16
+                                                                : (uint64_t)__builtin_ctzll(size)];
+    }
     if (!call->segmented) {
         cprim_cpu_for_shares(ctx, needles->count * NEEDLE_COST, search_share, &job);
         return;

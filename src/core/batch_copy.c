@@ -261,7 +261,9 @@ cprim_status cprim_batch_copy(cprim_context *ctx, cprim_in sources, cprim_in des
     if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_table(ctx, &call, SOURCES, "sources", sources) &&
         add_table(ctx, &call, DESTINATIONS, "destinations", destinations) &&
         cprim_add_input(ctx, &call, CPRIM_ROLE_LENGTHS, "sizes", sizes, CPRIM_INDICES) &&
-        cprim_check_same_count(ctx, &call, CPRIM_ROLE_LENGTHS, CPRIM_ROLE_IN))
+        cprim_check_same_count(ctx, &call, CPRIM_ROLE_LENGTHS, CPRIM_ROLE_IN) &&
+        (!call.computed || cprim_refuse(ctx, "%s cannot be computed: write it out with cprim_transform",
+                                        call.operands[__builtin_ctz(call.computed)].name)))
         cprim_dispatch(ctx, &call);
     return cprim_result(ctx);
 }

@@ -163,7 +163,7 @@ cprim_status cprim_run_length_decode(cprim_context *ctx, cprim_in in, cprim_in l
     cprim_call call = {.primitive = CPRIM_CALL_run_length_decode,
                        .count = 1,
                        .followers = {CPRIM_ROLE(IN) | CPRIM_ROLE(LENGTHS)}};
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_check_unused(ctx, options->equal, "equal") &&
         cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "in", in, CPRIM_ANY_ITEMS) &&
         cprim_add_input(ctx, &call, CPRIM_ROLE_LENGTHS, "lengths", lengths, CPRIM_INDICES) &&
         cprim_check_same_count(ctx, &call, CPRIM_ROLE_LENGTHS, CPRIM_ROLE_IN) &&

@@ -30,7 +30,7 @@ static cprim_status search(cprim_context *ctx, cprim_primitive primitive, cprim_
         call.followers[0] = CPRIM_ROLE(IN);
         call.followers[1] = CPRIM_ROLE(IN_B) | CPRIM_ROLE(OUT_INDICES) | CPRIM_WORK;
     }
-    if (CPRIM_BEGIN_CALL(ctx, &call, options) &&
+    if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_comparator(ctx, &call, options->less) &&
         cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "sorted", sorted, CPRIM_NUMBERS) &&
         cprim_add_input(ctx, &call, CPRIM_ROLE_IN_B, "needles", needles, CPRIM_NUMBERS) &&
         cprim_check_same_type(ctx, &call, CPRIM_ROLE_IN_B, CPRIM_ROLE_IN) &&

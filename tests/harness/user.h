@@ -13,6 +13,7 @@ enum {
     NEEDS_FIND = 0,
     NEEDS_EQUALITIES = 0,
     NEEDS_COMPARATORS = CPU_ONLY,
+    NEEDS_SEARCHES = CPU_ONLY,
     NEEDS_MAPS = CPU_ONLY,
     NEEDS_INPUTS = 0,
     NEEDS_FUSED_INPUTS = 0,
@@ -63,6 +64,8 @@ extern const primitive user_difference, user_transform;
 extern const primitive user_sort, user_sort_pairs, user_argsort;
 extern const primitive user_segmented_sort, user_segmented_sort_pairs, user_segmented_argsort;
 extern const primitive user_merge, user_merge_pairs;
+/* Of count needles among other_count items, whole or in rows. RIGHT asks for the upper bound. */
+extern const primitive user_search, user_row_search;
 extern const primitive user_find, user_select, user_partition, user_partition3;
 extern const primitive user_unique, user_unique_by_key, user_run_length_encode;
 

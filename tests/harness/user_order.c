@@ -169,6 +169,57 @@ static void model_merge(call *c)
     }
 }
 
+static void create_search(call *c)
+{
+    add_live_count(c, SLOT(IN2) | SLOT(OUT));
+    add_input(c, IN, c->type, c->other_count);
+    add_input(c, IN2, c->type, c->count);
+    add_output(c, OUT, c->result, c->count);
+}
+
+static void generate_search(call *c)
+{
+    generate_user_keys(c, c->arg[IN], true);
+    generate_user_keys(c, c->arg[IN2], false);
+    for (uint64_t i = 0; i < c->count && c->other_count; i += 2)
+        copy_item(c->arg[IN2], i, c->arg[IN], random_below(c->other_count));
+}
+
+static uint64_t rows_of(const call *c)
+{
+    return c->primitive == &user_row_search ? 3 : 1;
+}
+
+static cprim_status run_search(cprim_context *ctx, const call *c)
+{
+    cprim_search_options options = {c->flags & DESCENDING, c->flags & ABSOLUTE, .less = c->relation};
+    cprim_in sorted = in_of(c->arg[IN]), needles = in_of(c->arg[IN2]);
+    uint64_t rows = rows_of(c);
+    if (rows == 1)
+        return (c->flags & RIGHT ? cprim_upper_bound : cprim_lower_bound)(ctx, sorted, needles,
+                                                                          out_of(c->arg[OUT]), &options);
+    return (c->flags & RIGHT ? cprim_segmented_upper_bound : cprim_segmented_lower_bound)(
+        ctx, sorted, cprim_rows(rows, c->other_count / rows, 0), needles,
+        cprim_rows(rows, c->count / rows, 0), out_of(c->arg[OUT]), &options);
+}
+
+static void model_search(call *c)
+{
+    const uint64_t length = c->other_count / rows_of(c), needles = c->count / rows_of(c);
+    memset(c->arg[OUT]->model, 0xFF, c->count * size_of(c->result));
+    for (uint64_t i = 0; i < needles * rows_of(c); i++) {
+        uint64_t first = i / needles * length, place = first;
+        for (uint64_t step = (uint64_t)1 << 20; step; step /= 2) {
+            if (place + step > first + length)
+                continue;
+            const void *item = item_at(c->arg[IN], place + step - 1), *needle = item_at(c->arg[IN2], i);
+            if (c->flags & RIGHT ? !precedes(c, needle, item) : precedes(c, item, needle))
+                place += step;
+        }
+        put_bits(c->arg[OUT], i, c->flags & ABSOLUTE ? place : place - first);
+    }
+}
+
 static const char *const names[SLOTS] = {
     [IN] = "keys",         [IN2] = "b_keys", [VALUES] = "values", [VALUES2] = "b_values",
     [OFFSETS] = "offsets", [ENDS] = "ends",  [OUT] = "out_keys",  [OUT2] = "out_values or indices"};
@@ -185,3 +236,5 @@ ORDERING(user_segmented_sort_pairs, sort, IN_PLACE | VALUES_IN_PLACE | PARTIAL);
 ORDERING(user_segmented_argsort, sort, IN_PLACE | NO_KEYS | ABSOLUTE | PARTIAL);
 ORDERING(user_merge, merge, LIVE);
 ORDERING(user_merge_pairs, merge, LIVE);
+ORDERING(user_search, search, RIGHT | LIVE);
+ORDERING(user_row_search, search, RIGHT | ABSOLUTE);
