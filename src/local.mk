@@ -186,6 +186,7 @@ kernel_includes = \
 	src/backend_cuda/kernels/kernel.cuh \
 	src/backend_cuda/kernels/mark_list.cuh \
 	src/backend_cuda/kernels/marks.cuh \
+	src/backend_cuda/kernels/merge_runs.cuh \
 	src/backend_cuda/kernels/number.cuh \
 	src/backend_cuda/kernels/segment_marks.cuh \
 	src/backend_cuda/kernels/segment_path.cuh \
@@ -207,7 +208,12 @@ user_kernel_files = \
 	src/backend_cuda/kernels/map_args.h \
 	src/backend_cuda/kernels/prelude.cuh \
 	src/backend_cuda/kernels/user.cuh \
-	src/backend_cuda/kernels/user_args.h
+	src/backend_cuda/kernels/user_args.h \
+	src/backend_cuda/kernels/user_merge.cu \
+	src/backend_cuda/kernels/user_order.cuh \
+	src/backend_cuda/kernels/user_order_args.h \
+	src/backend_cuda/kernels/user_sort.cu \
+	src/backend_cuda/kernels/bisect.cuh
 EXTRA_DIST += $(kernel_files) $(kernel_includes) $(user_kernel_files)
 
 if WITH_CUDA
@@ -244,7 +250,8 @@ libcprim_la_SOURCES += \
 	src/backend_cuda/topk.c \
 	src/backend_cuda/tuning.c \
 	src/backend_cuda/tuning.h \
-	src/backend_cuda/user_kernel.c
+	src/backend_cuda/user_kernel.c \
+	src/backend_cuda/user_order.c
 
 # Kernels are data: nvcc only makes fatbins, which launch.c embeds.
 FATBINS = $(kernel_files:.cu=.fatbin)

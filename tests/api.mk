@@ -42,6 +42,7 @@ api_test_libs = tests/libharness.la libcprim.la -lm -ldl -lpthread
 api_tests = \
 	tests/adjacent_difference.test \
 	tests/by_key.test \
+	tests/compile.test \
 	tests/contract.test \
 	tests/errors.test \
 	tests/live.test \
@@ -77,6 +78,8 @@ tests_adjacent_difference_test_SOURCES = tests/adjacent_difference.c
 tests_adjacent_difference_test_LDADD = $(api_test_libs)
 tests_by_key_test_SOURCES = tests/by_key.c
 tests_by_key_test_LDADD = $(api_test_libs)
+tests_compile_test_SOURCES = tests/compile.c
+tests_compile_test_LDADD = $(api_test_libs)
 tests_contract_test_SOURCES = tests/contract.c
 tests_contract_test_LDADD = $(api_test_libs)
 tests_errors_test_SOURCES = tests/errors.c

@@ -42,16 +42,23 @@ standin_compile = $(MKDIR_P) $(@D) && $(CXX) -std=c++17 $(standin_flags) $(stand
 
 # How the stand-in for NVRTC builds a program, and where it keeps the results.
 standin_programs = $(abs_builddir)/tests/standin/programs
-standin_program_compile = $(CXX) -std=c++17 $(standin_flags) $(CPPFLAGS) $(CXXFLAGS) -O0 -g0 -w -fpermissive \
-	-Wno-narrowing -fno-exceptions -pipe -shared -nodefaultlibs -I$(abs_srcdir)/include -I$(abs_srcdir)/src \
+standin_program_flags = -std=c++17 $(standin_flags) $(CPPFLAGS) $(CXXFLAGS) -O0 -g0 -w -fpermissive -Wno-narrowing \
+	-fno-exceptions -pipe
+standin_program_compile = $(CXX) $(standin_program_flags) -shared -nodefaultlibs \
+	-include $(abs_builddir)/tests/standin/standard.hh -I$(abs_srcdir)/include -I$(abs_srcdir)/src \
 	-I$(abs_srcdir)/tests/standin -DCPRIM_PLATFORM_HEADER=\\<platform.hh\\>
 nvrtc_standin_object = tests/standin/nvrtc.host.o
 $(nvrtc_standin_object): standin_defines = -DSTANDIN_COMPILE='"$(standin_program_compile)"' \
 	-DSTANDIN_LIBS='"$(abs_builddir)/tests/standin/libcuda.so.1 -lgcc"' -DSTANDIN_OBJECTS='"$(standin_programs)"' \
 	-DCPRIM_CUDA_LIBDIR='"$(CUDA_LIBDIR)"'
-CLEANFILES += tests/standin/programs/*.so
+CLEANFILES += tests/standin/programs/*.so tests/standin/standard.hh tests/standin/standard.hh.gch
 
-tests/standin/libcuda.so.1: $(standin_objects)
+# Reading the standard headers would be half of a program's compile time.
+tests/standin/standard.hh.gch:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && printf '#include <%s>\n' algorithm numeric utility math.h stdlib.h string.h \
+		>$(@:.gch=) && $(CXX) $(standin_program_flags) -x c++-header $(@:.gch=) -o $@
+
+tests/standin/libcuda.so.1: $(standin_objects) tests/standin/standard.hh.gch
 	$(AM_V_at)$(MKDIR_P) $(standin_programs) && rm -f $(standin_programs)/*.so
 	$(AM_V_GEN)$(CXX) -shared -Wl,-soname,libcuda.so.1 -Wl,-Bsymbolic $(CXXFLAGS) $(LDFLAGS) $(standin_objects) $(LIBS) -o $@
 

@@ -246,6 +246,8 @@ static void no_false_alarms(void)
             check_verified(sized(spec, COUNT));
         }
     check_verified((call){&transform, CPRIM_F32, .op = CPRIM_DIVIDE, .count = COUNT, .flags = SPECIALS});
+    check_verified(
+        (call){&transform, CPRIM_U32, .op = CPRIM_SUM, .count = 1, .flags = IN_PLACE, .where = HOST});
     check_verified((call){&scatter, CPRIM_OPAQUE(12), .other = CPRIM_U32, .count = 100003, .other_count = 101,
                           .flags = REPEATS});
     check_verified((call){&topk, CPRIM_F32, CPRIM_I32, .count = COUNT, .k = 500, .flags = UNSORTED});

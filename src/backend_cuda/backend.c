@@ -95,6 +95,8 @@ static const cprim_family_entry *user_entry(const cprim_call *call)
     case CPRIM_FAMILY_REDUCE:
     case CPRIM_FAMILY_SCAN:
         return suits_own_family(call) ? NULL : &cprim_cuda_backend.families[CPRIM_FAMILY_BY_KEY];
+    case CPRIM_FAMILY_SORT: return call->functions[CPRIM_DUTY_ORDER] ? &cprim_cuda_user_sort : NULL;
+    case CPRIM_FAMILY_MERGE: return call->functions[CPRIM_DUTY_ORDER] ? &cprim_cuda_user_merge : NULL;
     default: return NULL;
     }
 }

@@ -38,7 +38,6 @@ typedef struct cprim_cuda_function {
 /* A kernel that was compiled at run time. */
 typedef struct cprim_cuda_program cprim_cuda_program;
 typedef struct cprim_cuda_user_module {
-    uint64_t hash; /* the program's */
     const cprim_cuda_program *program;
     CUmodule module;
     cprim_cuda_function kernel;

@@ -30,25 +30,27 @@ static uint32_t room_for(const cprim_map_args *args, size_t item_bytes)
     return (uint32_t)cprim_round_up(args->tile_items * item_bytes + CPRIM_TILE_PADDING, 128);
 }
 
-/* Tiles are whole rows of the block's threads, or of a warp's where items are large. */
+/* Tiles are whole rows of the block's threads, or half rows where items are large. */
 static uint32_t tile_items_for(const cprim_tiling *tiling, uint64_t count, size_t item_bytes)
 {
     uint64_t items = cprim_tile_size(tiling, count * item_bytes) / cprim_greater(item_bytes, 1);
-    return (uint32_t)(items >= CPRIM_THREADS ? items - items % CPRIM_THREADS : items - items % 32);
+    return (uint32_t)(items >= CPRIM_THREADS ? items - items % CPRIM_THREADS : CPRIM_THREADS / 2);
 }
 
 static cprim_map_args args_of(const cprim_context *ctx, const cprim_call *call, const cprim_tiling *tiling)
 {
     size_t a_bytes = stored_bytes(call, CPRIM_ROLE_IN), b_bytes = stored_bytes(call, CPRIM_ROLE_IN_B);
     size_t widest = cprim_greater(stored_bytes(call, CPRIM_ROLE_OUT), cprim_greater(a_bytes, b_bytes));
-    cprim_map_args args = {.a = cprim_cuda_user_input(call, CPRIM_ROLE_IN),
-                           .b = cprim_cuda_user_input(call, CPRIM_ROLE_IN_B),
-                           .out = call->operands[CPRIM_ROLE_OUT].data,
-                           .length = cprim_view_length(call, CPRIM_ROLE_OUT),
-                           .faults = ctx->job.faults,
-                           .tile_items = tile_items_for(tiling, call->count, widest),
-                           .right = call->right,
-                           .computed = cprim_cuda_computation(call)};
+    cprim_map_args args = {
+        .operands = {call->operands[CPRIM_ROLE_IN].data, call->operands[CPRIM_ROLE_IN_B].data},
+        .broadcasts = {cprim_cuda_user_input(call, CPRIM_ROLE_IN),
+                       cprim_cuda_user_input(call, CPRIM_ROLE_IN_B)},
+        .out = call->operands[CPRIM_ROLE_OUT].data,
+        .length = cprim_view_length(call, CPRIM_ROLE_OUT),
+        .faults = ctx->job.faults,
+        .tile_items = tile_items_for(tiling, call->count, widest),
+        .right = call->right,
+        .computed = cprim_cuda_computation(call)};
     args.b_offset = room_for(&args, a_bytes);
     args.out_offset = args.b_offset + room_for(&args, b_bytes);
     return args;

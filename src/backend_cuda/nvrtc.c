@@ -65,33 +65,32 @@ static void list_headers(void)
 }
 
 /* The driver cannot load the images of a later major version than its own. */
-static void *open_library(cprim_context *ctx)
+static void *search_for_library(int latest_major)
 {
-    const char *named = secure_getenv("CPRIM_NVRTC");
-    if (named && *named) {
-        void *library = dlopen(named, RTLD_LAZY);
-        if (!library)
-            cprim_fail(ctx, CPRIM_ERROR_UNAVAILABLE,
-                       "users' functions need NVRTC on a GPU, but CPRIM_NVRTC names none: %s", dlerror());
-        return library;
-    }
     static const char *const folders[] = {"", CPRIM_CUDA_LIBDIR "/", "/usr/local/cuda/lib64/"};
-    int version = CUDA_VERSION;
-    cprim_cu.DriverGetVersion(&version);
-    for (int major = version / 1000; major >= OLDEST_MAJOR; major--)
-        for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+    void *library = NULL;
+    for (int major = latest_major; major >= OLDEST_MAJOR; major--)
+        for (size_t i = 0; !library && i < sizeof folders / sizeof *folders; i++) {
             char path[sizeof CPRIM_CUDA_LIBDIR + 64];
             snprintf(path, sizeof path, "%slibnvrtc.so.%d", folders[i], major);
-            void *library = dlopen(path, RTLD_LAZY);
-            if (library)
-                return library;
+            library = dlopen(path, RTLD_LAZY);
         }
-    cprim_fail(ctx, CPRIM_ERROR_UNAVAILABLE,
-               "users' functions need NVRTC on a GPU, but libnvrtc.so.%d was not found. Install the CUDA "
-               "toolkit or its cuda-nvrtc package, and put the library on the search path or name it in "
-               "CPRIM_NVRTC",
-               version / 1000);
-    return NULL;
+    return library;
+}
+
+static void *open_library(cprim_context *ctx)
+{
+    int version = CUDA_VERSION;
+    cprim_cu.DriverGetVersion(&version);
+    const char *named = secure_getenv("CPRIM_NVRTC");
+    void *library = named && *named ? dlopen(named, RTLD_LAZY) : search_for_library(version / 1000);
+    if (!library)
+        cprim_fail(
+            ctx, CPRIM_ERROR_UNAVAILABLE,
+            "users' functions need NVRTC on a GPU: install the CUDA toolkit or its package cuda-nvrtc, and "
+            "put libnvrtc.so.%d on the library path or name it in CPRIM_NVRTC (%s)",
+            version / 1000, dlerror());
+    return library;
 }
 
 static bool find_functions(cprim_context *ctx, void *library)

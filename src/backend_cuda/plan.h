@@ -116,9 +116,17 @@ static inline cprim_user_arg cprim_cuda_user_input(const cprim_call *call, cprim
 
 static inline cprim_computation_arg cprim_cuda_computation(const cprim_call *call)
 {
-    cprim_computation_arg arg;
-    for (int i = 0; i < CPRIM_MOST_PARAMETERS; i++)
-        arg.arguments[i] = cprim_cuda_user_input(call, CPRIM_ROLE_ARGUMENT + i);
+    cprim_computation_arg arg = {{NULL}, {0}};
+    uint32_t *words = arg.words;
+    CPRIM_FOR_EACH_ROLE (role, call->present & CPRIM_ARGUMENT_ROLES) {
+        const cprim_operand *input = &call->operands[role];
+        if (call->by_value & CPRIM_BIT(role))
+            __builtin_memcpy(words, input->data, cprim_size_of(input->type));
+        else
+            arg.data[role - CPRIM_ROLE_ARGUMENT] = input->data;
+        if (call->scalars & CPRIM_BIT(role))
+            words += cprim_divide_up(cprim_size_of(input->type), sizeof *words);
+    }
     return arg;
 }
 
@@ -202,5 +210,6 @@ void cprim_cuda_scatter(cprim_context *ctx, const cprim_call *call);
 
 /* The entries for calls with users' functions. */
 extern const cprim_family_entry cprim_cuda_map, cprim_cuda_user_difference;
+extern const cprim_family_entry cprim_cuda_user_sort, cprim_cuda_user_merge;
 
 #endif

@@ -24,7 +24,22 @@ typedef struct cprim_histogram_tuning {
     uint64_t cells_per_bin; /* in the guide to given edges */
 } cprim_histogram_tuning;
 
+/* Sort and merge by a user's comparator. */
+typedef struct cprim_user_order_limits {
+    uint64_t thread_items;         /* odd */
+    uint64_t thread_bytes;         /* of the registers that those take */
+    uint64_t double_run_key_bytes; /* up to here, a block of twice the threads sorts a run of two tiles */
+} cprim_user_order_limits;
+
+typedef struct cprim_user_order_tuning {
+    cprim_user_order_limits few, many; /* below many_items, and from there on */
+    uint64_t many_items;
+    uint64_t run_bytes;   /* of shared memory */
+    uint64_t team_splits; /* up to this many, several threads search for each split */
+} cprim_user_order_tuning;
+
 typedef struct cprim_tuning {
+    cprim_user_order_tuning user_order;
     cprim_marking_tuning marking;
     cprim_sort_tuning sort;
     cprim_histogram_tuning histogram;

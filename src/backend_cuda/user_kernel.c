@@ -21,7 +21,6 @@ typedef struct key {
     } pieces[4 + 3 * CPRIM_DUTY_COUNT];
     unsigned count;
     size_t bytes;
-    uint64_t hash;
     uint64_t signatures[CPRIM_DUTY_COUNT][1 + CPRIM_MOST_PARAMETERS];
 } key;
 
@@ -31,7 +30,6 @@ struct cprim_cuda_program {
     pthread_mutex_t compiling;
     char *image; /* NULL until it has compiled */
     char name[MOST_NAME_BYTES];
-    uint64_t hash;
     size_t key_bytes;
     char key[];
 };
@@ -41,15 +39,6 @@ static void add_piece(key *k, const void *start, size_t bytes)
     k->pieces[k->count].start = start;
     k->pieces[k->count++].bytes = bytes;
     k->bytes += bytes;
-    uint64_t word = 0;
-    for (size_t at = 0; at < bytes; at += sizeof word) {
-        if (bytes - at >= sizeof word)
-            memcpy(&word, (const char *)start + at, sizeof word);
-        else
-            for (size_t i = at; i < bytes; i++)
-                word = word << 8 | ((const unsigned char *)start)[i];
-        k->hash = ((k->hash << 23 | k->hash >> 41) ^ word) * 0x9E3779B97F4A7C15;
-    }
 }
 
 static void add_string(key *k, const char *string)
@@ -66,7 +55,7 @@ static uint64_t as_word(cprim_parameter parameter)
 static void make_key(key *k, const cprim_program *program, const int *capability)
 {
     k->count = 0;
-    k->bytes = k->hash = 0;
+    k->bytes = 0;
     add_piece(k, capability, sizeof *capability);
     add_string(k, program->module);
     add_string(k, program->family);
@@ -88,7 +77,7 @@ static void make_key(key *k, const cprim_program *program, const int *capability
 
 static bool has_key(const cprim_cuda_program *compiled, const key *k)
 {
-    if (compiled->hash != k->hash || compiled->key_bytes != k->bytes)
+    if (compiled->key_bytes != k->bytes)
         return false;
     const char *stored = compiled->key;
     for (unsigned i = 0; i < k->count; stored += k->pieces[i++].bytes)
@@ -106,7 +95,7 @@ static cprim_cuda_program *find_or_add(const key *k)
     while (found && !has_key(found, k))
         found = found->next;
     if (!found && (found = malloc(sizeof *found + k->bytes))) {
-        *found = (cprim_cuda_program){.next = all, .hash = k->hash, .key_bytes = k->bytes};
+        *found = (cprim_cuda_program){.next = all, .key_bytes = k->bytes};
         pthread_mutex_init(&found->compiling, NULL);
         char *stored = found->key;
         for (unsigned i = 0; i < k->count; i++)
@@ -119,8 +108,11 @@ static cprim_cuda_program *find_or_add(const key *k)
 
 static void compile(cprim_context *ctx, const cprim_program *program, cprim_cuda_program *compiled)
 {
+    uint64_t hash = 0; /* tells kernels apart in a profile */
+    for (size_t i = 0; i < compiled->key_bytes; i++)
+        hash = ((hash << 23 | hash >> 41) ^ (unsigned char)compiled->key[i]) * 0x9E3779B97F4A7C15;
     char variant[32];
-    snprintf(variant, sizeof variant, "user_%016" PRIx64, compiled->hash);
+    snprintf(variant, sizeof variant, "user_%016" PRIx64, hash);
     snprintf(compiled->name, sizeof compiled->name, "cprim_%s_%s", program->family, variant);
     char *text = cprim_write_program(program, variant), *subject = cprim_name_functions(program);
     if (text && subject)
@@ -150,7 +142,7 @@ static bool compile_and_load(cprim_context *ctx, const cprim_program *program, c
         return false;
 
     cprim_cuda_user_module *added = &list[cuda->user_module_count];
-    *added = (cprim_cuda_user_module){.program = compiled, .hash = k->hash};
+    *added = (cprim_cuda_user_module){.program = compiled};
     if (cprim_cuda_load(ctx, &added->module, image, compiled->name, &added->kernel)) {
         cuda->user_module_count++;
         return true;
@@ -179,8 +171,7 @@ cprim_kernel cprim_cuda_user_kernel(cprim_context *ctx, const cprim_call *call, 
     key k;
     make_key(&k, &program, &cuda->capability);
     unsigned place = 0;
-    while (place < cuda->user_module_count &&
-           (cuda->user_modules[place].hash != k.hash || !has_key(cuda->user_modules[place].program, &k)))
+    while (place < cuda->user_module_count && !has_key(cuda->user_modules[place].program, &k))
         place++;
     if (place == cuda->user_module_count)
         compile_and_load(ctx, &program, &k);

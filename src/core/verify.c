@@ -192,8 +192,9 @@ static void fetch_and_compare(cprim_context *ctx, const cprim_call *cpu_call, co
 void cprim_verify(cprim_context *ctx, const cprim_call *call, const cprim_places *places)
 {
     cprim_roles arrays = places->host | places->shared | places->device;
+    cprim_roles scalars = call->by_value & call->present; /* an output may lie on top of one */
     cprim_stage snapshot;
-    if (cprim_stage_in(ctx, &snapshot, call, arrays, CPRIM_STAGE_SNAPSHOT) &&
+    if (cprim_stage_in(ctx, &snapshot, call, arrays | scalars, CPRIM_STAGE_SNAPSHOT) &&
         cprim_run_on_gpu(ctx, call, places->host, true) && cprim_run_on_cpu(ctx, &snapshot.call)) {
         ctx->stats.verified_calls++;
         fetch_and_compare(ctx, &snapshot.call, call, arrays & CPRIM_OUTPUT_ROLES);

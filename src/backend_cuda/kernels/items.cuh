@@ -4,15 +4,34 @@
 
 #include "backend_cuda/kernels/user.cuh"
 
+/* Consecutive items, which one thread moves together. */
+template <typename T, int N>
+struct group {
+    T items[N];
+};
+
 /* The widest access that divides this many bytes. */
 template <size_t BYTES>
 constexpr unsigned widest_access = (BYTES | 16) & -(BYTES | 16);
 
-/* An item that is known to lie at a multiple of its widest access. */
-template <typename T>
-struct alignas(widest_access<sizeof(T)>) aligned_item {
+/* An item that is known to be better aligned than its type demands. */
+template <typename T, unsigned ALIGNMENT = widest_access<sizeof(T)>>
+struct alignas(ALIGNMENT > alignof(T) ? ALIGNMENT : alignof(T)) aligned_item {
     T item;
 };
+
+/* Exchanges each PART words with the next as many, or does not. */
+template <int PART, int N>
+CPRIM_DEVICE void swap_parts(uint32_t (&words)[N], bool swaps)
+{
+    CPRIM_UNROLL
+    for (int i = 0; i < N; i++)
+        if (!(i & PART)) {
+            const uint32_t low = words[i], high = words[i + PART];
+            words[i] = swaps ? high : low;
+            words[i + PART] = swaps ? low : high;
+        }
+}
 
 /* From an address that suits T, in the widest accesses if it suits those too. */
 template <typename T>
@@ -22,16 +41,24 @@ CPRIM_DEVICE T load_item(const void *from)
     if constexpr (WIDTH > alignof(T) && WIDTH >= 4) {
         if (CPRIM_LIKELY((uintptr_t)from % WIDTH == 0)) {
             cprim_words<T> loaded;
+            /* Items of a whole line would all start in one bank, so lanes take its parts in different orders.
+             */
+            const unsigned skew = sizeof(T) % CPRIM_LINE_BYTES ? 0 : cprim_lane() % 4;
             CPRIM_UNROLL
-            for (unsigned at = 0; at < sizeof(T); at += WIDTH)
-                cprim_load_words<WIDTH / 4, false>(loaded.words + at / 4, (const char *)from + at);
+            for (unsigned part = 0; part < sizeof(T) / WIDTH; part++)
+                cprim_load_words<WIDTH / 4, false>(loaded.words + part * WIDTH / 4,
+                                                   (const char *)from + (part ^ skew) * WIDTH);
+            if constexpr (sizeof(T) % CPRIM_LINE_BYTES == 0) {
+                swap_parts<4>(loaded.words, skew & 1);
+                swap_parts<8>(loaded.words, skew & 2);
+            }
             return loaded.value;
         }
     }
     return *(const T *)from;
 }
 
-/* To shared memory, likewise. */
+/* To any memory, likewise. */
 template <typename T>
 CPRIM_DEVICE void store_item(void *to, const T &item)
 {

@@ -5,12 +5,6 @@
 #include "backend_cuda/kernels/items.cuh"
 #include "backend_cuda/kernels/map_args.h"
 
-/* Consecutive items, which one thread moves together. */
-template <typename T, int N>
-struct group {
-    T items[N];
-};
-
 /* The kinds of operand. Each has read<N>(at), for the N items from place `at` in its tile. */
 
 template <typename T>
@@ -20,9 +14,8 @@ struct stored {
 
     CPRIM_DEVICE explicit stored(const char *loaded) : tile(loaded) {}
 
-    CPRIM_DEVICE stored(const cprim_map_args &, const cprim_user_arg &input, char *shared, uint64_t first,
-                        unsigned count)
-        : tile(cprim_block_load_async<THREADS>(shared, (const T *)input.data + first, count * BYTES))
+    CPRIM_DEVICE stored(const cprim_map_args &args, int side, char *shared, uint64_t first, unsigned count)
+        : tile(cprim_block_load_async<THREADS>(shared, (const T *)args.operands[side] + first, count * BYTES))
     {
     }
 
@@ -38,8 +31,8 @@ struct broadcast {
     static constexpr unsigned BYTES = 0, IS_COMPUTED = false;
     T item;
 
-    CPRIM_DEVICE broadcast(const cprim_map_args &, const cprim_user_arg &input, char *, uint64_t, unsigned)
-        : item(scalar_of<T>(input))
+    CPRIM_DEVICE broadcast(const cprim_map_args &args, int side, char *, uint64_t, unsigned)
+        : item(scalar_of<T>(args.broadcasts[side]))
     {
     }
 
@@ -60,7 +53,7 @@ struct computed {
     Input input;
     uint64_t first;
 
-    CPRIM_DEVICE computed(const cprim_map_args &args, const cprim_user_arg &, char *, uint64_t from, unsigned)
+    CPRIM_DEVICE computed(const cprim_map_args &args, int, char *, uint64_t from, unsigned)
         : input(args.computed), first(from)
     {
     }
@@ -75,7 +68,7 @@ struct computed {
 struct absent {
     static constexpr unsigned BYTES = 0, IS_COMPUTED = false;
 
-    CPRIM_DEVICE absent(const cprim_map_args &, const cprim_user_arg &, char *, uint64_t, unsigned) {}
+    CPRIM_DEVICE absent(const cprim_map_args &, int, char *, uint64_t, unsigned) {}
 };
 
 /* The map that only stores a computed input. */
@@ -109,31 +102,64 @@ constexpr unsigned most(unsigned a, unsigned b)
     return a > b ? a : b;
 }
 
-/* Maps a tile's items from begin to end into shared memory. A thread takes small stored items in groups. It
- * takes computed ones singly, so that their arrays are read in order, but several at a time. */
+/* A thread takes small stored items in groups. It takes computed ones singly, so that their arrays are read
+ * in order, but several at a time. */
 template <typename Map, typename A, typename B>
-CPRIM_DEVICE void map_tile(const A &a, const B &b, char *results, unsigned begin, unsigned end)
-{
+struct mapping {
     typedef typename Map::Result Result;
-    constexpr bool COMPUTES = A::IS_COMPUTED || B::IS_COMPUTED;
-    constexpr unsigned WIDEST = most(sizeof(Result), most(A::BYTES, B::BYTES));
-    constexpr unsigned N = COMPUTES || WIDEST > 8 ? 1 : WIDEST > 4 ? 2 : WIDEST > 2 ? 4 : 16 / WIDEST;
-    constexpr unsigned ROWS = COMPUTES && WIDEST <= 16 ? 4 : 1, STEP = THREADS * N * ROWS;
-    unsigned row = begin;
-    CPRIM_NO_UNROLL
-    for (; row + STEP <= end; row += STEP) {
-        group<Result, N> rows[ROWS];
-        CPRIM_UNROLL
-        for (unsigned i = 0; i < ROWS; i++)
-            rows[i] = map_group<Map, N>(a, b, row + (i * THREADS + cprim_thread()) * N);
-        CPRIM_UNROLL
-        for (unsigned i = 0; i < ROWS; i++)
-            store_item(results + (row + (i * THREADS + cprim_thread()) * N) * sizeof(Result), rows[i]);
+    static constexpr bool COMPUTES = A::IS_COMPUTED || B::IS_COMPUTED;
+    static constexpr unsigned WIDEST = most(sizeof(Result), most(A::BYTES, B::BYTES));
+    static constexpr unsigned N = COMPUTES || WIDEST > 8 ? 1 : WIDEST > 4 ? 2 : WIDEST > 2 ? 4 : 16 / WIDEST;
+    static constexpr unsigned ROWS = COMPUTES && WIDEST <= 16 ? 4 : 1, STEP = THREADS * N * ROWS;
+    typedef group<Result, N> Results;
+
+    /* end - begin is a multiple of STEP. */
+    template <typename Store>
+    static CPRIM_DEVICE void map_rows(const A &a, const B &b, unsigned begin, unsigned end,
+                                      const Store &store)
+    {
+        CPRIM_NO_UNROLL
+        for (unsigned at = begin + cprim_thread() * N; at < end; at += STEP) {
+            Results rows[ROWS];
+            CPRIM_UNROLL
+            for (unsigned i = 0; i < ROWS; i++)
+                rows[i] = map_group<Map, N>(a, b, at + i * THREADS * N);
+            CPRIM_UNROLL
+            for (unsigned i = 0; i < ROWS; i++)
+                store(at + i * THREADS * N, rows[i]);
+        }
     }
-    CPRIM_NO_UNROLL
-    for (unsigned at = row + cprim_thread(); at < end; at += THREADS)
-        store_item(results + at * sizeof(Result), map_group<Map, 1>(a, b, at));
-}
+
+    /* Writes a tile of count results: straight out if each group is one aligned access, and else by way of
+     * shared memory. The item at `copied`, if any, is an end of the tile, and is a's own. */
+    static CPRIM_DEVICE void store(const A &a, const B &b, Result *out, char *shared, unsigned count,
+                                   unsigned copied = ~0U)
+    {
+        constexpr unsigned BYTES = sizeof(Results);
+        if constexpr (BYTES == widest_access<BYTES>)
+            if (CPRIM_LIKELY(count % STEP == 0 && (uintptr_t)out % BYTES == 0 && copied == ~0U))
+                return map_rows(a, b, 0, count, [&](unsigned at, const Results &results) {
+                    cprim_packet<Results, 1> packet = {};
+                    packet.set(0, results);
+                    cprim_store_aligned_packet((Results *)(out + at), packet);
+                });
+        char *staged = staging_for(shared, out);
+        auto stage = [&](unsigned at, const auto &results) {
+            store_item(staged + at * sizeof(Result), results);
+        };
+        const unsigned begin = copied == 0, end = count - (copied != 0 && copied != ~0U);
+        const unsigned rows_end = end - (end - begin) % STEP;
+        map_rows(a, b, begin, rows_end, stage);
+        CPRIM_NO_UNROLL
+        for (unsigned at = rows_end + cprim_thread(); at < end; at += THREADS)
+            stage(at, map_group<Map, 1>(a, b, at));
+        if constexpr (is_same<A, stored<Result>>)
+            if (copied != ~0U && cprim_thread() == 0)
+                stage(copied, a.template read<1>(copied));
+        cprim_sync_block();
+        block_store_bytes<THREADS>(out, staged, count * sizeof(Result));
+    }
+};
 
 template <typename Map, typename A, typename B>
 CPRIM_DEVICE void map(const cprim_map_args &args)
@@ -145,14 +171,11 @@ CPRIM_DEVICE void map(const cprim_map_args &args)
     for (uint64_t first = (uint64_t)cprim_tile() * args.tile_items; first < length;
          first += (uint64_t)cprim_tile_count() * args.tile_items) {
         const unsigned count = items_in_tile(length, first, args.tile_items);
-        const A a(args, args.a, shared, first, count);
-        const B b(args, args.b, shared + args.b_offset, first, count);
-        Result *out = (Result *)args.out + first;
-        char *results = staging_for(shared + args.out_offset, out);
+        const A a(args, 0, shared, first, count);
+        const B b(args, 1, shared + args.b_offset, first, count);
         cprim_block_wait_for_loads();
-        map_tile<Map>(a, b, results, 0, count);
+        mapping<Map, A, B>::store(a, b, (Result *)args.out + first, shared + args.out_offset, count);
         cprim_sync_block();
-        block_store_bytes<THREADS>(out, results, count * sizeof(Result));
     }
 }
 
@@ -177,26 +200,22 @@ CPRIM_DEVICE void difference(const cprim_map_args &args)
 {
     typedef typename Op::Result T;
     const uint64_t length = cprim_read_length(&args.length, &args.faults);
-    const unsigned tiles = (unsigned)cprim_divide_up(length, args.tile_items);
+    const unsigned tiles =
+        args.length.live ? (unsigned)cprim_divide_up(length, args.tile_items) : cprim_tile_count();
     char *shared = cprim_dynamic_shared();
     auto work = [&](unsigned tile) {
         /* A right difference runs from the array's end, so that the neighbour's tile has always started. */
         const uint64_t first = (uint64_t)(args.right ? tiles - 1 - tile : tile) * args.tile_items;
         const unsigned count = items_in_tile(length, first, args.tile_items);
-        const stored<T> own(args, args.a, shared + CPRIM_LINE_BYTES, first, count);
+        const stored<T> own(args, 0, shared + CPRIM_LINE_BYTES, first, count);
         T *items = (T *)own.tile, *out = (T *)args.out + first;
-        fetch_neighbour(args, tile, (const T *)args.a.data + first, items, count);
-        char *results = staging_for(shared + args.out_offset, out);
+        fetch_neighbour(args, tile, (const T *)args.operands[0] + first, items, count);
         cprim_block_wait_for_loads();
-
-        /* The item with no neighbour is copied. */
-        const bool lacks_left = tile == 0 && !args.right, lacks_right = tile == 0 && args.right;
-        map_tile<Op>(own, stored<T>((const char *)(args.right ? items + 1 : items - 1)), results, lacks_left,
-                     count - lacks_right);
-        if (const unsigned alone = args.right ? count - 1 : 0; tile == 0 && cprim_thread() == 0)
-            ((T *)results)[alone] = items[alone];
+        const unsigned without_neighbour = tile > 0 ? ~0U : args.right ? count - 1 : 0;
+        mapping<Op, stored<T>, stored<T>>::store(
+            own, stored<T>((const char *)(args.right ? items + 1 : items - 1)), out, shared + args.out_offset,
+            count, without_neighbour);
         cprim_sync_block();
-        block_store_bytes<THREADS>(out, results, count * sizeof(T));
     };
     if (args.board.words)
         return cprim_for_tiles_in_order(args.board, tiles, work);

@@ -4,15 +4,17 @@
 
 #include "backend_cuda/kernels/user_args.h"
 
+/* What every launch reads comes first, as each further line of arguments is one more cache miss. */
 typedef struct cprim_map_args {
-    cprim_user_arg a, b;
+    const void *operands[2];
     void *out;
-    cprim_length length;
-    cprim_fault_sink faults;
-    cprim_board board; /* for a difference in place */
     uint32_t tile_items;
     uint32_t b_offset, out_offset; /* of their tiles in shared memory */
     bool right;
+    cprim_length length;
+    cprim_board board; /* for a difference in place */
+    cprim_fault_sink faults;
+    cprim_user_arg broadcasts[2];
     cprim_computation_arg computed;
 } cprim_map_args;
 

@@ -2,12 +2,7 @@
  * only then do keys and values move, in the order that they are stored. */
 #include <cprim/device/merge_path.cuh>
 
-#include "backend_cuda/kernels/kernel.cuh"
-
-/* A tile's keys lie in one shared array. A source is a place in it: a's are [a_first, a_end), and so on. */
-struct places {
-    unsigned a_first, a_end, b_first, b_end;
-};
+#include "backend_cuda/kernels/merge_runs.cuh"
 
 CPRIM_DEVICE cprim_merge_cut cut_of(const cprim_merge_args &args)
 {
@@ -134,21 +129,6 @@ CPRIM_DEVICE void store_tile(T *out, const uint16_t *sources, unsigned count, co
         out[i] = fetch(sources[i]);
 }
 
-/* A tile's two runs of keys or of values. */
-struct runs {
-    const char *a, *b;
-    unsigned a_bytes, b_bytes;
-
-    /* Returns the two copies, of which the second follows the first. */
-    CPRIM_DEVICE runs load_async(char *shared) const
-    {
-        const char *a_copy = cprim_block_load_async<THREADS>(shared, a, a_bytes);
-        const unsigned used = ((unsigned)(a_copy - shared) + a_bytes + CPRIM_LINE_BYTES - 1) /
-                              CPRIM_LINE_BYTES * CPRIM_LINE_BYTES;
-        return {a_copy, cprim_block_load_async<THREADS>(shared + used, b, b_bytes), a_bytes, b_bytes};
-    }
-};
-
 /* Values of one unit, from their copy in shared memory. */
 template <typename Unit>
 CPRIM_DEVICE void store_values(char *out, runs values, places at, const uint16_t *sources, unsigned count)
@@ -157,20 +137,6 @@ CPRIM_DEVICE void store_values(char *out, runs values, places at, const uint16_t
     const int b_shift = (int)((const Unit *)values.b - a) - (int)at.b_first;
     store_tile((Unit *)out, sources, count,
                [&](unsigned source) { return a[(int)source + (source >= at.b_first ? b_shift : 0)]; });
-}
-
-/* Values of any size, straight from global memory. */
-template <typename Unit>
-CPRIM_DEVICE void copy_values(char *out, runs values, uint64_t units, places at, const uint16_t *sources,
-                              unsigned count)
-{
-    for_each_unit<THREADS>(count, units, [&](unsigned output, uint64_t unit) {
-        const unsigned source = sources[output];
-        const bool is_b = source >= at.b_first;
-        ((Unit *)out)[output * units + unit] =
-            ((const Unit *)(is_b ? values.b
-                                 : values.a))[(source - (is_b ? at.b_first : at.a_first)) * units + unit];
-    });
 }
 
 template <typename Bits>

@@ -27,16 +27,23 @@ CPRIM_DEVICE To by_bits(const From &from)
     }
 }
 
+/* The item at data, or else the one that came by value. */
 template <typename T>
-CPRIM_DEVICE T scalar_of(const cprim_user_arg &input)
+CPRIM_DEVICE T scalar_of(const void *data, const uint32_t *words)
 {
-    if (input.data)
-        return *(const T *)input.data;
+    if (data)
+        return *(const T *)data;
     cprim_words<T> item;
     CPRIM_UNROLL
     for (int word = 0; word < item.COUNT; word++)
-        item.words[word] = input.words[word];
+        item.words[word] = words[word];
     return item.value;
+}
+
+template <typename T>
+CPRIM_DEVICE T scalar_of(const cprim_user_arg &input)
+{
+    return scalar_of<T>(input.data, input.words);
 }
 
 /* One cprim_parameter. */
@@ -97,9 +104,14 @@ struct user_function<FUNCTION> : first_two<P...> {
     }
 };
 
+template <typename P>
+constexpr bool is_array = false;
+template <typename T>
+constexpr bool is_array<T *> = true;
+
 template <typename... P>
 struct argument_list {
-    CPRIM_DEVICE explicit argument_list(const cprim_user_arg *) {}
+    CPRIM_DEVICE argument_list(const void *const *, const uint32_t *) {}
 
     template <auto FUNCTION, typename... Earlier>
     CPRIM_DEVICE auto pass(const Earlier &...earlier) const
@@ -113,21 +125,13 @@ struct argument_list<P, Later...> {
     P argument;
     argument_list<Later...> later;
 
-    template <typename T>
-    static CPRIM_DEVICE T fetch(const cprim_user_arg &input, const T *)
+    CPRIM_DEVICE argument_list(const void *const *data, const uint32_t *words)
+        : later(data + 1, words + (is_array<P> ? 0 : cprim_words<P>::COUNT))
     {
-        return scalar_of<T>(input);
-    }
-
-    template <typename T>
-    static CPRIM_DEVICE T *fetch(const cprim_user_arg &input, T *const *)
-    {
-        return (T *)input.data;
-    }
-
-    CPRIM_DEVICE explicit argument_list(const cprim_user_arg *inputs)
-        : argument(fetch(*inputs, (const P *)nullptr)), later(inputs + 1)
-    {
+        if constexpr (is_array<P>)
+            argument = (P)*data;
+        else
+            argument = scalar_of<P>(*data, words);
     }
 
     template <auto FUNCTION, typename... Earlier>
@@ -146,7 +150,9 @@ struct user_computation<FUNCTION> {
     typedef R Result;
     argument_list<P...> arguments;
 
-    CPRIM_DEVICE explicit user_computation(const cprim_computation_arg &arg) : arguments(arg.arguments) {}
+    CPRIM_DEVICE explicit user_computation(const cprim_computation_arg &arg) : arguments(arg.data, arg.words)
+    {
+    }
 
     CPRIM_DEVICE R at(uint64_t index) const { return arguments.template pass<FUNCTION>(index); }
 };

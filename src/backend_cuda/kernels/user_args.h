@@ -10,9 +10,10 @@ typedef struct cprim_user_arg {
     uint32_t words[32];
 } cprim_user_arg;
 
-/* The arguments of a computed input: each array's address, or a value. */
+/* The arguments of a computed input, packed so that a kernel reads few cache lines of them. */
 typedef struct cprim_computation_arg {
-    cprim_user_arg arguments[6];
+    const void *data[6];    /* NULL for a value that is in words */
+    uint32_t words[6 * 32]; /* room for each value in turn, in whole words */
 } cprim_computation_arg;
 
 /* See extras.cuh. */
