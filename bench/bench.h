@@ -59,6 +59,11 @@ extern "C" {
     X(user_select, lay_select, user_select)                                                                  \
     X(user_partition, lay_partition, user_partition)                                                         \
     X(user_unique, lay_unique, user_unique)                                                                  \
+    X(user_sort, lay_sort, user_sort)                                                                        \
+    X(user_sort_pairs, lay_sort_pairs, user_sort_pairs)                                                      \
+    X(user_merge, lay_merge, user_merge)                                                                     \
+    X(user_merge_pairs, lay_merge_pairs, user_merge_pairs)                                                   \
+    X(user_transform, lay_transform, user_transform)                                                         \
     X(transform_reduce, lay_reduce, transform_reduce)                                                        \
     X(dot, lay_dot, transform_reduce)                                                                        \
     X(spmv, lay_spmv, spmv)

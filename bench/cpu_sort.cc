@@ -1,5 +1,6 @@
 // libstdc++'s sorts: parallel mode for whole arrays, and the serial ones for segments and parts.
 #include "entries.hh"
+#include "functors.hh"
 #include "peers.hh"
 
 #include <parallel/algorithm>
@@ -11,6 +12,14 @@ template <class T>
 void sort_keys(bench_job *job)
 {
     sort_copy<T, true>(job, [](T *first, T *last) { __gnu_parallel::sort(first, last); });
+}
+
+template <class T>
+void sort_by_comparator(bench_job *job)
+{
+    using key = typename user_comparator<T>::key;
+    sort_copy<key, true>(
+        job, [](key *first, key *last) { __gnu_parallel::stable_sort(first, last, user_comparator<T>{}); });
 }
 
 template <class T, class U>
@@ -69,7 +78,9 @@ void offer([[maybe_unused]] contender_list *peers)
 {
     if constexpr (P == P_sort)
         add_contender(peers, "gnu-parallel", sort_keys<T>);
-    else if constexpr (P == P_sort_pairs || P == P_argsort)
+    else if constexpr (P == P_user_sort)
+        add_contender(peers, "gnu-parallel", sort_by_comparator<T>);
+    else if constexpr (P == P_sort_pairs || P == P_argsort || P == P_user_sort_pairs)
         add_contender(peers, "gnu-parallel", sort_pairs<T, std::make_unsigned_t<U>>);
     else if constexpr (P == P_segmented_sort)
         OFFER_LOOP(segmented_sort, T);

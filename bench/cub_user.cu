@@ -3,6 +3,7 @@
 #include "functors.hh"
 #include "peers.hh"
 
+#include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
@@ -32,6 +33,14 @@ void offer(contender_list *peers)
         OFFER_CUB(DeviceReduce::Reduce, in<item>(job), out<item>(job), count(job), op{}, op::identity());
     } else if constexpr (P == P_user_scan || P == P_struct_scan) {
         OFFER_CUB(DeviceScan::InclusiveScan, in<item>(job), out<item>(job), op{}, count(job));
+    } else if constexpr (P == P_user_sort) {
+        using key = typename user_comparator<T>::key;
+        OFFER_CUB(DeviceMergeSort::StableSortKeysCopy, in<key>(job), out<key>(job), count(job),
+                  user_comparator<T>{});
+    } else if constexpr (P == P_user_sort_pairs) {
+        // Stable, though CUB does not promise it.
+        OFFER_CUB(DeviceMergeSort::SortPairsCopy, in<T>(job), in<U>(job, 1), out<T>(job), out<U>(job, 1),
+                  count(job), user_comparator<T>{});
     } else if constexpr (P == P_transform_reduce) {
         OFFER_CUB(DeviceReduce::TransformReduce, in<T>(job), out<T>(job), count(job), functor<CPRIM_SUM>(),
                   square{}, T(0));

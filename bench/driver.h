@@ -34,6 +34,9 @@ extern const bench_primitive primitives[PRIMITIVE_COUNT];
 
 /* primitives.c: makes the arrays of a job that has its row, shape, n and seed. */
 void lay_out_job(bench_job *job);
+/* The two inputs of a merge. */
+cprim_in left(const bench_job *job, int slot);
+cprim_in right(const bench_job *job, int slot);
 
 /* user.c */
 #define DECLARE_USER_CALL(name, lay_out, call) cprim_status call_##call(const bench_job *job);

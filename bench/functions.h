@@ -22,6 +22,8 @@
     } \
     \
     F bool is_in_lower_half(uint32_t x) { return x < 0x80000000U; } \
+    F bool is_less(uint32_t a, uint32_t b) { return a < b; } \
+    F bool by_both_words(two_words x, two_words y) { return x.b != y.b ? x.b < y.b : x.a < y.a; } \
     F bool are_equal(uint32_t a, uint32_t b) { return a == b; } \
     \
     F uint32_t square_at(uint64_t i, const uint32_t *x) { return x[i] * x[i]; } \

@@ -44,6 +44,20 @@ struct user_operator {
     }
 };
 
+// A row's comparator, with the keys that it takes.
+template <class T>
+struct user_comparator {
+    using key = std::conditional_t<std::is_same_v<T, U32>, U32, two_words>;
+
+    ON_BOTH bool operator()(key a, key b) const
+    {
+        if constexpr (std::is_same_v<T, U32>)
+            return is_less(a, b);
+        else
+            return by_both_words(a, b);
+    }
+};
+
 // A row's computed input.
 template <primitive_id P, class T>
 struct user_input {

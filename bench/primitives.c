@@ -442,12 +442,12 @@ void lay_out_job(bench_job *job)
     }
 }
 
-static cprim_in left(const bench_job *job, int slot)
+cprim_in left(const bench_job *job, int slot)
 {
     return CPRIM_IN_AS(job->in[slot].data, job->split, job->in[slot].type);
 }
 
-static cprim_in right(const bench_job *job, int slot)
+cprim_in right(const bench_job *job, int slot)
 {
     cprim_in in = job->in[slot];
     return CPRIM_IN_AS((const char *)in.data + job->split * width_of(in.type), in.count - job->split,

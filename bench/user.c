@@ -12,6 +12,8 @@ CPRIM_OPERATOR(code, add_f32, float, 0);
 CPRIM_OPERATOR(code, widen_bounds, two_words, {UINT32_MAX, 0});
 CPRIM_OPERATOR(code, compose_maps, two_words, {1, 0});
 CPRIM_PREDICATE(code, is_in_lower_half, uint32_t);
+CPRIM_COMPARATOR(code, is_less, uint32_t);
+CPRIM_COMPARATOR(code, by_both_words, two_words);
 CPRIM_EQUALITY(code, are_equal, uint32_t);
 CPRIM_INPUT(code, square_at, uint32_t, CPRIM_ARRAY(uint32_t));
 CPRIM_INPUT(code, product_u32, uint32_t, CPRIM_ARRAY(uint32_t), CPRIM_ARRAY(uint32_t));
@@ -71,6 +73,39 @@ cprim_status call_user_unique(const bench_job *job)
 {
     return cprim_unique(context, job->in[0], job->out[0], job->out[COUNT_SLOT],
                         &(cprim_compact_options){.equal = CPRIM_FUNCTION(are_equal)});
+}
+
+cprim_status call_user_sort(const bench_job *job)
+{
+    const cprim_function *less =
+        job->row->type == CPRIM_U32 ? CPRIM_FUNCTION(is_less) : CPRIM_FUNCTION(by_both_words);
+    cprim_type type = less->parameters[0].type;
+    return cprim_sort(context, CPRIM_IN_AS(job->in[0].data, job->n, type),
+                      CPRIM_OUT_AS(job->out[0].data, job->n, type), &(cprim_sort_options){.less = less});
+}
+
+cprim_status call_user_sort_pairs(const bench_job *job)
+{
+    return cprim_sort_pairs(context, job->in[0], job->in[1], job->out[0], job->out[1],
+                            &(cprim_sort_options){.less = CPRIM_FUNCTION(is_less)});
+}
+
+cprim_status call_user_merge(const bench_job *job)
+{
+    return cprim_merge(context, left(job, 0), right(job, 0), job->out[0],
+                       &(cprim_merge_options){.less = CPRIM_FUNCTION(is_less)});
+}
+
+cprim_status call_user_merge_pairs(const bench_job *job)
+{
+    return cprim_merge_pairs(context, left(job, 0), left(job, 1), right(job, 0), right(job, 1), job->out[0],
+                             job->out[1], &(cprim_merge_options){.less = CPRIM_FUNCTION(is_less)});
+}
+
+cprim_status call_user_transform(const bench_job *job)
+{
+    return cprim_transform(context, job->in[0], job->in[1], job->out[0], CPRIM_USER_OP,
+                           &(cprim_move_options){.function = sum_of(job)});
 }
 
 cprim_status call_transform_reduce(const bench_job *job)
