@@ -212,8 +212,8 @@ user_kernel_files = \
 	src/backend_cuda/kernels/user_merge.cu \
 	src/backend_cuda/kernels/user_order.cuh \
 	src/backend_cuda/kernels/user_order_args.h \
-	src/backend_cuda/kernels/user_sort.cu \
-	src/backend_cuda/kernels/bisect.cuh
+	src/backend_cuda/kernels/user_search.cu \
+	src/backend_cuda/kernels/user_sort.cu
 EXTRA_DIST += $(kernel_files) $(kernel_includes) $(user_kernel_files)
 
 if WITH_CUDA

@@ -47,6 +47,25 @@ static void bindings(void)
 }
 
 /* clang-format off */
+CPRIM_CODE(numeric,
+    static bool is_below(int16_t a, int16_t b) { return a < b; }
+);
+/* clang-format on */
+CPRIM_COMPARATOR(numeric, is_below, int16_t);
+
+/* The model of these knows only the order of numbers. */
+static void searches_by_segment(void)
+{
+    for (int i = 0; i < 32; i++)
+        check_varied((call){
+            i % 2 ? &segmented_lower_bound : &segmented_upper_bound, CPRIM_I16, PICK(index_types),
+            PICK(index_types), .count = random_size(3000), .other_count = 1 + random_size(300),
+            .form = (segment_form)random_below(FORMS), .needle_form = (segment_form)random_below(FORMS),
+            .shape = (segment_shape)random_below(SHAPES), .keys = one_in(2) ? UNIFORM : FEW_DISTINCT,
+            .relation = CPRIM_FUNCTION(is_below)});
+}
+
+/* clang-format off */
 CPRIM_CODE(faulty,
     static bool is_no_order(uint32_t a, uint32_t b) { return (a * 0x9E3779B1U + b) >> 31; }
 );
@@ -70,6 +89,7 @@ static const point points[] = {
     {"segmented sorts", sorts_by_segment, NEEDS_COMPARATORS},
     {"merge", merges, NEEDS_COMPARATORS},
     {"lower and upper bound", searches, NEEDS_SEARCHES},
+    {"bounds in segments of every form", searches_by_segment, NEEDS_SEARCHES},
     {"a comparator without loops, as bindings give it", bindings, CPU_ONLY},
     {"a comparator that is no order touches nothing outside the arrays", inconsistent_comparator,
      NEEDS_COMPARATORS},

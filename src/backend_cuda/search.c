@@ -10,7 +10,6 @@ void cprim_cuda_search(cprim_context *ctx, const cprim_call *call)
                               .sorted_length = cprim_view_length(call, CPRIM_ROLE_IN),
                               .needles_length = cprim_view_length(call, CPRIM_ROLE_IN_B),
                               .out = cprim_view_index_output(call),
-                              .order = cprim_sort_order(sorted->type, call->descending),
                               .faults = ctx->job.faults,
                               .segments = cprim_view_segments(call),
                               .needle_segments = cprim_view_segments_b(call),
@@ -19,6 +18,18 @@ void cprim_cuda_search(cprim_context *ctx, const cprim_call *call)
     /* No segments are as good as one empty row. */
     if (call->segment_count == 0)
         args.segments = args.needle_segments = (cprim_segment_view){.count = 1};
+
+    if (call->functions[CPRIM_DUTY_ORDER]) {
+        cprim_kernel kernel =
+            cprim_cuda_user_kernel(ctx, call, "user_search", "find_bounds", "ordering<user_order, 1, %d, %d>",
+                                   call->descending, call->segmented);
+        cprim_cuda_launch(
+            ctx, kernel,
+            cprim_cuda_blocks_for(ctx, &args.needles_length, cprim_divide_up(call->count, CPRIM_THREADS)), 0,
+            &args);
+        return;
+    }
+    args.order = cprim_sort_order(sorted->type, call->descending);
 
     /* Shared memory is kept small, as the rest of it caches the probes of the sorted array. */
     const cprim_tuning *tuning = &cprim_cuda_tuning;

@@ -121,8 +121,8 @@ static bool is_upper(const call *c)
 
 static cprim_status run_search(cprim_context *ctx, const call *c)
 {
-    cprim_search_options options = {.descending = c->flags & DESCENDING,
-                                    .absolute_indices = c->flags & ABSOLUTE};
+    cprim_search_options options = {
+        .descending = c->flags & DESCENDING, .absolute_indices = c->flags & ABSOLUTE, .less = c->relation};
     cprim_in sorted = in_of(c->arg[IN]), needles = in_of(c->arg[IN2]);
     if (!is_segmented(c))
         return (is_upper(c) ? cprim_upper_bound : cprim_lower_bound)(
