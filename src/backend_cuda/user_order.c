@@ -61,7 +61,7 @@ static unsigned key_alignment(const cprim_call *call)
 {
     unsigned widest = cprim_cuda_item_shape(cprim_key_bytes(call), 0).unit_bytes;
     CPRIM_FOR_EACH_ROLE (role, CPRIM_ROLE(IN) | CPRIM_ROLE(IN_B) | CPRIM_ROLE(OUT))
-        if ((uintptr_t)call->operands[role].data % widest != 0)
+        if ((uintptr_t)call->operands[role].data & (widest - 1))
             return 1;
     return widest;
 }
