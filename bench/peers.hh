@@ -13,13 +13,13 @@ void offer(contender_list *peers);
 // These users' functions do what a built-in does, whose peers already take a functor.
 constexpr primitive_id raced_as(primitive_id p)
 {
-    return p == P_user_select      ? P_select
-           : p == P_user_partition ? P_partition
-           : p == P_user_merge ? P_merge
- : p == P_user_merge_pairs ? P_merge_pairs
- : p == P_user_transform ? P_transform
-           : p == P_user_unique    ? P_unique
-                                   : p;
+    return p == P_user_select        ? P_select
+           : p == P_user_partition   ? P_partition
+           : p == P_user_merge       ? P_merge
+           : p == P_user_merge_pairs ? P_merge_pairs
+           : p == P_user_transform   ? P_transform
+           : p == P_user_unique      ? P_unique
+                                     : p;
 }
 
 peer_offer *const offers[] = {

@@ -188,7 +188,7 @@ static void device_only(void)
     check_samples(DEVICE, backend, false);
     for (EACH_SAMPLE(sample)) {
         call *c = prepare(sized(*sample, COUNT));
-        slot s = c->arg[IN] && (one_in(2) || c->arg[OUT]->is_indirect) ? IN : OUT;
+        slot s = c->arg[IN] && (one_in(2) || !c->arg[OUT] || c->arg[OUT]->is_indirect) ? IN : OUT;
         array *on_device = c->arg[s];
         c->arg[s] = new_array(on_device->type, on_device->count, HOST, 0, false);
         free_array(on_device);

@@ -59,12 +59,12 @@ static void bindings(void)
 }
 
 static const point points[] = {
-    {"select", selections, NEEDS_PREDICATES},
-    {"find", finds, NEEDS_FIND},
-    {"partition in two and in three", partitions, NEEDS_PREDICATES},
-    {"unique and run-length encode", runs, NEEDS_EQUALITIES},
-    {"sums by keys that a user compares", sums_by_key, NEEDS_EQUALITIES},
-    {"a user's operator and equality together", operators_by_key, NEEDS_EQUALITIES | NEEDS_OPERATORS},
+    {"select", selections, 0},
+    {"find", finds, 0},
+    {"partition in two and in three", partitions, 0},
+    {"unique and run-length encode", runs, 0},
+    {"sums by keys that a user compares", sums_by_key, 0},
+    {"a user's operator and equality together", operators_by_key, 0},
     {"functions without loops, as bindings give them", bindings, CPU_ONLY},
 };
 TEST_MAIN(points)

@@ -219,17 +219,17 @@ static void verifying(void)
 }
 
 static const point points[] = {
-    {"reduce", reductions, NEEDS_OPERATORS},
-    {"scan", scans, NEEDS_OPERATORS},
-    {"segmented reduce", segmented_reductions, NEEDS_OPERATORS},
-    {"segmented scan", segmented_scans, NEEDS_OPERATORS},
-    {"reduce and scan by key", by_key, NEEDS_OPERATORS},
-    {"an output too short for the runs", too_many_runs, NEEDS_OPERATORS},
-    {"adjacent difference", differences, NEEDS_MAPS},
-    {"affine maps compose from the left", composed_maps, NEEDS_OPERATORS},
-    {"an operator sees only real items", only_real_operands, NEEDS_OPERATORS},
+    {"reduce", reductions, 0},
+    {"scan", scans, 0},
+    {"segmented reduce", segmented_reductions, 0},
+    {"segmented scan", segmented_scans, 0},
+    {"reduce and scan by key", by_key, 0},
+    {"an output too short for the runs", too_many_runs, 0},
+    {"adjacent difference", differences, 0},
+    {"affine maps compose from the left", composed_maps, 0},
+    {"an operator sees only real items", only_real_operands, 0},
     {"functions without loops, as bindings give them", bindings, CPU_ONLY},
     {"float sums are accurate, and the same on any number of threads", floats_repeat, CPU_ONLY},
-    {"verify mode allows rounding and padding, and nothing else", verifying, GPU_ONLY | NEEDS_OPERATORS},
+    {"verify mode allows rounding and padding, and nothing else", verifying, GPU_ONLY},
 };
 TEST_MAIN(points)

@@ -173,14 +173,14 @@ static void bindings(void)
 }
 
 static const point points[] = {
-    {"maps of one and two operands", maps, NEEDS_MAPS},
-    {"computed inputs, written out", written_out, NEEDS_INPUTS},
-    {"any input of any primitive may be computed", any_input, NEEDS_INPUTS},
-    {"computed inputs of built-in folds", built_in_folds, NEEDS_INPUTS},
-    {"computed inputs of users' operators", user_folds, NEEDS_INPUTS | NEEDS_OPERATORS},
-    {"fused inputs take no temporary", no_temporaries, NO_KERNELS | NEEDS_FUSED_INPUTS},
-    {"inputs with no parameters, and with six", parameters, NEEDS_INPUTS},
-    {"a sparse matrix times a vector", matrix_times_vector, NEEDS_INPUTS},
+    {"maps of one and two operands", maps, 0},
+    {"computed inputs, written out", written_out, 0},
+    {"any input of any primitive may be computed", any_input, 0},
+    {"computed inputs of built-in folds", built_in_folds, 0},
+    {"computed inputs of users' operators", user_folds, 0},
+    {"fused inputs take no temporary", no_temporaries, NO_KERNELS},
+    {"inputs with no parameters, and with six", parameters, 0},
+    {"a sparse matrix times a vector", matrix_times_vector, 0},
     {"an input without loops, as bindings give it", bindings, CPU_ONLY},
 };
 TEST_MAIN(points)

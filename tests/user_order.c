@@ -85,13 +85,12 @@ static void inconsistent_comparator(void)
 }
 
 static const point points[] = {
-    {"sort, sort pairs and argsort", whole_sorts, NEEDS_COMPARATORS},
-    {"segmented sorts", sorts_by_segment, NEEDS_COMPARATORS},
-    {"merge", merges, NEEDS_COMPARATORS},
-    {"lower and upper bound", searches, NEEDS_SEARCHES},
-    {"bounds in segments of every form", searches_by_segment, NEEDS_SEARCHES},
+    {"sort, sort pairs and argsort", whole_sorts, 0},
+    {"segmented sorts", sorts_by_segment, 0},
+    {"merge", merges, 0},
+    {"lower and upper bound", searches, 0},
+    {"bounds in segments of every form", searches_by_segment, 0},
     {"a comparator without loops, as bindings give it", bindings, CPU_ONLY},
-    {"a comparator that is no order touches nothing outside the arrays", inconsistent_comparator,
-     NEEDS_COMPARATORS},
+    {"a comparator that is no order touches nothing outside the arrays", inconsistent_comparator, 0},
 };
 TEST_MAIN(points)

@@ -6,19 +6,6 @@
 
 #include <cprim/define.h>
 
-/* The flags of the points that need each kind: CPU_ONLY while the GPU refuses it, and else 0. */
-enum {
-    NEEDS_OPERATORS = 0,
-    NEEDS_PREDICATES = 0,
-    NEEDS_FIND = 0,
-    NEEDS_EQUALITIES = 0,
-    NEEDS_COMPARATORS = 0,
-    NEEDS_SEARCHES = 0,
-    NEEDS_MAPS = 0,
-    NEEDS_INPUTS = 0,
-    NEEDS_FUSED_INPUTS = 0,
-};
-
 /* ---- user_functions.c: one function of each kind for each of these items ---- */
 
 typedef enum item_kind { WORD, BYTES_3, BYTES_12, BYTES_24, BYTES_128, ITEM_KINDS } item_kind;
