@@ -63,8 +63,9 @@ static void verify_catches_a_silent_kernel(void)
     for (EACH_SAMPLE(sample)) {
         call *c = prepare(sized(*sample, 3000));
         upload(c);
-        find_hooks()->launches_until_silence = 1;
+        find_hooks()->is_silent = true;
         EXPECT_STATUS(run(c), CPRIM_ERROR_MISMATCH);
+        find_hooks()->is_silent = false;
         EXPECT(strstr(cprim_last_error(context), sample->primitive->name) != NULL);
         release(c);
     }
@@ -74,7 +75,7 @@ static void verify_names_the_first_difference(void)
 {
     use_context((cprim_context_options){.backend = backend, .verify = true});
     float items[] = {1, 2, 3, 4};
-    find_hooks()->launches_until_silence = 1;
+    find_hooks()->is_silent = true;
     EXPECT_STATUS(cprim_inclusive_scan(context, CPRIM_IN(items, 4), CPRIM_OUT(items, 4), CPRIM_SUM, NULL),
                   CPRIM_ERROR_MISMATCH);
     EXPECT(
@@ -82,12 +83,12 @@ static void verify_names_the_first_difference(void)
 
     /* Wrong by one part in 4096, which is far more than rounding. */
     float close[] = {0x1p-12F, 1};
-    find_hooks()->launches_until_silence = 1;
     EXPECT_STATUS(cprim_inclusive_scan(context, CPRIM_IN(close, 2), CPRIM_OUT(close, 2), CPRIM_SUM, NULL),
                   CPRIM_ERROR_MISMATCH);
+    find_hooks()->is_silent = false;
 }
 
-/* Sorts take smaller tiles on such a GPU. */
+/* Several primitives take smaller tiles on such a GPU. */
 static void little_shared_memory(void)
 {
     standin_hooks *hooks = find_hooks();

@@ -315,7 +315,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
     REQUIRE(blocks > 0 && config->blockDimX == kernel->threads &&
                 shared_bytes <= standin_test_hooks.shared_bytes,
             INVALID_VALUE);
-    if (runs_out(standin_test_hooks.launches_until_silence))
+    if (standin_test_hooks.is_silent)
         return CUDA_SUCCESS;
     std::vector<char> args((char *)parameters[0], (char *)parameters[0] + kernel->args_bytes);
     return enqueue(config->hStream, [=] { standin::run_grid(*kernel, blocks, shared_bytes, args.data()); });

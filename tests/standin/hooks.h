@@ -3,10 +3,10 @@
 #define CPRIM_STANDIN_HOOKS_H
 
 typedef struct standin_hooks {
-    /* Countdowns: the event that brings one from 1 to 0 goes wrong. */
-    unsigned calls_until_failure;    /* an allocation, copy, launch or load fails */
-    unsigned launches_until_silence; /* a launch succeeds, but its kernel never runs */
+    /* A countdown: the event that brings it from 1 to 0 goes wrong. */
+    unsigned calls_until_failure; /* an allocation, copy, launch or load fails */
 
+    unsigned is_silent;      /* launches succeed, but no kernel runs */
     unsigned live_resources; /* allocations, pools, events and modules */
     unsigned shared_bytes;   /* the most for a block: an H100's, unless a test changes it */
     unsigned compilations;   /* by NVRTC, so far */
