@@ -88,7 +88,9 @@ static void pipeline_query(void)
         call *c = create(sized(*sample, COUNT));
         upload(c);
         EXPECT_OK(run(c));
-        compare_array(c->arg[OUT], "out, in a query,");
+        for (slot s = OUT; s < SLOTS; s++)
+            if (c->arg[s])
+                compare_array(c->arg[s], "an output, in a query,");
         release(c);
     }
     int from = 1, to = 2;
