@@ -60,7 +60,7 @@ ANYWHERE size_t width_of(cprim_type type)
 {
     if (type >= CPRIM_F16)
         return type == CPRIM_F64 ? 8 : type == CPRIM_F32 ? 4 : 2;
-    return (size_t)1 << (type - CPRIM_I8) / 2;
+    return type >= CPRIM_I64 ? 8 : type >= CPRIM_I32 ? 4 : type >= CPRIM_I16 ? 2 : 1;
 }
 
 /* Word i of the SplitMix64 stream that starts at seed. */

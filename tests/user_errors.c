@@ -88,6 +88,10 @@ static void computed_inputs(void)
 #define REFUSE(change, words)                                                                                \
     (change, expect_refusal(cprim_inclusive_scan(context, in, out, CPRIM_SUM, NULL), words), bad = good)
     REFUSE(bad.function = NULL, "function");
+    expect_refusal(
+        cprim_inclusive_scan(context, cprim_computed(&(cprim_computation){0}, 4), out, CPRIM_SUM, NULL),
+        "in");
+    expect_refusal(cprim_inclusive_scan(context, cprim_computed(NULL, 4), out, CPRIM_SUM, NULL), "in");
     REFUSE(bad.function = word->combine, "operator");
     REFUSE(bad.function = reversed_floats, "declares");
     REFUSE(bad.arguments[0].type = CPRIM_I32, "declares");

@@ -58,7 +58,9 @@ typedef struct cprim_computation {
 /** The input whose item i is the function of i and the arguments. A call takes at most one. */
 static inline cprim_in cprim_computed(const cprim_computation *computation, uint64_t count)
 {
-    cprim_in in = cprim_make_in(NULL, count, computation->function->result.type);
+    cprim_in in = cprim_make_in(NULL, count, CPRIM_NO_TYPE);
+    if (computation && computation->function)
+        in.type = computation->function->result.type;
     in.computation = computation;
     return in;
 }

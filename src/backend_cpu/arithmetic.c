@@ -5,6 +5,8 @@
 
 void cprim_cpu_compute(const cprim_cpu_arithmetic *math, uint64_t first, size_t n, void *to)
 {
+    if (n == 0)
+        return;
     const cprim_role role = (cprim_role)__builtin_ctz(math->call->computed);
     const cprim_cpu_source source = cprim_cpu_source_of(math->ctx, math->call, role);
     const cprim_type type = math->call->operands[role].type;

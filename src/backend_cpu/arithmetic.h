@@ -43,7 +43,7 @@ static inline void cprim_cpu_convert(const cprim_cpu_arithmetic *math, const cpr
 {
     if (in->data)
         math->loops->convert(to, cprim_cpu_item(in, first), in->type, n);
-    else if (n)
+    else
         cprim_cpu_compute(math, first, n, to);
 }
 

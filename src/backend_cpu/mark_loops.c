@@ -119,9 +119,9 @@ enum { COMPRESSES = false };
 CPRIM_ALWAYS_INLINE size_t keep_sized(size_t size, char *to, size_t room, const char *from,
                                       const uint64_t *marks, size_t n, uintptr_t ahead)
 {
-    const size_t lanes = cprim_lanes(size);
     size_t kept = 0;
     for (; COMPRESSES && n >= 64 && kept + 64 <= room; n -= 64, from += 64 * size, ahead += 64 * size) {
+        const size_t lanes = cprim_lanes(size);
         const cprim_mask word = *marks++;
         cprim_cpu_prefetch_word(ahead, size, 0);
         _Pragma("GCC unroll 16") for (size_t i = 0; i < 64; i += lanes) kept += cprim_vector_store_compressed(
@@ -145,11 +145,11 @@ static size_t keep(void *to, size_t room, const void *from, size_t size, const u
 
 static size_t list(uint32_t *to, uint32_t first, const uint64_t *marks, size_t n)
 {
-    const size_t lanes = cprim_lanes(4);
     uint32_t *next = to;
     for (size_t done = 0; done < n; done += 64, first += 64) {
         cprim_mask word = *marks++;
         if (COMPRESSES && word) {
+            const size_t lanes = cprim_lanes(4);
             cprim_u32s numbers = (cprim_u32s)cprim_vector_indices(4) + first;
             UNROLLED
             for (size_t i = 0; i < 64; i += lanes, numbers += (uint32_t)lanes)

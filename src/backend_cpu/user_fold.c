@@ -32,7 +32,7 @@ static void join(const folding *job, void *out, const void *left, const void *ri
     if (left)
         cprim_host_apply(job->op.shape, out, left, right);
     else if (out != right)
-        memcpy(out, right, job->size);
+        memcpy(out, right, job->size); // NOLINT(clang-analyzer-core.NonNullParamChecker): out is never NULL
 }
 
 /* Not inlined, so that the buffer is on the stack once and not at each level of the recursion. */

@@ -49,7 +49,7 @@ cprim_marking_plan cprim_cuda_plan_marking(cprim_context *ctx, const cprim_call 
     cprim_type type = call->operands[keys].type;
     uint32_t items = (uint32_t)tile_items(ctx, size),
              thread_items = (uint32_t)cprim_divide_up(items, CPRIM_THREADS);
-    uint32_t rounds = (uint32_t)cprim_divide_up(thread_items, CPRIM_MOST_THREAD_ITEMS);
+    uint32_t rounds = (thread_items - 1) / CPRIM_MOST_THREAD_ITEMS + 1;
     *args = (cprim_marking_args){
         .length = cprim_view_length(call, keys),
         .tile_items = items,

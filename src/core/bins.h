@@ -109,7 +109,7 @@ CPRIM_EITHER_SIDE uint32_t cprim_nearest_edge_bin(const cprim_bin_rule *rule, do
     nearest.real = (sample - rule->low) * rule->scale + rounder;
     uint32_t bin = (uint32_t)nearest.bits - (sample < rule->low + (nearest.real - rounder) * rule->step);
     bin = bin < rule->bins - 1 ? bin : rule->bins - 1;
-    return (sample >= rule->low) & (sample <= rule->top) ? bin : rule->bins;
+    return ((sample >= rule->low) & (sample <= rule->top)) ? bin : rule->bins;
 }
 
 CPRIM_EITHER_SIDE bool cprim_is_whole_bound(cprim_exact bound)

@@ -51,17 +51,19 @@ bool cprim_collect_fault(cprim_context *ctx, uint64_t *word)
     switch ((uint8_t)(fault >> CPRIM_FAULT_KIND_SHIFT)) {
     case CPRIM_FAULT_SEGMENT:
         return cprim_fail(ctx, CPRIM_ERROR_DATA,
-                          "segments: the offsets of segment %" PRIu64 " descend or lie outside the array",
+                          "segments: the offsets of segment %" PRIu64
+                          " descend, overlap or lie outside the array",
                           position);
     case CPRIM_FAULT_INDEX:
         return cprim_fail(ctx, CPRIM_ERROR_DATA, "indices[%" PRIu64 "] is out of range", position);
     case CPRIM_FAULT_SEGMENT_B:
-        return cprim_fail(
-            ctx, CPRIM_ERROR_DATA,
-            "needle_segments: the offsets of segment %" PRIu64 " descend or lie outside the array", position);
-    case CPRIM_FAULT_LENGTH:
-        return cprim_fail(ctx, CPRIM_ERROR_DATA, "length or size %" PRIu64 " is negative or too large",
+        return cprim_fail(ctx, CPRIM_ERROR_DATA,
+                          "needle_segments: the offsets of segment %" PRIu64
+                          " descend, overlap or lie outside the array",
                           position);
+    case CPRIM_FAULT_LENGTH:
+        return cprim_fail(ctx, CPRIM_ERROR_DATA,
+                          "item %" PRIu64 " of lengths or sizes is negative or too large", position);
     case CPRIM_FAULT_POINTER:
         return cprim_fail(ctx, CPRIM_ERROR_DATA,
                           "buffer %" PRIu64 " is not empty, but its source or destination is NULL", position);

@@ -86,9 +86,10 @@ static long double *edges_of(const call *c)
     bool is_exact = !is_float(c->type) && is_whole(low) && is_whole(high);
     whole start = is_exact ? (whole)low : 0, span = is_exact ? (whole)high - start : 0;
     double step = ((double)high - (double)low) / (double)bins;
-    for (uint64_t i = 0; i < bins; i++)
-        edges[i] =
-            is_exact ? (long double)(start + (span * i + bins - 1) / bins) : (double)low + (double)i * step;
+    for (uint64_t i = 0; i < bins; i++) {
+        whole exact = start + (span * i + bins - 1) / bins;
+        edges[i] = is_exact ? (long double)exact : (double)low + (double)i * step;
+    }
     edges[bins] = is_exact ? high : (double)high;
     return edges;
 }
