@@ -50,15 +50,15 @@ cprim_marking_plan cprim_cuda_plan_marking(cprim_context *ctx, const cprim_call 
     uint32_t items = (uint32_t)tile_items(ctx, size),
              thread_items = (uint32_t)cprim_divide_up(items, CPRIM_THREADS);
     uint32_t rounds = (thread_items - 1) / CPRIM_MOST_THREAD_ITEMS + 1;
-    *args = (cprim_marking_args){
-        .length = cprim_view_length(call, keys),
-        .tile_items = items,
-        .thread_items = thread_items / rounds,
-        .rounds = rounds,
-        .tiles_ahead = (uint32_t)(cprim_cuda_tuning.marking.prefetch_bytes / (items * size.item_bytes)),
-        .count = cprim_view_count_output(call, CPRIM_ROLE_OUT_COUNT),
-        .faults = ctx->job.faults,
-        .computed_array = CPRIM_STAGED_ARRAYS};
+    *args = (cprim_marking_args){.length = cprim_view_length(call, keys),
+                                 .tile_items = items,
+                                 .thread_items = thread_items / rounds,
+                                 .rounds = rounds,
+                                 .tiles_ahead = (uint32_t)cprim_divide_up(
+                                     cprim_cuda_tuning.marking.prefetch_bytes, items * size.item_bytes),
+                                 .count = cprim_view_count_output(call, CPRIM_ROLE_OUT_COUNT),
+                                 .faults = ctx->job.faults,
+                                 .computed_array = CPRIM_STAGED_ARRAYS};
     if (cprim_is_number(type))
         args->order = cprim_sort_order(type, false);
     return (cprim_marking_plan){call, args, cprim_greater(cprim_divide_up(size.items, items), 1), 0};
