@@ -37,8 +37,9 @@ static size_t stretch_bytes(const cprim_call *call, uint64_t tiles)
 
 size_t cprim_cuda_by_key_need(const cprim_call *call)
 {
-    return cprim_scratch_piece(cprim_cuda_marking_board_bytes(size_of(call))) +
-           cprim_scratch_piece(stretch_bytes(call, cprim_cuda_most_marked_tiles(size_of(call))));
+    cprim_marking_size size = size_of(call);
+    return cprim_scratch_piece(cprim_cuda_marking_board_bytes(size)) +
+           cprim_scratch_piece(stretch_bytes(call, cprim_cuda_most_marked_tiles(size)));
 }
 
 static cprim_fold_task task_of(const cprim_call *call)
@@ -83,10 +84,7 @@ void cprim_cuda_by_key(cprim_context *ctx, const cprim_call *call)
                               .with_total = call->with_total,
                               .out_keys = call->operands[CPRIM_ROLE_OUT_KEYS].data,
                               .room = cprim_cuda_room(call, CPRIM_ROLE(OUT) | CPRIM_ROLE(OUT_KEYS))};
-    if (call->op == CPRIM_USER_OP)
-        args.fold.out = call->operands[CPRIM_ROLE_OUT].data;
-    else
-        cprim_cuda_describe_fold(ctx, call, &args.fold);
+    cprim_cuda_describe_fold(ctx, call, &args.fold);
     args.fold.exclusive = call->exclusive;
     cprim_marking_size size = size_of(call);
     cprim_marking_plan plan =

@@ -38,7 +38,8 @@ unsigned cprim_cuda_describe_fold(cprim_context *ctx, const cprim_call *call, cp
         args->found = cprim_view_index_output(call);
         return VARIANT(index_8) + width;
     }
-    args->initial = cprim_cuda_input(call, CPRIM_ROLE_INITIAL);
+    if (cprim_size_of(out->type) <= sizeof args->initial.bits) /* a larger one travels with the extras */
+        args->initial = cprim_cuda_input(call, CPRIM_ROLE_INITIAL);
     if (call->op == CPRIM_USER_OP)
         return 0;
     args->neutral = cprim_identity(call->op, out->type, true).u64;
