@@ -53,7 +53,8 @@ int run_points(const point *points, size_t count, char **argv);
     }
 
 extern enum gpu_kind { NO_GPU, STANDIN_GPU, REAL_GPU } gpu;
-extern bool is_emulated;       /* the processor is, so the cases are fewer and smaller */
+extern bool is_emulated; /* the processor is, so the cases are fewer and smaller */
+extern const point *running_point;
 extern cprim_backend backend;  /* the running point's */
 extern cprim_context *context; /* a fresh one of that backend for each point */
 /* Beside a CPU context: one like it for each lower instruction set, then NULL. check repeats calls in them.
@@ -68,6 +69,7 @@ cprim_stats stats(void);
 
 __attribute__((format(printf, 1, 2))) void fail(const char *format, ...);
 __attribute__((format(printf, 1, 2))) _Noreturn void bail_out(const char *format, ...);
+void skip(const char *reason); /* marks the running point as skipped, unless it fails */
 bool expect_at(bool holds, const char *text, const char *file, int line);
 bool expect_status_at(cprim_status got, cprim_status want, const char *file, int line);
 #define EXPECT(condition) expect_at(condition, #condition, __FILE__, __LINE__)
@@ -386,6 +388,7 @@ extern const call samples[];
     const call *sample = samples;                                                                            \
     sample->primitive;                                                                                       \
     sample++
+size_t sample_count(void);
 call sample_of(const primitive *p, uint64_t count);
 
 /* ---- data.c ---- */
@@ -415,6 +418,7 @@ void generate_runs(array *keys, marking kind, bool specials);
 bool passes(cprim_test test, cprim_type type, uint64_t item, uint64_t value);
 uint64_t end_of_run(const array *keys, uint64_t begin);
 
+uint64_t results_in(const call *c, slot s); /* how many its model holds, by the counts */
 void sweep_markings(call (*draw)(void));
 void check_long(call spec);          /* as check_large, but shorter where the GPU is not real */
 void sweep_fits(call (*draw)(void)); /* outputs that just hold their results, and each in turn too short */

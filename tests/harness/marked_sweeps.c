@@ -20,8 +20,7 @@ void check_long(call spec)
     check_varied(spec);
 }
 
-/* How many results a call that has run gave in an output. */
-static uint64_t results_in(const call *c, slot s)
+uint64_t results_in(const call *c, slot s)
 {
     const array *counts = c->arg[OUT_COUNT];
     uint64_t first = get_bits(counts, 0), second = c->primitive == &partition3 ? get_bits(counts, 1) : 0;

@@ -8,12 +8,14 @@ enum { DEFAULT_SEED = 1, FAILURES_SHOWN = 5 };
 
 enum gpu_kind gpu;
 bool is_emulated;
+const point *running_point;
 cprim_backend backend;
 cprim_context *context, *lower_contexts[3];
 
 static cprim_context_options context_options;
 static uint64_t seed, launches;
 static unsigned reported, failed_points, failures;
+static const char *reason_to_skip;
 
 void fail(const char *format, ...)
 {
@@ -38,6 +40,11 @@ void bail_out(const char *format, ...)
     putchar('\n');
     va_end(args);
     exit(99);
+}
+
+void skip(const char *reason)
+{
+    reason_to_skip = reason;
 }
 
 bool expect_at(bool holds, const char *text, const char *file, int line)
@@ -175,16 +182,18 @@ static void run_point(const point *p, char **argv)
     seed_random(seed, p->name);
     failures = 0;
     launches = 0;
+    reason_to_skip = NULL;
+    running_point = p;
     /* A fixed thread count takes the parallel paths on any host, and keeps a large one from idling. */
     use_context((cprim_context_options){.backend = backend, .threads = p->flags & HEAVY ? 0 : 3});
     p->run();
     close_context();
-    if (!on_cpu && !(p->flags & NO_KERNELS))
+    if (!on_cpu && !(p->flags & NO_KERNELS) && !reason_to_skip)
         EXPECT(launches > 0);
     if (failures)
         printf("# %u failures; to repeat: CPRIM_TEST_SEED=%" PRIu64 " tests/run %s \"%s\"\n", failures, seed,
                argv[0], label);
-    report(!failures, label, NULL);
+    report(!failures, label, failures ? NULL : reason_to_skip);
 }
 
 static bool variable_is(const char *name, const char *value)

@@ -37,6 +37,8 @@ const call samples[] = {
     {&histogram_edges, CPRIM_I16, CPRIM_I64, CPRIM_I32, .k = 1000,
      .histogram = {.channels = 4, .active_channels = 3}},
     {&lower_bound, CPRIM_F32, CPRIM_I64, .keys = SPECIAL_VALUES},
+    {&upper_bound, CPRIM_U64, CPRIM_I32, .flags = DESCENDING, .keys = FEW_DISTINCT},
+    {&segmented_lower_bound, CPRIM_F64, CPRIM_I64, CPRIM_U64, .shape = POWER_LAW},
     {&segmented_upper_bound, CPRIM_I16, CPRIM_U32, CPRIM_I32, .needle_form = BY_RANGES},
     {&run_length_decode, CPRIM_U32, .other = CPRIM_I32, .shape = ONE_GIANT},
     {&batch_copy, CPRIM_U8, .other = CPRIM_U64, .form = BY_RANGES, .shape = ONE_GIANT},
@@ -47,6 +49,11 @@ const call samples[] = {
     {&scatter, CPRIM_OPAQUE(3), .other = CPRIM_I64},
     {0},
 };
+
+size_t sample_count(void)
+{
+    return LENGTH(samples) - 1;
+}
 
 call sample_of(const primitive *p, uint64_t count)
 {

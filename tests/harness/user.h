@@ -63,6 +63,13 @@ void add_user_count(call *c, uint64_t count);
 
 /* ---- user_sweeps.c ---- */
 
+/* A typical call of each primitive that takes functions, without its size. The next use overwrites them. */
+const call *user_samples(const user_item *item);
+#define EACH_USER_SAMPLE(sample, item)                                                                       \
+    const call *sample = user_samples(item);                                                                 \
+    sample->primitive;                                                                                       \
+    sample++
+
 array *home_copy(cprim_in items);               /* uploaded, with its model */
 void expect_items(array *a, const void *items); /* and frees the array */
 

@@ -1,6 +1,42 @@
 /* Families of cases for users' functions. Each reuses one kernel over many sizes and routes. */
 #include "user.h"
 
+const call *user_samples(const user_item *item)
+{
+    const cprim_type type = item->type, values = CPRIM_U64, indices = CPRIM_I64;
+    const call list[] = {
+        {&user_reduce, type, .function = item->combine},
+        {&user_reduce, type, .function = item->combine, .computation = item->reversed},
+        {&user_segmented_reduce, type, .other = indices, .function = item->combine, .shape = POWER_LAW},
+        {&user_reduce_by_key, type, .other = CPRIM_U16, .function = item->combine},
+        {&user_scan, type, .function = item->combine},
+        {&user_segmented_scan, type, .other = indices, .function = item->combine, .shape = POWER_LAW},
+        {&user_scan_by_key, type, .other = CPRIM_U16, .function = item->combine},
+        {&user_difference, type, .function = item->combine},
+        {&user_transform, type, .function = item->combine},
+        {&user_sort, type, .relation = item->less},
+        {&user_sort_pairs, type, values, .relation = item->less},
+        {&user_argsort, type, indices, .relation = item->less},
+        {&user_segmented_sort, type, .other = indices, .relation = item->less, .shape = ONE_GIANT},
+        {&user_segmented_sort_pairs, type, values, indices, .relation = item->less, .shape = POWER_LAW},
+        {&user_segmented_argsort, type, indices, indices, .relation = item->less, .shape = POWER_LAW},
+        {&user_merge, type, .relation = item->less},
+        {&user_merge_pairs, type, values, .relation = item->less},
+        {&user_search, type, indices, .relation = item->less},
+        {&user_row_search, type, indices, .relation = item->less},
+        {&user_find, type, .function = item->is_low},
+        {&user_select, type, .function = item->is_low},
+        {&user_partition, type, .function = item->is_low},
+        {&user_partition3, type, .function = item->is_low, .relation = item->is_odd},
+        {&user_unique, type, .relation = item->follows},
+        {&user_unique_by_key, type, values, .relation = item->follows},
+        {&user_run_length_encode, type, .relation = item->follows},
+        {0},
+    };
+    static call kept[LENGTH(list)];
+    return memcpy(kept, list, sizeof list);
+}
+
 array *home_copy(cprim_in items)
 {
     array *a = new_array(items.type, items.count, HOME, 0, false);
