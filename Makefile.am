@@ -55,5 +55,6 @@ cprim_info_LDADD = libcprim.la
 include src/local.mk
 include tests/local.mk
 include tests/api.mk
+include tests/robustness.mk
 include bench/local.mk
 include examples/local.mk

@@ -32,7 +32,9 @@ tests_libharness_la_SOURCES = \
 	tests/harness/user_fold.c \
 	tests/harness/user_functions.c \
 	tests/harness/user_order.c \
-	tests/harness/user_sweeps.c
+	tests/harness/user_sweeps.c \
+	tests/harness/worker.c \
+	tests/harness/worker.h
 tests_libharness_la_CPPFLAGS = $(AM_CPPFLAGS)
 if WITH_CUDA
 tests_libharness_la_CPPFLAGS += -DTEST_WITH_CUDA $(CUDA_CPPFLAGS)
