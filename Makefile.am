@@ -48,13 +48,11 @@ device_HEADERS = \
 	include/cprim/device/sort.cuh \
 	include/cprim/device/warp.cuh
 
-bin_PROGRAMS = cprim-info
-cprim_info_SOURCES = tools/cprim-info.c
-cprim_info_LDADD = libcprim.la
-
 include src/local.mk
+include tools/local.mk
 include tests/local.mk
 include tests/api.mk
+include tests/diagnostics/local.mk
 include tests/robustness.mk
 include bench/local.mk
 include examples/local.mk

@@ -1,8 +1,24 @@
 /* cprim-info: which backends and devices this machine offers, and why any is unavailable. */
+#include "config.h"
+
 #include <cprim/cprim.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "self_test.h"
+
+static const char usage[] = "usage: cprim-info [--self-test | --version | --help]\n"
+                            "Lists cprim's backends and devices, and the one used by default.\n"
+                            "  --self-test  also run every primitive on each device, and check the results\n"
+                            "  --version    print the library's version\n"
+                            "  --help       print this text\n";
+
+typedef struct survey {
+    bool tests;
+    unsigned gpus, failures; /* among the devices tested */
+} survey;
 
 static bool describe(const cprim_context_options *options, cprim_info *info)
 {
@@ -14,7 +30,7 @@ static bool describe(const cprim_context_options *options, cprim_info *info)
     return described;
 }
 
-static void list_devices(cprim_backend backend)
+static void visit_devices(survey *s, cprim_backend backend)
 {
     uint32_t count;
     if (cprim_device_count(backend, &count) != CPRIM_OK) {
@@ -22,27 +38,52 @@ static void list_devices(cprim_backend backend)
         return;
     }
     for (uint32_t device = 0; device < count; device++) {
+        cprim_context_options options = {.backend = backend, .device = device, .has_device = true};
         cprim_info info;
         printf("%s %" PRIu32 ": ", cprim_backend_name(backend), device);
-        if (describe(&(cprim_context_options){.backend = backend, .device = device, .has_device = true},
-                     &info))
-            puts(info.description);
+        if (!describe(&options, &info))
+            continue;
+        puts(info.description);
+        if (s->tests) {
+            s->failures += !self_test(&options);
+            s->gpus += backend != CPRIM_BACKEND_CPU;
+        }
     }
+}
+
+static bool report(bool tests)
+{
+    survey s = {.tests = tests};
+    for (cprim_backend backend = CPRIM_BACKEND_CPU; cprim_backend_name(backend); backend++)
+        visit_devices(&s, backend);
+    cprim_info info;
+    printf("default: ");
+    bool is_well = describe(NULL, &info);
+    if (is_well)
+        puts(cprim_backend_name(info.backend));
+    is_well &= s.failures == 0;
+    if (tests && !is_well)
+        puts("self-test FAILED");
+    else if (tests && s.gpus)
+        printf("self-test passed on the CPU and %u GPU%s\n", s.gpus, s.gpus == 1 ? "" : "s");
+    else if (tests)
+        puts("self-test passed on the CPU only: no GPU is usable, so none was tested");
+    return is_well;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc > 1) {
-        fprintf(stderr, "usage: %s\nLists cprim's backends and devices, and the one used by default.\n",
-                argv[0]);
+    const char *option = argc == 2 ? argv[1] : "";
+    bool succeeded = true;
+    if (argc == 1 || strcmp(option, "--self-test") == 0) {
+        succeeded = report(argc == 2);
+    } else if (strcmp(option, "--version") == 0) {
+        puts(PACKAGE_STRING);
+    } else if (strcmp(option, "--help") == 0) {
+        fputs(usage, stdout);
+    } else {
+        fputs(usage, stderr);
         return 2;
     }
-    for (cprim_backend backend = CPRIM_BACKEND_CPU; cprim_backend_name(backend); backend++)
-        list_devices(backend);
-    cprim_info info;
-    printf("default: ");
-    if (!describe(NULL, &info))
-        return EXIT_FAILURE;
-    puts(cprim_backend_name(info.backend));
-    return EXIT_SUCCESS;
+    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
