@@ -53,6 +53,7 @@ include tools/local.mk
 include tests/local.mk
 include tests/api.mk
 include tests/diagnostics/local.mk
+include tests/manual/local.mk
 include tests/robustness.mk
 include bench/local.mk
 include examples/local.mk
