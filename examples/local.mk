@@ -10,5 +10,5 @@ TESTS += examples/pagerank-test.sh examples/group_by-test.sh
 EXTRA_DIST += examples/pagerank-test.sh examples/group_by-test.sh
 
 .PHONY: demo
-demo: examples/pagerank$(EXEEXT)
+demo: all
 	examples/pagerank$(EXEEXT)

@@ -1,7 +1,7 @@
 /* Runs the examples of the README and the manual, and holds them to the results that they state. */
 #include "../harness/harness.h"
 
-#include "manual/examples.h"
+#include "examples.h"
 
 char printed[256];
 static point *points;
