@@ -25,6 +25,7 @@ AM_CONDITIONAL([WERROR], [test "x$enable_werror" = xyes])
 
 CPRIM_ISA
 CPRIM_CUDA
+CPRIM_HIP
 
 AC_CONFIG_FILES([Makefile cprim.pc])
 AC_OUTPUT
@@ -37,4 +38,5 @@ cprim $PACKAGE_VERSION
   libraries     shared: $enable_shared, static: $enable_static
   CPU backend   $cprim_cpu_summary; $cprim_isa_summary
   CUDA backend  $cprim_cuda_summary
+  HIP backend   $cprim_hip_summary
 "])

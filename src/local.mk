@@ -1,5 +1,5 @@
 lib_LTLIBRARIES = libcprim.la
-libcprim_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -DCPRIM_CUDA_LIBDIR='"$(CUDA_LIBDIR)"'
+libcprim_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) $(HIP_CPPFLAGS) -DCPRIM_CUDA_LIBDIR='"$(CUDA_LIBDIR)"'
 library_cflags = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fvisibility=hidden
 # For small calls: a vector load of two fields that were just stored one by one stalls the processor.
 libcprim_la_CFLAGS = $(library_cflags) -fno-tree-slp-vectorize $(MEMSET_CFLAGS)
@@ -109,6 +109,8 @@ libcprim_la_SOURCES = \
 	src/core/stage.h \
 	src/core/unsorted.c \
 	src/core/unsorted.h \
+	src/core/vendors.c \
+	src/core/vendors.h \
 	src/core/verify.c \
 	src/core/verify_user.c \
 	src/core/verify_user.h \
@@ -216,7 +218,7 @@ user_kernel_files = \
 	src/backend_cuda/kernels/user_sort.cu
 EXTRA_DIST += $(kernel_files) $(kernel_includes) $(user_kernel_files)
 
-if WITH_CUDA
+if WITH_GPU
 libcprim_la_SOURCES += \
 	src/backend_cuda/backend.c \
 	src/backend_cuda/board.c \
@@ -236,8 +238,6 @@ libcprim_la_SOURCES += \
 	src/backend_cuda/map.c \
 	src/backend_cuda/merge.c \
 	src/backend_cuda/move.c \
-	src/backend_cuda/nvrtc.c \
-	src/backend_cuda/nvrtc.h \
 	src/backend_cuda/plan.h \
 	src/backend_cuda/program.c \
 	src/backend_cuda/program.h \
@@ -252,12 +252,18 @@ libcprim_la_SOURCES += \
 	src/backend_cuda/tuning.h \
 	src/backend_cuda/user_kernel.c \
 	src/backend_cuda/user_order.c
+endif
 
-# Kernels are data: nvcc only makes fatbins, which launch.c embeds.
+SUFFIXES = .cu .fatbin .hsaco
+
+if WITH_CUDA
+libcprim_la_SOURCES += src/backend_cuda/cuda_driver.c src/backend_cuda/nvrtc.c src/backend_cuda/nvrtc.h
+
+# Kernels are data: nvcc only makes fatbins, which the driver table embeds.
 FATBINS = $(kernel_files:.cu=.fatbin)
 CLEANFILES += $(FATBINS) $(FATBINS:.fatbin=.d)
 # Behind a variable, because Automake drops its own rule for a target that it sees named.
-embedding_object = src/backend_cuda/libcprim_la-launch.lo
+embedding_object = src/backend_cuda/libcprim_la-cuda_driver.lo
 $(embedding_object): $(FATBINS)
 -include $(FATBINS:.fatbin=.d)
 
@@ -272,7 +278,22 @@ src/backend_cuda/kernels/sources.bin: $(embedded_sources)
 source_embedding_object = src/backend_cuda/libcprim_la-nvrtc.lo
 $(source_embedding_object): src/backend_cuda/kernels/sources.bin
 
-SUFFIXES = .cu .fatbin
 .cu.fatbin:
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) $(KERNEL_FLAGS) $(NVCCFLAGS) -MMD -MP -MF $*.d -fatbin $< -o $@
+endif
+
+if WITH_HIP
+libcprim_la_SOURCES += src/backend_hip/hip_driver.c
+
+HSACOS = $(kernel_files:.cu=.hsaco)
+CLEANFILES += $(HSACOS)
+hip_embedding_object = src/backend_hip/libcprim_la-hip_driver.lo
+$(hip_embedding_object): $(HSACOS)
+
+# A loop that cannot be unrolled as asked costs only speed.
+HIP_KERNEL_FLAGS = -std=c++17 -ffp-contract=off -fno-gpu-flush-denormals-to-zero -fno-strict-aliasing $(HIP_TARGETS) \
+	$(filter -Werror,$(WARNINGS)) -Wno-pass-failed -I$(srcdir)/include -I$(srcdir)/src
+$(HSACOS): $(kernel_includes) $(device_HEADERS) include/cprim/types.h $(filter src/core/%.h,$(libcprim_la_SOURCES))
+.cu.hsaco:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && HIP_PLATFORM=amd $(HIPCC) $(HIP_KERNEL_FLAGS) $(HIPCCFLAGS) --genco $< -o $@
 endif

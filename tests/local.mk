@@ -20,25 +20,65 @@ endif
 check_PROGRAMS += $(vector_tests)
 TESTS += $(vector_tests)
 
-standin_sources = tests/standin/driver.cc tests/standin/nvrtc.cc tests/standin/scheduler.cc
-EXTRA_DIST += tests/run $(standin_sources) tests/standin/hooks.h tests/standin/platform.hh tests/standin/scheduler.hh \
+machine_sources = tests/standin/machine.cc tests/standin/scheduler.cc
+EXTRA_DIST += tests/run $(machine_sources) tests/standin/cuda.cc tests/standin/hip.cc tests/standin/nvrtc.cc \
+	tests/standin/hooks.h tests/standin/machine.hh tests/standin/platform.hh tests/standin/scheduler.hh \
 	tests/device/checks.cu tests/no_driver.sh
 
+# One run tests one GPU backend. The stand-ins are not libtool libraries: they must be shared even when cprim is
+# only static.
 if WITH_CUDA
-# Not a libtool library: it must be shared even when cprim is only static.
-check_DATA = tests/standin/libcuda.so.1 tests/device/checks.fatbin
-standin_objects = $(standin_sources:.cc=.host.o) $(kernel_files:.cu=.host.o) tests/device/checks.host.o
-CLEANFILES += $(check_DATA) $(standin_objects) $(standin_objects:.o=.d) tests/device/checks.d
--include $(standin_objects:.o=.d) tests/device/checks.d
+CPRIM_TEST_BACKEND ?= cuda
+else
+CPRIM_TEST_BACKEND ?= hip
+endif
+export CPRIM_TEST_BACKEND
+check_DATA = $($(CPRIM_TEST_BACKEND)_test_data)
+CLEANFILES += $(cuda_test_data) $(hip_test_data)
 
+if WITH_GPU
+standin_stems = $(machine_sources:.cc=) $(kernel_files:.cu=) tests/device/checks
 standin_flags = -fPIC -fvisibility=hidden -ffp-contract=off -fno-strict-aliasing
 standin_compile = $(MKDIR_P) $(@D) && $(CXX) -std=c++17 $(standin_flags) $(standin_defines) \
-	$(WARNINGS) $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -I$(srcdir)/tests/standin \
+	$(WARNINGS) $(AM_CPPFLAGS) -I. -I$(srcdir)/tests/standin \
 	-DCPRIM_PLATFORM_HEADER='"platform.hh"' $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -x c++ -c $< -o $@
+standin_link = $(MKDIR_P) $(@D) && $(CXX) -shared -Wl,-soname,$(@F) -Wl,-Bsymbolic $(CXXFLAGS) $(LDFLAGS) \
+	$(filter %.o,$^) $(LIBS) -o $@
+
+check_PROGRAMS += tests/building_blocks.test tests/faults.test
+tests_building_blocks_test_SOURCES = tests/building_blocks.c tests/device/checks.h
+tests_building_blocks_test_LDADD = $(api_test_libs)
+tests_faults_test_SOURCES = tests/faults.c
+tests_faults_test_LDADD = $(api_test_libs)
+TESTS += tests/building_blocks.test tests/faults.test
+endif
+
+if WITH_HIP
+hip_standin = tests/standin/hip/libamdhip64.so.$(HIP_MAJOR)
+hip_test_data = $(hip_standin) tests/device/checks.hsaco
+hip_standin_objects = $(standin_stems:=.amd.o) tests/standin/hip.amd.o
+CLEANFILES += $(hip_standin_objects) $(hip_standin_objects:.o=.d)
+-include $(hip_standin_objects:.o=.d)
+
+%.amd.o: %.cu
+	$(AM_V_GEN)$(standin_compile) -DSTANDIN_AMD=1
+%.amd.o: %.cc
+	$(AM_V_GEN)$(standin_compile) -DSTANDIN_AMD=1 $(HIP_CPPFLAGS)
+$(hip_standin): $(hip_standin_objects)
+	$(AM_V_GEN)$(standin_link)
+tests/device/checks.hsaco: tests/device/checks.h $(device_HEADERS)
+endif
+
+if WITH_CUDA
+cuda_test_data = tests/standin/libcuda.so.1 tests/device/checks.fatbin
+standin_objects = $(standin_stems:=.host.o) tests/standin/cuda.host.o tests/standin/nvrtc.host.o
+CLEANFILES += $(standin_objects) $(standin_objects:.o=.d) tests/device/checks.d
+-include $(standin_objects:.o=.d) tests/device/checks.d
+
 %.host.o: %.cu
 	$(AM_V_GEN)$(standin_compile)
 %.host.o: %.cc
-	$(AM_V_GEN)$(standin_compile)
+	$(AM_V_GEN)$(standin_compile) $(CUDA_CPPFLAGS)
 
 # How the stand-in for NVRTC builds a program, and where it keeps the results.
 standin_programs = $(abs_builddir)/tests/standin/programs
@@ -60,12 +100,7 @@ tests/standin/standard.hh.gch:
 
 tests/standin/libcuda.so.1: $(standin_objects) tests/standin/standard.hh.gch
 	$(AM_V_at)$(MKDIR_P) $(standin_programs) && rm -f $(standin_programs)/*.so
-	$(AM_V_GEN)$(CXX) -shared -Wl,-soname,libcuda.so.1 -Wl,-Bsymbolic $(CXXFLAGS) $(LDFLAGS) $(standin_objects) $(LIBS) -o $@
+	$(AM_V_GEN)$(standin_link)
 
-check_PROGRAMS += tests/building_blocks.test tests/faults.test
-tests_building_blocks_test_SOURCES = tests/building_blocks.c tests/device/checks.h
-tests_building_blocks_test_LDADD = $(api_test_libs)
-tests_faults_test_SOURCES = tests/faults.c
-tests_faults_test_LDADD = $(api_test_libs)
-TESTS += tests/building_blocks.test tests/faults.test tests/no_driver.sh
+TESTS += tests/no_driver.sh
 endif

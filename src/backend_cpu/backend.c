@@ -71,7 +71,7 @@ static void keep_cache(cprim_context *ctx, void *cache)
 const cprim_backend_vtable cprim_cpu_backend = {
     .id = CPRIM_BACKEND_CPU,
     .families =
-        {
+        (const cprim_family_entry[CPRIM_FAMILY_COUNT]){
             [CPRIM_FAMILY_REDUCE] = {cprim_cpu_reduce_need, cprim_cpu_reduce, 0, cprim_cpu_fuses},
             [CPRIM_FAMILY_SCAN] = {NULL, cprim_cpu_scan, 0, cprim_cpu_fuses},
             [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {NULL, cprim_cpu_adjacent_difference},

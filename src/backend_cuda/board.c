@@ -4,17 +4,13 @@
 /* Holds the board of any call short enough for a second launch, to clear one, to matter. */
 enum { CONTROL_BYTES = 1 << 20 };
 
-static bool clear(cprim_context *ctx, CUdeviceptr memory, size_t bytes)
-{
-    return CPRIM_CU(ctx, MemsetD8Async, memory, 0, bytes, ctx->gpu.stream);
-}
-
-/* The stream's control block, made on first use. NULL if there is no room for one. */
+/* The stream's control block, made on first use. NULL if it cannot have one. */
 static cprim_cuda_control *control_for_stream(cprim_context *ctx)
 {
     cprim_cuda_device *cuda = cprim_cuda_of(ctx);
-    unsigned long long id = 0;
-    if (!CPRIM_CU(ctx, StreamGetId, ctx->gpu.stream, &id))
+    const cprim_driver *driver = cprim_driver_of(ctx);
+    uint64_t id = 0;
+    if (!driver->identify_stream || !CPRIM_DRIVE(ctx, identify_stream, ctx->gpu.stream, &id))
         return NULL;
     for (unsigned i = 0; i < cuda->control_count; i++)
         if (cuda->controls[i].stream_id == id)
@@ -23,10 +19,10 @@ static cprim_cuda_control *control_for_stream(cprim_context *ctx)
         return NULL;
 
     cprim_cuda_control control = {.stream_id = id, .last_tag = UINT32_MAX};
-    CUstreamCaptureMode mode = cprim_cuda_allow_set_up();
-    CUresult result = cprim_cu.MemAlloc(&control.memory, CONTROL_BYTES);
-    cprim_cuda_end_set_up(mode);
-    if (result != CUDA_SUCCESS) /* a caller's workspace may still serve */
+    int mode = driver->allow_set_up();
+    cprim_outcome code = driver->allocate(&control.memory, CONTROL_BYTES);
+    driver->end_set_up(mode);
+    if (code) /* a caller's workspace may still serve */
         return NULL;
     cuda->controls[cuda->control_count] = control;
     return &cuda->controls[cuda->control_count++];
@@ -42,18 +38,18 @@ cprim_board cprim_cuda_take_board(cprim_context *ctx, uint64_t blocks, size_t by
         !ctx->gpu.capturing && bytes <= CONTROL_BYTES ? control_for_stream(ctx) : NULL;
     if (control) {
         if (control->last_tag == UINT32_MAX) {
-            if (!clear(ctx, control->memory, CONTROL_BYTES))
+            if (!cprim_cuda_clear(ctx, control->memory, CONTROL_BYTES))
                 return none;
             control->last_tag = 0;
         }
-        return (cprim_board){(uint64_t *)control->memory, ++control->last_tag};
+        return (cprim_board){control->memory, ++control->last_tag};
     }
     uint64_t *words = cprim_take_scratch(ctx, bytes);
-    return words && clear(ctx, (CUdeviceptr)words, bytes) ? (cprim_board){words, 1} : none;
+    return words && cprim_cuda_clear(ctx, words, bytes) ? (cprim_board){words, 1} : none;
 }
 
 void cprim_cuda_clear_board(cprim_context *ctx, cprim_board board, size_t bytes)
 {
     if (board.words)
-        clear(ctx, (CUdeviceptr)board.words, bytes);
+        cprim_cuda_clear(ctx, board.words, bytes);
 }

@@ -1,55 +1,30 @@
 #include "backend_cuda/device.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static bool make_current(cprim_context *ctx)
 {
-    cprim_cuda_device *cuda = cprim_cuda_of(ctx);
-    CUcontext current = NULL;
-    if (!CPRIM_CU(ctx, CtxGetCurrent, &current))
-        return false;
-    cuda->was_pushed = current != cuda->primary;
-    return !cuda->was_pushed || CPRIM_CU(ctx, CtxPushCurrent, cuda->primary);
+    return CPRIM_DRIVE(ctx, make_current, &cprim_cuda_of(ctx)->hold);
 }
 
 void cprim_cuda_leave(cprim_context *ctx)
 {
-    CUcontext popped;
-    if (cprim_cuda_of(ctx)->was_pushed)
-        CPRIM_CU(ctx, CtxPopCurrent, &popped);
+    CPRIM_DRIVE(ctx, restore_current, &cprim_cuda_of(ctx)->hold);
 }
 
 bool cprim_cuda_enter(cprim_context *ctx)
 {
     if (!make_current(ctx))
         return false;
-    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-    cuuint64_t id = 0;
-    CUresult result = cprim_cu.StreamGetCaptureInfo(ctx->gpu.stream, &capture, &id, NULL, NULL, NULL);
-    /* The legacy stream answers so while a stream that it orders with is captured. */
-    bool is_blocked = result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
-    ctx->gpu.capturing = is_blocked || capture != CU_STREAM_CAPTURE_STATUS_NONE;
+    uint64_t id = 0;
+    cprim_outcome code = cprim_driver_of(ctx)->query_stream(ctx->gpu.stream, &ctx->gpu.capturing, &id);
     cprim_cuda_of(ctx)->capture_id = ctx->gpu.capturing ? id : 0;
-    if (is_blocked || cprim_cuda_check(ctx, result, "the context's stream: cuStreamGetCaptureInfo"))
+    if (cprim_cuda_check(ctx, code, "a query of the context's stream"))
         return true;
     cprim_cuda_leave(ctx);
     return false;
-}
-
-static bool read_capability(cprim_context *ctx)
-{
-    cprim_cuda_device *cuda = cprim_cuda_of(ctx);
-    int major = 0, minor = 0;
-    if (!CPRIM_CU(ctx, DeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-                  cuda->device) ||
-        !CPRIM_CU(ctx, DeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-                  cuda->device))
-        return false;
-    cuda->capability = 10 * major + minor;
-    return true;
 }
 
 static bool make_resources(cprim_context *ctx)
@@ -57,72 +32,67 @@ static bool make_resources(cprim_context *ctx)
     cprim_cuda_device *cuda = cprim_cuda_of(ctx);
     const size_t fault_bytes = CPRIM_FAULT_WORDS * sizeof *ctx->gpu.faults;
     void *faults = NULL;
-    if (!CPRIM_CU(ctx, MemHostAlloc, &faults, fault_bytes, CU_MEMHOSTALLOC_DEVICEMAP))
+    if (!CPRIM_DRIVE(ctx, allocate_pinned, &faults, fault_bytes))
         return false;
     ctx->gpu.faults = memset(faults, 0, fault_bytes);
-
-    CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                 .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = cuda->device}};
-    cuuint64_t keep_everything = UINT64_MAX; /* by default a pool empties at each synchronisation */
-    return read_capability(ctx) &&
-           CPRIM_CU(ctx, DeviceGetAttribute, &cuda->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
-                    cuda->device) &&
-           CPRIM_CU(ctx, DeviceGetAttribute, &cuda->shared_bytes,
-                    CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, cuda->device) &&
-           CPRIM_CU(ctx, MemPoolCreate, &cuda->pool, &properties) &&
-           CPRIM_CU(ctx, MemPoolSetAttribute, cuda->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
-                    &keep_everything) &&
-           CPRIM_CU(ctx, EventCreate, &cuda->buffer_uses[0].event, CU_EVENT_DISABLE_TIMING) &&
-           CPRIM_CU(ctx, EventCreate, &cuda->buffer_uses[1].event, CU_EVENT_DISABLE_TIMING);
+    return CPRIM_DRIVE(ctx, read_limits, cuda->hold.device, &cuda->limits) &&
+           CPRIM_DRIVE(ctx, create_pool, &cuda->pool, cuda->hold.device) &&
+           CPRIM_DRIVE(ctx, create_event, &cuda->buffer_uses[0].event) &&
+           CPRIM_DRIVE(ctx, create_event, &cuda->buffer_uses[1].event);
 }
 
 /* Nothing can be done about a failure here, so none is checked. */
 static void release_resources(cprim_context *ctx)
 {
+    const cprim_driver *driver = cprim_driver_of(ctx);
     cprim_cuda_device *cuda = cprim_cuda_of(ctx);
     /* Not the stream, which its owner may have destroyed, and which is not the only one that we have used. */
     if (ctx->stats.kernel_launches)
-        cprim_cu.CtxSynchronize();
+        driver->synchronize_device();
     for (unsigned i = 0; i < cuda->control_count; i++)
-        cprim_cu.MemFree(cuda->controls[i].memory);
+        driver->free_memory(cuda->controls[i].memory);
     for (int i = 0; i < CPRIM_MODULE_COUNT; i++)
         if (cuda->modules[i])
-            cprim_cu.ModuleUnload(cuda->modules[i]);
+            driver->unload_module(cuda->modules[i]);
     for (unsigned i = 0; i < cuda->user_module_count; i++)
-        cprim_cu.ModuleUnload(cuda->user_modules[i].module);
+        driver->unload_module(cuda->user_modules[i].module);
     for (int i = 0; i < 2; i++)
         if (cuda->buffer_uses[i].event)
-            cprim_cu.EventDestroy(cuda->buffer_uses[i].event);
+            driver->destroy_event(cuda->buffer_uses[i].event);
     if (cuda->pool)
-        cprim_cu.MemPoolDestroy(cuda->pool);
+        driver->destroy_pool(cuda->pool);
     if (ctx->gpu.faults)
-        cprim_cu.MemFreeHost(ctx->gpu.faults);
+        driver->free_pinned(ctx->gpu.faults);
 }
 
-void cprim_cuda_close(cprim_context *ctx)
+static void forget_device(cprim_context *ctx)
 {
-    cprim_cuda_device *cuda = cprim_cuda_of(ctx);
-    if (cuda->primary) {
-        CUstreamCaptureMode mode = cprim_cuda_allow_set_up();
-        if (make_current(ctx)) {
-            release_resources(ctx);
-            cprim_cuda_leave(ctx);
-        }
-        cprim_cu.DevicePrimaryCtxRelease(cuda->device);
-        cprim_cuda_end_set_up(mode);
-    }
-    free(cuda->user_modules);
-    free(cuda);
+    free(cprim_cuda_of(ctx)->user_modules);
+    free(ctx->gpu.state);
     ctx->gpu.state = NULL;
     ctx->gpu.faults = NULL;
 }
 
+void cprim_cuda_close(cprim_context *ctx)
+{
+    const cprim_driver *driver = cprim_driver_of(ctx);
+    int mode = driver->allow_set_up();
+    if (make_current(ctx)) {
+        release_resources(ctx);
+        cprim_cuda_leave(ctx);
+    }
+    driver->release_device(&cprim_cuda_of(ctx)->hold);
+    driver->end_set_up(mode);
+    forget_device(ctx);
+}
+
 bool cprim_cuda_open(cprim_context *ctx)
 {
+    const cprim_driver *driver = cprim_driver_of(ctx);
     uint32_t devices = 0, *number = &ctx->options.device;
-    if (!cprim_cuda_count_devices(ctx, &devices))
+    if (!driver->vendor.count_devices(ctx, &devices))
         return false;
-    if (!ctx->options.has_device && !cprim_cuda_current_device(number))
+    if (!ctx->options.has_device && !driver->vendor.current_device(number))
         *number = 0;
     if (*number >= devices)
         return cprim_fail(ctx, CPRIM_ERROR_UNAVAILABLE, "no device %" PRIu32 ": there are %" PRIu32, *number,
@@ -131,28 +101,20 @@ bool cprim_cuda_open(cprim_context *ctx)
     if (!cuda)
         return cprim_fail(ctx, CPRIM_ERROR_MEMORY, "no host memory for a context");
 
-    CUstreamCaptureMode mode = cprim_cuda_allow_set_up();
-    bool is_open = CPRIM_CU(ctx, DeviceGet, &cuda->device, (int)*number) &&
-                   CPRIM_CU(ctx, DevicePrimaryCtxRetain, &cuda->primary, cuda->device) && make_current(ctx);
+    int mode = driver->allow_set_up();
+    bool is_held = CPRIM_DRIVE(ctx, hold_device, &cuda->hold, (int)*number);
+    bool is_open = is_held && make_current(ctx);
     if (is_open) {
         is_open = make_resources(ctx);
         cprim_cuda_leave(ctx);
     }
-    cprim_cuda_end_set_up(mode);
+    driver->end_set_up(mode);
     if (!is_open)
-        cprim_cuda_close(ctx);
+        (is_held ? cprim_cuda_close : forget_device)(ctx);
     return is_open;
 }
 
 void cprim_cuda_describe(cprim_context *ctx, char *text, size_t capacity)
 {
-    CUdevice device = cprim_cuda_of(ctx)->device;
-    char name[128];
-    int driver;
-    size_t memory;
-    if (CPRIM_CU(ctx, DeviceGetName, name, sizeof name, device) &&
-        CPRIM_CU(ctx, DeviceTotalMem, &memory, device) && CPRIM_CU(ctx, DriverGetVersion, &driver))
-        snprintf(text, capacity, "%s, sm_%d, %d multiprocessors, %zu MiB, driver for CUDA %d.%d", name,
-                 cprim_cuda_of(ctx)->capability, cprim_cuda_of(ctx)->processors, memory >> 20, driver / 1000,
-                 driver % 1000 / 10);
+    CPRIM_DRIVE(ctx, describe, cprim_cuda_of(ctx)->hold.device, &cprim_cuda_of(ctx)->limits, text, capacity);
 }

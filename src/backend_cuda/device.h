@@ -14,8 +14,8 @@ typedef enum cprim_module { CPRIM_MODULES(CPRIM_MODULE_ENUMERATOR) CPRIM_MODULE_
 
 /* A board that a context keeps for one stream. Calls on that stream take turns, each with the next tag. */
 typedef struct cprim_cuda_control {
-    unsigned long long stream_id; /* unlike a handle, never given to another stream */
-    CUdeviceptr memory;
+    uint64_t stream_id;
+    void *memory;
     uint32_t last_tag;
 } cprim_cuda_control;
 
@@ -24,36 +24,27 @@ enum { CPRIM_CUDA_MOST_CONTROLS = 64 };
 
 /* The last use of the caller's workspace. */
 typedef struct cprim_cuda_buffer_use {
-    CUevent event;
+    void *event;
     bool is_recorded;
-    cuuint64_t capture_id;
+    uint64_t capture_id;
 } cprim_cuda_buffer_use;
-
-typedef struct cprim_cuda_function {
-    CUfunction handle; /* NULL until it is loaded */
-    const char *name;
-    bool can_chain;
-} cprim_cuda_function;
 
 /* A kernel that was compiled at run time. */
 typedef struct cprim_cuda_program cprim_cuda_program;
 typedef struct cprim_cuda_user_module {
     const cprim_cuda_program *program;
-    CUmodule module;
-    cprim_cuda_function kernel;
+    void *module;
+    cprim_loaded_kernel kernel;
 } cprim_cuda_user_module;
 
 typedef struct cprim_cuda_device {
-    CUdevice device;
-    CUcontext primary;
-    int processors, shared_bytes; /* the latter is the most for one block */
-    int capability;               /* such as 90 */
-    bool was_pushed;
-    cuuint64_t capture_id; /* 0 unless the stream is being captured */
+    cprim_hold hold;
+    cprim_limits limits;
+    uint64_t capture_id; /* 0 unless the stream is being captured */
 
-    CUmemoryPool pool;
-    CUmodule modules[CPRIM_MODULE_COUNT];
-    cprim_cuda_function kernels[CPRIM_KERNEL_COUNT];
+    void *pool;
+    void *modules[CPRIM_MODULE_COUNT];
+    cprim_loaded_kernel kernels[CPRIM_KERNEL_COUNT];
     cprim_cuda_user_module *user_modules; /* whose kernels count on from CPRIM_KERNEL_COUNT */
     unsigned user_module_count;
 
@@ -68,17 +59,10 @@ static inline cprim_cuda_device *cprim_cuda_of(const cprim_context *ctx)
     return ctx->gpu.state;
 }
 
-/* Round set-up that a capture would forbid although it does not touch the stream. */
-static inline CUstreamCaptureMode cprim_cuda_allow_set_up(void)
+/* Queues the zeroing of device memory. */
+static inline bool cprim_cuda_clear(cprim_context *ctx, void *memory, size_t bytes)
 {
-    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-    cprim_cu.ThreadExchangeStreamCaptureMode(&mode);
-    return mode;
-}
-
-static inline void cprim_cuda_end_set_up(CUstreamCaptureMode earlier)
-{
-    cprim_cu.ThreadExchangeStreamCaptureMode(&earlier);
+    return CPRIM_DRIVE(ctx, clear, memory, bytes, ctx->gpu.stream);
 }
 
 /* Entries of the vtable. */

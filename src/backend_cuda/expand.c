@@ -76,13 +76,13 @@ static void expand(cprim_context *ctx, const cprim_call *call, cprim_kernel kern
     args.faults = ctx->job.faults;
     args.group_shift = shift_within(2 * group_runs - 1);
     args.grain_shift = shift_within(cprim_cuda_tuning.expand_grain_bytes / e.item_bytes);
-    args.groups_ahead = (uint32_t)cprim_cuda_of(ctx)->processors * (e.decodes ? 2 : 1);
+    args.groups_ahead = (uint32_t)cprim_cuda_of(ctx)->limits.processors * (e.decodes ? 2 : 1);
     args.window_grains = (uint32_t)(e.window >> args.grain_shift);
     args.longest_light = (uint32_t)((e.window << args.group_shift) / longest);
 
     uint64_t groups = cprim_greater(cprim_divide_up(e.runs, (uint64_t)1 << args.group_shift), 1);
-    uint64_t resident =
-        (uint64_t)cprim_cuda_of(ctx)->processors * (e.decodes ? CPRIM_DECODE_RESIDENT : CPRIM_COPY_RESIDENT);
+    uint64_t resident = (uint64_t)cprim_cuda_of(ctx)->limits.processors *
+                        (e.decodes ? CPRIM_DECODE_RESIDENT : CPRIM_COPY_RESIDENT);
     uint64_t dealers = cprim_lesser(resident, (e.capacity >> args.grain_shift) + groups);
     args.boards[0] = args.boards[1] =
         cprim_cuda_take_board(ctx, cprim_greater(dealers, groups), board_bytes(&e, groups));

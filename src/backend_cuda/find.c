@@ -27,7 +27,7 @@ void cprim_cuda_find(cprim_context *ctx, const cprim_call *call)
     /* A block that had to wait for room would search its tiles only when the others had searched all theirs.
      */
     const uint64_t resident =
-        cprim_lesser((uint64_t)cprim_cuda_of(ctx)->processors * CPRIM_FIND_RESIDENT, MOST_BLOCKS);
+        cprim_lesser((uint64_t)cprim_cuda_of(ctx)->limits.processors * CPRIM_FIND_RESIDENT, MOST_BLOCKS);
     const uint64_t tiles = cprim_divide_up(cprim_operand_bytes(tested), CPRIM_FIND_TILE_BYTES);
     const uint64_t blocks = cprim_greater(cprim_lesser(tiles, resident), 1);
     cprim_find_args args = {.items = tested->data,

@@ -49,7 +49,7 @@ static uint64_t plan_walk(const cprim_context *ctx, const cprim_call *call, cpri
 
     uint64_t work = cprim_greater(padded_samples, call->operands[CPRIM_ROLE_EDGES].count);
     uint64_t blocks =
-        cprim_lesser(cprim_divide_up(work, width * packet_items), cprim_cuda_of(ctx)->processors);
+        cprim_lesser(cprim_divide_up(work, width * packet_items), cprim_cuda_of(ctx)->limits.processors);
     blocks = cprim_greater(blocks, (in->count >> 30) + 1); /* so that a block's counts fit 32 bits */
     const uint64_t stride = blocks * width * packet_items;
     *walk = (cprim_sample_walk){.in = in->data,
@@ -124,7 +124,7 @@ static uint32_t plan_tally(cprim_histogram_args *args, uint64_t block_samples, s
 static size_t plan_shared_memory(const cprim_context *ctx, const cprim_call *call, cprim_histogram_args *args,
                                  uint64_t block_samples)
 {
-    size_t room = (size_t)cprim_cuda_of(ctx)->shared_bytes / CPRIM_PACKET_BYTES * CPRIM_PACKET_BYTES;
+    size_t room = (size_t)cprim_cuda_of(ctx)->limits.shared_bytes / CPRIM_PACKET_BYTES * CPRIM_PACKET_BYTES;
     const uint32_t bars = args->rule.edges ? plan_edge_table(args, block_samples, room) : 0;
     const uint32_t guide = bars ? whole_units((args->cells + 1) * sizeof(uint32_t)) : 0;
     room -= bars + guide;
@@ -160,15 +160,14 @@ void cprim_cuda_histogram(cprim_context *ctx, const cprim_call *call)
     const uint64_t blocks = plan_walk(ctx, call, &args.walk);
     const size_t shared_bytes = plan_shared_memory(ctx, call, &args, in->count / blocks);
 
-    /* A graph would have to clear the board instead. */
-    args.clears_counts = args.tally == CPRIM_TALLY_WORDS &&
-                         args.slots <= cprim_cuda_tuning.histogram.cleared_slots &&
-                         (blocks == 1 || !ctx->gpu.capturing);
+    /* Other blocks then wait for block 0. A graph would have to clear the board instead. */
+    args.clears_counts =
+        args.tally == CPRIM_TALLY_WORDS && args.slots <= cprim_cuda_tuning.histogram.cleared_slots &&
+        (blocks == 1 || (!ctx->gpu.capturing && cprim_driver_of(ctx)->starts_blocks_in_order));
     if (args.clears_counts)
         args.board = cprim_cuda_take_board(ctx, blocks, BOARD_BYTES);
     else
-        CPRIM_CU(ctx, MemsetD8Async, (CUdeviceptr)counts->data, 0, cprim_operand_bytes(counts),
-                 ctx->gpu.stream);
+        cprim_cuda_clear(ctx, counts->data, cprim_operand_bytes(counts));
     cprim_cuda_launch_shaped(ctx, kernel_for(&args),
                              (cprim_launch_shape){blocks, CPRIM_HISTOGRAM_THREADS, shared_bytes, false},
                              &args);

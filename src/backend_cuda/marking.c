@@ -22,7 +22,7 @@ static uint64_t largest_tile(cprim_marking_size size, uint64_t tile_bytes)
 static uint64_t tile_items(const cprim_context *ctx, cprim_marking_size size)
 {
     const cprim_marking_tuning *tuning = &cprim_cuda_tuning.marking;
-    bool is_roomy = (uint64_t)cprim_cuda_of(ctx)->shared_bytes > 3 * tuning->roomy_tile_bytes;
+    bool is_roomy = (uint64_t)cprim_cuda_of(ctx)->limits.shared_bytes > 3 * tuning->roomy_tile_bytes;
     uint64_t tiles = size.items <= tuning->one_tile_items ? 1 : tuning->tiles;
     uint64_t thread_items =
         cprim_greater(cprim_divide_up(size.items, tiles * CPRIM_THREADS), tuning->fewest_thread_items);

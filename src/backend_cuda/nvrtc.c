@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend_cuda/driver.h"
-
 /* The kernels' sources: each file's name and then its text, as strings. An empty name ends them. */
 __asm__(".pushsection .rodata\n"
         "cprim_kernel_sources:\n"
@@ -78,18 +76,16 @@ static void *search_for_library(int latest_major)
     return library;
 }
 
-static void *open_library(cprim_context *ctx)
+static void *open_library(cprim_context *ctx, int driver_major)
 {
-    int version = CUDA_VERSION;
-    cprim_cu.DriverGetVersion(&version);
     const char *named = secure_getenv("CPRIM_NVRTC");
-    void *library = named && *named ? dlopen(named, RTLD_LAZY) : search_for_library(version / 1000);
+    void *library = named && *named ? dlopen(named, RTLD_LAZY) : search_for_library(driver_major);
     if (!library)
         cprim_fail(
             ctx, CPRIM_ERROR_UNAVAILABLE,
             "users' functions need NVRTC on a GPU: install the CUDA toolkit or its package cuda-nvrtc, and "
             "put libnvrtc.so.%d on the library path or name it in CPRIM_NVRTC (%s)",
-            version / 1000, dlerror());
+            driver_major, dlerror());
     return library;
 }
 
@@ -114,12 +110,12 @@ static bool find_functions(cprim_context *ctx, void *library)
 }
 
 /* A failure is not remembered, as the library may yet be installed. */
-static bool load(cprim_context *ctx)
+static bool load(cprim_context *ctx, int driver_major)
 {
     static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&loading);
     if (!headers.count) {
-        void *library = open_library(ctx);
+        void *library = open_library(ctx, driver_major);
         if (library && find_functions(ctx, library))
             list_headers();
     }
@@ -151,9 +147,10 @@ static char *fetch(void *program, int (*get_size)(void *, size_t *), int (*get)(
     return NULL;
 }
 
-char *cprim_nvrtc_compile(cprim_context *ctx, const char *text, int capability, const char *subject)
+char *cprim_nvrtc_compile(cprim_context *ctx, int driver_major, const char *text, int capability,
+                          const char *subject)
 {
-    if (!load(ctx))
+    if (!load(ctx, driver_major))
         return NULL;
     int target = target_for(capability);
     if (!target) {

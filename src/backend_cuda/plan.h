@@ -10,8 +10,8 @@
 bool cprim_cuda_has_kernels(cprim_context *ctx);
 
 /* Loads *module from an image, unless it is loaded, and finds a kernel in it. */
-bool cprim_cuda_load(cprim_context *ctx, CUmodule *module, const void *image, const char *name,
-                     cprim_cuda_function *kernel);
+bool cprim_cuda_load(cprim_context *ctx, void **module, const void *image, const char *name,
+                     cprim_loaded_kernel *kernel);
 
 /* The kernel for the row X(family, any variant, arguments) of kernels/MODULE.cu, compiled if it is new. The
  * arguments are text, formatted as by printf, and may name the call's functions as in kernels/user.cuh.
@@ -21,15 +21,6 @@ bool cprim_cuda_load(cprim_context *ctx, CUmodule *module, const void *image, co
 __attribute__((format(printf, 5, 6))) cprim_kernel
 cprim_cuda_user_kernel(cprim_context *ctx, const cprim_call *call, const char *module, const char *family,
                        const char *arguments, ...);
-
-typedef struct cprim_launch_shape {
-    uint64_t blocks;
-    unsigned threads;
-    size_t shared_bytes; /* at most the device's shared_bytes, less the kernel's own variables */
-    /* Follows another kernel of this call, and calls cprim_wait_for_earlier_kernel before it touches global
-     * memory. Where the GPU can, it then starts before that kernel has ended. */
-    bool is_chained;
-} cprim_launch_shape;
 
 /* Queues a kernel, unless the call has already failed. */
 void cprim_cuda_launch_shaped(cprim_context *ctx, cprim_kernel kernel, cprim_launch_shape shape, void *args);
@@ -50,7 +41,7 @@ static inline void cprim_cuda_launch(cprim_context *ctx, cprim_kernel kernel, ui
 static inline uint64_t cprim_cuda_blocks_for(const cprim_context *ctx, const cprim_length *length,
                                              uint64_t tiles)
 {
-    uint64_t resident = (uint64_t)cprim_cuda_of(ctx)->processors * 8;
+    uint64_t resident = (uint64_t)cprim_cuda_of(ctx)->limits.processors * 8;
     return length->live ? cprim_lesser(tiles, cprim_lesser(resident, cprim_cuda_tuning.live_blocks)) : tiles;
 }
 
@@ -59,7 +50,7 @@ static inline uint64_t cprim_cuda_blocks_for(const cprim_context *ctx, const cpr
 static inline uint64_t cprim_cuda_striding_blocks(const cprim_context *ctx, bool is_live, uint64_t tiles,
                                                   unsigned resident)
 {
-    return is_live ? cprim_lesser(tiles, (uint64_t)cprim_cuda_of(ctx)->processors * resident) : tiles;
+    return is_live ? cprim_lesser(tiles, (uint64_t)cprim_cuda_of(ctx)->limits.processors * resident) : tiles;
 }
 
 /* An input to be cut by a tiling in bytes, at item_bytes an item. Up to one_tile_bytes make a single tile. */

@@ -41,7 +41,7 @@ void cprim_cuda_search(cprim_context *ctx, const cprim_call *call)
 
     /* A block takes several tiles, for which it may keep the same keys. */
     uint64_t tiles = cprim_divide_up(call->count, args.tile_items);
-    uint64_t resident = (uint64_t)cprim_cuda_of(ctx)->processors * CPRIM_SEARCH_RESIDENT;
+    uint64_t resident = (uint64_t)cprim_cuda_of(ctx)->limits.processors * CPRIM_SEARCH_RESIDENT;
     uint64_t blocks =
         call->segmented
             ? tiles

@@ -117,7 +117,7 @@ static size_t scatter_bytes(sort_plan *plan)
     size_t keys = args->tile_items * plan->key_bytes + 128,
            values = (size_t)args->tile_items * args->value.unit_bytes + 128;
     /* Values load along with the keys if two blocks still fit a multiprocessor. */
-    size_t half = (size_t)cprim_cuda_of(plan->ctx)->shared_bytes / 2 - KERNEL_OWN_SHARED_BYTES;
+    size_t half = (size_t)cprim_cuda_of(plan->ctx)->limits.shared_bytes / 2 - KERNEL_OWN_SHARED_BYTES;
     bool together = args->value.units == 1 && keys + rest + values <= half;
     args->room_bytes = (uint32_t)(together ? keys : args->tile_items * plan->widest_bytes + 128);
     args->values_offset = together ? (uint32_t)(keys + rest) : 0;
@@ -165,7 +165,7 @@ static void choose_sizes(sort_plan *plan)
 {
     const cprim_sort_tuning *tuning = &cprim_cuda_tuning.sort;
     cprim_sort_args *args = &plan->args;
-    size_t shared_bytes = (size_t)cprim_cuda_of(plan->ctx)->shared_bytes - KERNEL_OWN_SHARED_BYTES;
+    size_t shared_bytes = (size_t)cprim_cuda_of(plan->ctx)->limits.shared_bytes - KERNEL_OWN_SHARED_BYTES;
     args->block_items = CPRIM_SORT_BLOCK_ITEMS;
     args->tile_items = CPRIM_SORT_TILE;
     if (cprim_greater(on_chip_bytes(plan, args->is_segmented), scatter_bytes(plan)) > shared_bytes)
@@ -239,7 +239,7 @@ void cprim_cuda_sort(cprim_context *ctx, const cprim_call *call)
 
     if (call->segmented)
         launch_windows(&plan);
-    uint64_t resident_blocks = 2 * (uint64_t)cprim_cuda_of(ctx)->processors;
+    uint64_t resident_blocks = 2 * (uint64_t)cprim_cuda_of(ctx)->limits.processors;
     for (; args->level < args->levels; args->level++)
         launch_level(&plan, resident_blocks);
     if (has_lists || !call->segmented)

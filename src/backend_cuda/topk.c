@@ -199,8 +199,7 @@ static void select_by_radix(launcher *queue, const cprim_call *call, uint32_t he
                          : winner_count(call) == call->count ? call->k
                                                              : 0;
     if (helpers && cprim_is_ok(ctx))
-        CPRIM_CU(ctx, MemsetD8Async, (CUdeviceptr)args->total_counts, 0, total_count_bytes(call, args),
-                 ctx->gpu.stream);
+        cprim_cuda_clear(ctx, args->total_counts, total_count_bytes(call, args));
     for (args->pass = 0; args->pass <= CPRIM_TOPK_PASSES(queue->key_bytes); args->pass++)
         launch(queue, CPRIM_KERNEL_topk_radix_key_8, helpers, 0);
     launch(queue, CPRIM_KERNEL_topk_radix_key_8, helpers, call->segment_count);

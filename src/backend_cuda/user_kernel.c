@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend_cuda/nvrtc.h"
 #include "backend_cuda/plan.h"
 #include "backend_cuda/program.h"
 
@@ -116,7 +115,8 @@ static void compile(cprim_context *ctx, const cprim_program *program, cprim_cuda
     snprintf(compiled->name, sizeof compiled->name, "cprim_%s_%s", program->family, variant);
     char *text = cprim_write_program(program, variant), *subject = cprim_name_functions(program);
     if (text && subject)
-        compiled->image = cprim_nvrtc_compile(ctx, text, cprim_cuda_of(ctx)->capability, subject);
+        compiled->image =
+            cprim_driver_of(ctx)->compile(ctx, text, cprim_cuda_of(ctx)->limits.capability, subject);
     else
         cprim_fail(ctx, CPRIM_ERROR_MEMORY, "no host memory for a kernel's text");
     free(text);
@@ -148,7 +148,7 @@ static bool compile_and_load(cprim_context *ctx, const cprim_program *program, c
         return true;
     }
     if (added->module)
-        cprim_cu.ModuleUnload(added->module);
+        cprim_driver_of(ctx)->unload_module(added->module);
     return false;
 }
 
@@ -169,7 +169,7 @@ cprim_kernel cprim_cuda_user_kernel(cprim_context *ctx, const cprim_call *call, 
             program.functions[duty] = call->functions[duty];
 
     key k;
-    make_key(&k, &program, &cuda->capability);
+    make_key(&k, &program, &cuda->limits.capability);
     unsigned place = 0;
     while (place < cuda->user_module_count && !has_key(cuda->user_modules[place].program, &k))
         place++;

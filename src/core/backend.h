@@ -25,15 +25,20 @@ typedef enum cprim_place {
     CPRIM_PLACE_DEVICE
 } cprim_place;
 
-/* What only a GPU backend has. Entries from leave on are used between enter and leave, as are the vtable's.
- */
-typedef struct cprim_gpu_runtime {
-    /* These three never start the driver. Until it runs, every pointer is the host's. */
-    bool (*driver_is_loaded)(cprim_context *ctx);
+/* What core asks of a GPU's driver before a context has a device. */
+typedef struct cprim_gpu_vendor {
+    /* These three never load the driver, or start NVIDIA's. The last two need it loaded. */
+    bool (*is_loaded)(void);
     bool (*current_device)(uint32_t *device);
     cprim_place (*locate)(const void *pointer, uint32_t *device);
 
     bool (*count_devices)(cprim_context *ctx, uint32_t *count);
+    bool runs_functions; /* of users */
+} cprim_gpu_vendor;
+
+/* What only a GPU backend has. Entries from leave on are used between enter and leave, as are the vtable's.
+ */
+typedef struct cprim_gpu_runtime {
     bool (*open)(cprim_context *ctx); /* sets ctx->gpu.state and ctx->gpu.faults */
     void (*close)(cprim_context *ctx);
 
@@ -50,7 +55,7 @@ typedef struct cprim_gpu_runtime {
 
 typedef struct cprim_backend_vtable {
     cprim_backend id;
-    cprim_family_entry families[CPRIM_FAMILY_COUNT];
+    const cprim_family_entry *families; /* by cprim_family */
     /* For a call with users' functions: an entry that runs it in place of its family's, or NULL. Optional. */
     const cprim_family_entry *(*user_entry)(const cprim_call *call);
 
@@ -63,6 +68,7 @@ typedef struct cprim_backend_vtable {
     void (*pool_trim)(cprim_context *ctx);
 
     const cprim_gpu_runtime *gpu;
+    const cprim_gpu_vendor *vendor;
 } cprim_backend_vtable;
 
 static inline const cprim_family_entry *cprim_entry_for(const cprim_backend_vtable *backend,
@@ -73,7 +79,7 @@ static inline const cprim_family_entry *cprim_entry_for(const cprim_backend_vtab
 }
 
 extern const cprim_backend_vtable cprim_cpu_backend;
-extern const cprim_backend_vtable cprim_cuda_backend;
+extern const cprim_backend_vtable cprim_cuda_backend, cprim_hip_backend;
 
 typedef enum cprim_isa { CPRIM_ISA_BASELINE, CPRIM_ISA_AVX2, CPRIM_ISA_AVX512 } cprim_isa;
 

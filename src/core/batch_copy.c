@@ -227,7 +227,7 @@ static bool fetch_tables(cprim_context *ctx, cprim_stage *stage, const cprim_cal
 
 bool cprim_route_buffers(cprim_context *ctx, const cprim_call *call, const cprim_places *tables)
 {
-    bool has_driver = ctx->gpu.backend && ctx->gpu.backend->gpu->driver_is_loaded(ctx), is_routed = false;
+    bool has_driver = cprim_driver_is_loaded(ctx), is_routed = false;
     cprim_stage stage;
     if (fetch_tables(ctx, &stage, call, tables) && (has_driver || ctx->options.verify) && cprim_is_ok(ctx)) {
         batch b = {.ctx = ctx, .call = stage.call, .has_driver = has_driver};

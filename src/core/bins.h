@@ -114,7 +114,8 @@ CPRIM_EITHER_SIDE uint32_t cprim_nearest_edge_bin(const cprim_bin_rule *rule, do
 
 CPRIM_EITHER_SIDE bool cprim_is_whole_bound(cprim_exact bound)
 {
-    return cprim_magnitude(bound.head) <= 0x1p64 && (double)(cprim_i128)bound.head == bound.head;
+    const double size = cprim_magnitude(bound.head);
+    return size < CPRIM_EXACT_INTEGERS ? (double)(int64_t)size == size : size <= 0x1p64;
 }
 
 CPRIM_EITHER_SIDE void cprim_set_whole_bounds(cprim_bin_rule *rule, cprim_i128 low, cprim_i128 high)
@@ -136,9 +137,9 @@ CPRIM_EITHER_SIDE void cprim_set_whole_bounds(cprim_bin_rule *rule, cprim_i128 l
     rule->skipped = (uint64_t)(from - low);
     rule->quotient = range > rule->bins ? 0 : rule->bins / (uint32_t)range;
     const cprim_u128 rest = (cprim_u128)(rule->bins - rule->quotient * (uint32_t)range) << 64;
-    const cprim_u128 upper = rest / range;
+    const cprim_u128 upper = cprim_divide_wide(rest, range);
     const cprim_u128 fraction =
-        (upper << 64) + (is_wide ? ((rest - upper * range) << 64) / range : UINT64_MAX) + 1;
+        (upper << 64) + (is_wide ? cprim_divide_wide((rest - upper * range) << 64, range) : UINT64_MAX) + 1;
     rule->fraction[0] = (uint64_t)(fraction >> 64);
     rule->fraction[1] = (uint64_t)fraction;
 }
@@ -173,8 +174,8 @@ CPRIM_EITHER_SIDE void cprim_set_bounds(cprim_bin_rule *rule, cprim_exact low, c
         cprim_report_fault(faults, CPRIM_FAULT_BOUNDS, 0);
         rule->closed = false;
     } else if (!cprim_is_float(rule->type) && cprim_is_whole_bound(low) && cprim_is_whole_bound(high)) {
-        cprim_set_whole_bounds(rule, (cprim_i128)low.head + (int)low.tail,
-                               (cprim_i128)high.head + (int)high.tail);
+        cprim_set_whole_bounds(rule, cprim_truncate(low.head) + (int)low.tail,
+                               cprim_truncate(high.head) + (int)high.tail);
     } else {
         cprim_set_real_bounds(rule, low.head, high.head);
     }

@@ -1,16 +1,9 @@
 /* A context's life: choosing its home, and its stream. */
-#include "config.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/check.h"
-
-#ifdef CPRIM_WITH_CUDA
-#define BUILT_GPU_BACKEND (&cprim_cuda_backend)
-#else
-#define BUILT_GPU_BACKEND NULL
-#endif
+#include "core/vendors.h"
 
 const char *cprim_backend_name(cprim_backend backend)
 {
@@ -29,23 +22,6 @@ void cprim_leave(cprim_context *ctx, const cprim_backend_vtable *backend)
         backend->gpu->leave(ctx);
 }
 
-static bool check_is_built(cprim_context *ctx, cprim_backend backend)
-{
-    return (ctx->gpu.backend && ctx->gpu.backend->id == backend) ||
-           cprim_fail(ctx, CPRIM_ERROR_UNAVAILABLE, "the %s backend was not built into this library",
-                      cprim_backend_name(backend));
-}
-
-static bool make_gpu_home(cprim_context *ctx, cprim_backend backend)
-{
-    if (!check_is_built(ctx, backend) || !cprim_enter(ctx, ctx->gpu.backend))
-        return false;
-    if (ctx->gpu.backend->gpu->has_kernels(ctx))
-        ctx->home = ctx->gpu.backend;
-    cprim_leave(ctx, ctx->gpu.backend);
-    return ctx->home;
-}
-
 const cprim_backend_vtable *cprim_home(cprim_context *ctx)
 {
     if (ctx->home)
@@ -53,11 +29,10 @@ const cprim_backend_vtable *cprim_home(cprim_context *ctx)
     /* Falling back is no failure, so it leaves no message. */
     char earlier_message[CPRIM_MESSAGE_BYTES];
     memcpy(earlier_message, ctx->message, sizeof earlier_message);
-    if (!make_gpu_home(ctx, CPRIM_BACKEND_CUDA)) {
+    if (!cprim_make_gpu_home(ctx))
         ctx->home = &cprim_cpu_backend;
-        ctx->status = CPRIM_OK;
-        memcpy(ctx->message, earlier_message, sizeof earlier_message);
-    }
+    ctx->status = CPRIM_OK;
+    memcpy(ctx->message, earlier_message, sizeof earlier_message);
     return ctx->home;
 }
 
@@ -83,16 +58,19 @@ static bool apply_environment(cprim_context *ctx)
 static bool choose_home(cprim_context *ctx)
 {
     cprim_context_options *options = &ctx->options;
-    if (!options->has_device && ctx->gpu.backend && ctx->gpu.backend->gpu->driver_is_loaded(ctx))
-        options->has_device = ctx->gpu.backend->gpu->current_device(&options->device);
+    bool names_gpu = options->backend == CPRIM_BACKEND_CUDA || options->backend == CPRIM_BACKEND_HIP;
+    if (names_gpu && !cprim_choose_gpu(ctx, options->backend))
+        return false;
+    if (!options->has_device)
+        cprim_adopt_current_device(ctx);
     switch (options->backend) {
-    case CPRIM_BACKEND_DEFAULT: return !options->device_only || make_gpu_home(ctx, CPRIM_BACKEND_CUDA);
+    case CPRIM_BACKEND_DEFAULT: return !options->device_only || cprim_make_gpu_home(ctx);
     case CPRIM_BACKEND_CPU:
         ctx->home = &cprim_cpu_backend;
         return !options->device_only ||
                cprim_refuse(ctx, "options->device_only needs a GPU backend, not cpu");
     case CPRIM_BACKEND_CUDA:
-    case CPRIM_BACKEND_HIP: return make_gpu_home(ctx, options->backend);
+    case CPRIM_BACKEND_HIP: return cprim_make_gpu_home(ctx);
     }
     return cprim_refuse(ctx, "options->backend is %d, which names no backend", (int)options->backend);
 }
@@ -121,7 +99,7 @@ static bool set_up(cprim_context *ctx, cprim_context **result)
 
 cprim_status cprim_create(cprim_context **ctx, const cprim_context_options *options)
 {
-    cprim_context draft = {.function = __func__, .gpu.backend = BUILT_GPU_BACKEND};
+    cprim_context draft = {.function = __func__};
     if (options)
         draft.options = *options;
     if (!set_up(&draft, ctx)) {
@@ -145,12 +123,12 @@ static bool count_devices(cprim_context *ctx, cprim_backend backend, uint32_t *c
     *count = backend == CPRIM_BACKEND_CPU;
     if (backend == CPRIM_BACKEND_DEFAULT || !cprim_backend_name(backend))
         return cprim_refuse(ctx, "backend is %d, which names no backend", (int)backend);
-    return *count || (check_is_built(ctx, backend) && ctx->gpu.backend->gpu->count_devices(ctx, count));
+    return *count || (cprim_choose_gpu(ctx, backend) && ctx->gpu.backend->vendor->count_devices(ctx, count));
 }
 
 cprim_status cprim_device_count(cprim_backend backend, uint32_t *count)
 {
-    cprim_context draft = {.function = __func__, .gpu.backend = BUILT_GPU_BACKEND};
+    cprim_context draft = {.function = __func__};
     if (!count_devices(&draft, backend, count))
         cprim_keep_for_thread(&draft);
     return draft.status;
@@ -187,9 +165,8 @@ cprim_status cprim_synchronize(cprim_context *ctx)
     if (!cprim_begin(ctx, __func__) || !cprim_check_not_querying(ctx))
         return cprim_result(ctx);
     /* The caller's own work may be on the stream even if the context has queued none. */
+    bool has_stream = ctx->gpu.state || (cprim_has_current_device(ctx) && cprim_home(ctx)->gpu);
     const cprim_backend_vtable *gpu = ctx->gpu.backend;
-    bool has_stream = ctx->gpu.state || (gpu && gpu->gpu->driver_is_loaded(ctx) &&
-                                         gpu->gpu->current_device(&(uint32_t){0}) && cprim_home(ctx)->gpu);
     if (has_stream && cprim_enter(ctx, gpu)) {
         if (cprim_check_not_capturing(ctx) && gpu->gpu->synchronize(ctx))
             cprim_collect_fault(ctx, &ctx->gpu.faults[CPRIM_FAULTS_OF_QUEUED_WORK]);

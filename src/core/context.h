@@ -29,12 +29,13 @@ struct cprim_context {
     bool only_compiles; /* between cprim_compile_begin and cprim_compile_end */
 
     struct {
-        const cprim_backend_vtable *backend; /* NULL in a CPU-only build */
+        const cprim_backend_vtable *backend; /* NULL until the context meets a GPU: see vendors.h */
         void *state;                         /* the backend's own; NULL until it is open */
         uint64_t *faults;                    /* CPRIM_FAULT_WORDS that host and device both reach */
         void *stream;
         bool capturing;
-        unsigned long long libraries_seen; /* the loader's count when the driver was last looked for */
+        unsigned loaded;                   /* a bit for each built backend whose driver the process has */
+        unsigned long long libraries_seen; /* the loader's count when drivers were last looked for */
     } gpu;
 
     struct {

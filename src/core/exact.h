@@ -49,6 +49,30 @@ CPRIM_EITHER_SIDE cprim_i128 cprim_integer_of(cprim_type type, uint64_t bits)
     return (cprim_i128)(bits ^ sign) - sign;
 }
 
+/* x, of magnitude at most 2^64, without its fraction. AMD's compiler has no such conversion. */
+CPRIM_EITHER_SIDE cprim_i128 cprim_truncate(double x)
+{
+    const int64_t upper = (int64_t)(x * 0x1p-32);
+    return (cprim_i128)upper * ((int64_t)1 << 32) + (int64_t)(x - (double)upper * 0x1p32);
+}
+
+/* For a divisor below 2^127. */
+CPRIM_EITHER_SIDE cprim_u128 cprim_divide_wide(cprim_u128 number, cprim_u128 divisor)
+{
+#ifdef CPRIM_LACKS_WIDE_DIVISION
+    cprim_u128 rest = 0;
+    CPRIM_NO_UNROLL
+    for (int bit = 0; bit < 128; bit++) { /* the quotient enters number as its own bits leave */
+        rest = rest << 1 | number >> 127;
+        number = number << 1 | (rest >= divisor);
+        rest -= rest >= divisor ? divisor : 0;
+    }
+    return number;
+#else
+    return number / divisor;
+#endif
+}
+
 /* bits is zero-extended from the item. */
 CPRIM_EITHER_SIDE cprim_exact cprim_exact_of(cprim_type type, uint64_t bits)
 {

@@ -31,7 +31,7 @@ CPRIM_INLINE void cprim_report_fault(const cprim_fault_sink *sink, cprim_fault_k
 {
     uint64_t fault =
         sink->primitive << CPRIM_FAULT_PRIMITIVE_SHIFT | (uint64_t)kind << CPRIM_FAULT_KIND_SHIFT | position;
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(__HIP__)
     *(volatile uint64_t *)sink->word = fault;
 #else
     __atomic_store_n(sink->word, fault, __ATOMIC_RELAXED);

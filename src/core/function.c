@@ -260,6 +260,12 @@ void cprim_split_computed(const cprim_call *call, void *items, cprim_call *trans
 
 bool cprim_check_duties(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call)
 {
+    if (call->duties && backend->vendor && !backend->vendor->runs_functions)
+        return cprim_fail(ctx, CPRIM_ERROR_UNAVAILABLE,
+                          "the %s backend cannot run users' functions, such as %s: use a built-in operator "
+                          "or a CPU context",
+                          cprim_backend_name(backend->id),
+                          call->functions[__builtin_ctz(call->duties)]->name);
     cprim_duties missing = call->duties & ~CPRIM_DUTY(INPUT) & ~cprim_entry_for(backend, call)->duties;
     if (cprim_must_materialise(backend, call)) {
         cprim_call transform, rest;

@@ -4,7 +4,9 @@
 
 #include <cprim/types.h>
 
-#ifdef __CUDACC__
+#ifdef __HIP__
+#define CPRIM_INLINE static inline __attribute__((host, device, always_inline))
+#elif defined(__CUDACC__)
 #define CPRIM_INLINE static __host__ __device__ __forceinline__
 #else
 #define CPRIM_INLINE static inline

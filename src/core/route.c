@@ -1,27 +1,11 @@
 #include "core/route.h"
 
-#include <inttypes.h>
-
 #include "core/stage.h"
 #include "core/workspace.h"
 
-bool cprim_locate(cprim_context *ctx, const char *name, const void *pointer, cprim_place *place)
-{
-    uint32_t device = 0;
-    *place = ctx->gpu.backend->gpu->locate(pointer, &device);
-    if (*place != CPRIM_PLACE_DEVICE)
-        return true;
-    if (!ctx->gpu.state && !ctx->gpu.backend->gpu->open(ctx))
-        return false;
-    return device == ctx->options.device ||
-           cprim_refuse(ctx, "%s lies on device %" PRIu32 ", but the context uses device %" PRIu32, name,
-                        device, ctx->options.device);
-}
-
 bool cprim_locate_operands(cprim_context *ctx, cprim_call *call, cprim_places *places)
 {
-    const cprim_gpu_runtime *gpu = ctx->gpu.backend ? ctx->gpu.backend->gpu : NULL;
-    bool all_on_host = !gpu || !gpu->driver_is_loaded(ctx);
+    bool all_on_host = !cprim_driver_is_loaded(ctx);
     *places = (cprim_places){0};
     CPRIM_FOR_EACH_ROLE (role, call->present & ~call->by_value & ~call->computed) {
         const cprim_operand *operand = &call->operands[role];

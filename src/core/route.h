@@ -3,6 +3,7 @@
 #define CPRIM_CORE_ROUTE_H
 
 #include "core/check.h"
+#include "core/vendors.h"
 
 /* A call's arrays by where they lie. Empty ones and scalars that go by value are in no set. */
 typedef struct cprim_places {
@@ -26,9 +27,6 @@ static inline void cprim_count_call(cprim_context *ctx, const cprim_backend_vtab
     if (ctx->status != CPRIM_ERROR_ARGUMENT)
         ++*(backend->gpu ? &ctx->stats.gpu_calls : &ctx->stats.cpu_calls);
 }
-
-/* Where a pointer lies, once the driver is loaded. Refuses another device's memory. */
-bool cprim_locate(cprim_context *ctx, const char *name, const void *pointer, cprim_place *place);
 
 /* Routes a batch copy by where its buffers lie. False if the places of its tables are to decide. */
 bool cprim_route_buffers(cprim_context *ctx, const cprim_call *call, const cprim_places *tables);

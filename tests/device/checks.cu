@@ -341,11 +341,12 @@ CHECK_KERNEL(check_radix_sort)
 
 CHECK_KERNEL(check_look_back)
 {
+    const cprim_board board = {(uint64_t *)args.memory, args.seed | 1};
+    const unsigned tile = cprim_place_in_line(board);
     if (cprim_warp() > 0)
         return;
-    const cprim_board board = {(uint64_t *)args.memory, args.seed | 1};
-    affine prefix = cprim_look_back(board, cprim_tile(), cprim_tile_count(), map_at(args, cprim_tile() + 1),
-                                    map_at(args, 0), compose());
-    if (cprim_lane() == cprim_tile() % CPRIM_WARP)
-        CHECK(prefix == composed(args, 0, cprim_tile() + 1));
+    affine prefix =
+        cprim_look_back(board, tile, cprim_tile_count(), map_at(args, tile + 1), map_at(args, 0), compose());
+    if (cprim_lane() == tile % CPRIM_WARP)
+        CHECK(prefix == composed(args, 0, tile + 1));
 }

@@ -25,6 +25,7 @@
     static const char name##_key = 0;                                                                        \
     auto &name = *(__VA_ARGS__ *)standin::shared_variable(&name##_key, sizeof(__VA_ARGS__))
 
+constexpr bool CPRIM_BLOCKS_START_IN_ORDER = !STANDIN_AMD;
 enum { CPRIM_WARP = STANDIN_WARP };
 using cprim_lanes = std::conditional_t<CPRIM_WARP == 64, uint64_t, uint32_t>;
 
@@ -78,11 +79,6 @@ inline cprim_lanes cprim_ballot(bool vote)
     return lanes;
 }
 
-inline cprim_lanes cprim_lanes_agreeing(uint32_t word, uint32_t bit)
-{
-    return cprim_ballot(word & bit) ^ (word & bit ? 0 : ~(cprim_lanes)0);
-}
-
 inline uint32_t cprim_warp_max(uint32_t word)
 {
     const uint32_t *words = standin::exchange(word);
@@ -110,36 +106,6 @@ inline uint32_t cprim_shuffle_word_down(uint32_t word, unsigned distance)
 {
     unsigned lane = cprim_thread() % CPRIM_WARP;
     return cprim_shuffle_word(word, lane + distance < CPRIM_WARP ? lane + distance : lane);
-}
-
-inline unsigned cprim_leading_lanes(cprim_lanes lanes)
-{
-    return (cprim_lanes)~lanes ? __builtin_ctzll((cprim_lanes)~lanes) : CPRIM_WARP;
-}
-
-inline unsigned cprim_last_lane(cprim_lanes lanes)
-{
-    return 63 - __builtin_clzll(lanes);
-}
-
-inline unsigned cprim_count_lanes(cprim_lanes lanes)
-{
-    return __builtin_popcountll(lanes);
-}
-
-inline unsigned cprim_bit_width(uint64_t number)
-{
-    return number ? 64 - __builtin_clzll(number) : 0;
-}
-
-inline uint32_t cprim_multiply_high(uint32_t a, uint32_t b)
-{
-    return (uint32_t)((uint64_t)a * b >> 32);
-}
-
-inline uint32_t cprim_funnel_shift(uint32_t low, uint32_t high, unsigned bits)
-{
-    return (uint32_t)(((uint64_t)high << 32 | low) >> bits % 32);
 }
 
 template <typename T>
@@ -204,7 +170,6 @@ inline uint32_t cprim_atomic_or(uint32_t *to, uint32_t bits)
 }
 
 inline void cprim_fence() {}
-inline void cprim_wait_for_earlier_kernel() {}
 
 inline uint64_t cprim_load_relaxed(const uint64_t *from)
 {
@@ -218,12 +183,6 @@ inline void cprim_store_relaxed(uint64_t *to, uint64_t word)
     *to = word;
 }
 
-template <typename Word>
-void cprim_send_addition(Word *to, std::common_type_t<Word> amount)
-{
-    cprim_atomic_add(to, amount);
-}
-
 inline void cprim_store_release(uint64_t *to, uint64_t word)
 {
     cprim_store_relaxed(to, word);
@@ -234,9 +193,6 @@ inline uint64_t cprim_load_acquire(const uint64_t *from)
     return cprim_load_relaxed(from);
 }
 
-inline uint32_t cprim_join_bytes(uint32_t low, uint32_t high, unsigned i)
-{
-    return (low >> 8 * i & 0xFF) | (high >> 8 * i & 0xFF) << 8;
-}
+#include <cprim/device/platform_portable.cuh>
 
 #endif

@@ -6,12 +6,14 @@
 #include "scheduler.hh"
 #pragma GCC visibility pop
 
+#include <algorithm>
 #include <csetjmp>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <map>
 #include <memory>
+#include <numeric>
 #include <random>
 #include <sanitizer/common_interface_defs.h>
 #include <ucontext.h>
@@ -70,11 +72,13 @@ struct block {
     std::vector<warp> warps;
     std::map<const void *, memory> variables;
     char *dynamic_shared = nullptr;
+    size_t shared_bytes = 0;
 };
 
 const kernel *all_kernels;
 const kernel *running_kernel;
 const void *running_args;
+size_t running_shared_limit;
 block *running_block;
 fiber *running_fiber;
 context scheduler;
@@ -159,6 +163,9 @@ std::unique_ptr<fiber> make_fiber()
 /* At its exact size, so that a sanitizer sees any overrun. */
 char *add_shared(block &owner, const void *key, size_t bytes)
 {
+    owner.shared_bytes += bytes;
+    if (owner.shared_bytes > running_shared_limit)
+        fail("too much shared memory");
     void *shared = nullptr;
     if (posix_memalign(&shared, 128, bytes) != 0)
         fail("out of host memory");
@@ -172,6 +179,7 @@ void start_block(block &fresh, unsigned number, size_t shared_bytes)
     fresh.live_threads = running_kernel->threads;
     fresh.warps.assign(fresh.live_threads / STANDIN_WARP, warp());
     fresh.variables.clear();
+    fresh.shared_bytes = 0;
     fresh.dynamic_shared = shared_bytes ? add_shared(fresh, nullptr, shared_bytes) : nullptr;
     while (fresh.fibers.size() < fresh.live_threads)
         fresh.fibers.push_back(make_fiber());
@@ -225,18 +233,23 @@ void fail(const char *what)
     abort();
 }
 
-void run_grid(const kernel &code, unsigned blocks, size_t shared_bytes, const void *args)
+void run_grid(const kernel &code, unsigned blocks, size_t shared_bytes, size_t shared_limit, const void *args)
 {
     static block resident[RESIDENT_BLOCKS];
     static const char *seed = getenv("CPRIM_TEST_SEED");
     static std::mt19937 random(seed ? strtoul(seed, nullptr, 0) : 1);
     running_kernel = &code;
     running_args = args;
+    running_shared_limit = shared_limit;
     here.blocks = blocks;
+    std::vector<unsigned> order(blocks);
+    std::iota(order.begin(), order.end(), 0);
+    if (STANDIN_AMD)
+        std::shuffle(order.begin(), order.end(), random);
     for (unsigned started = 0, finished = 0, idle_turns = 0; finished < blocks;) {
         block &next = resident[random() % RESIDENT_BLOCKS];
         if (next.live_threads == 0 && started < blocks)
-            start_block(next, started++, shared_bytes);
+            start_block(next, order[started++], shared_bytes);
         if (next.live_threads == 0)
             continue;
         made_progress = false;

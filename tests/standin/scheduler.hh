@@ -5,9 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#ifndef STANDIN_WARP
-#define STANDIN_WARP 32
+/* For AMD's GPUs, warps are wide and blocks start in any order. */
+#ifndef STANDIN_AMD
+#define STANDIN_AMD 0
 #endif
+#define STANDIN_WARP (STANDIN_AMD ? 64 : 32)
 
 namespace standin
 {
@@ -25,9 +27,10 @@ struct kernel {
 
 const kernel *find_kernel(const char *name);
 
-/* Blocks start in order, a few at a time, and their warps take turns in an order that CPRIM_TEST_SEED fixes.
- */
-void run_grid(const kernel &code, unsigned blocks, size_t shared_bytes, const void *args);
+/* Blocks run a few at a time, and their warps take turns in an order that CPRIM_TEST_SEED fixes. A block's
+ * dynamic shared memory and variables together must fit shared_limit. */
+void run_grid(const kernel &code, unsigned blocks, size_t shared_bytes, size_t shared_limit,
+              const void *args);
 
 [[noreturn]] void fail(const char *what);
 

@@ -82,24 +82,40 @@ CPRIM_DEVICE T cprim_slot<T>::await() const
     return watch.value();
 }
 
+/** The next number from a counter in the board's first word. The whole block calls it, with a barrier between
+ * calls. */
+CPRIM_DEVICE unsigned cprim_draw_ticket(const cprim_board &board)
+{
+    CPRIM_SHARED(ticket, unsigned);
+    if (cprim_thread() == 0) {
+        cprim_atomic_max(board.words, (uint64_t)board.tag << 32);
+        ticket = (unsigned)cprim_atomic_add(board.words, (uint64_t)1);
+    }
+    cprim_sync_block();
+    return ticket;
+}
+
+/** A number for this block, below cprim_tile_count(), such that it may wait for lower ones. The whole block
+ * calls it, once. It may take the board's first word; a single block needs no board. */
+CPRIM_DEVICE unsigned cprim_place_in_line(const cprim_board &board)
+{
+    if constexpr (!CPRIM_BLOCKS_START_IN_ORDER)
+        if (cprim_tile_count() > 1 && board.words)
+            return cprim_draw_ticket(board);
+    return cprim_tile();
+}
+
 /** Calls work(tile) for this block's share of the tiles, such that a tile may wait for lower ones. With a
- * block for each tile that is the block's own. Fewer blocks draw tickets from the board, as one that has not
- * started could hold the others up for ever. Without a board they stride, and no tile may wait. */
+ * block for each tile that is its place in line. Fewer blocks draw tickets, as one that has not started could
+ * hold the others up for ever. Without a board they stride, and no tile may wait. */
 template <typename Work>
 CPRIM_DEVICE void cprim_for_tiles_in_order(const cprim_board &board, unsigned tiles, const Work &work)
 {
-    CPRIM_SHARED(ticket, unsigned);
     const bool loops = tiles > cprim_tile_count();
     CPRIM_NO_UNROLL
-    for (unsigned tile = cprim_tile();; tile += cprim_tile_count()) {
-        if (!CPRIM_LIKELY(!loops) && board.words) {
-            if (cprim_thread() == 0) {
-                cprim_atomic_max(board.words, (uint64_t)board.tag << 32);
-                ticket = (unsigned)cprim_atomic_add(board.words, (uint64_t)1);
-            }
-            cprim_sync_block();
-            tile = ticket;
-        }
+    for (unsigned tile = loops ? cprim_tile() : cprim_place_in_line(board);; tile += cprim_tile_count()) {
+        if (!CPRIM_LIKELY(!loops) && board.words)
+            tile = cprim_draw_ticket(board);
         if (tile >= tiles)
             return;
         work(tile);

@@ -1,4 +1,4 @@
-/* Everything that differs between compilers and GPUs, and the only file with intrinsics or PTX.
+/* Everything that differs between compilers and GPUs. Only the platform headers have intrinsics or PTX.
  * The headers in this folder are for kernel authors, and are not yet stable. */
 #ifndef CPRIM_DEVICE_PLATFORM_CUH
 #define CPRIM_DEVICE_PLATFORM_CUH
@@ -7,6 +7,8 @@
 
 #ifdef CPRIM_PLATFORM_HEADER /* another platform's definitions of the names below */
 #include CPRIM_PLATFORM_HEADER
+#elif defined(__HIP__)
+#include <cprim/device/platform_hip.cuh>
 #else
 
 #define CPRIM_DEVICE __device__ __forceinline__
@@ -50,7 +52,10 @@ CPRIM_DEVICE unsigned cprim_tile_count()
     return gridDim.x;
 }
 
-/** The block's tile. A block may wait for lower tiles, because NVIDIA GPUs start blocks in index order. */
+/** Without this, a block that waited for a lower one could keep it from ever starting. */
+constexpr bool CPRIM_BLOCKS_START_IN_ORDER = true;
+
+/** The block's index. One that waits for others takes its number from cprim_place_in_line instead. */
 CPRIM_DEVICE unsigned cprim_tile()
 {
     return blockIdx.x;

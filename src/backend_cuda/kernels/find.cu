@@ -53,10 +53,12 @@ CPRIM_DEVICE void find(const cprim_find_args &args)
     CPRIM_SHARED(storage, cprim_block_reduce_storage<uint64_t, THREADS>);
     const uint64_t length = cprim_read_length(&args.length, &args.faults);
     const unsigned blocks = cprim_tile_count();
+    /* Of the first slot, news takes one word and the tickets the next. */
+    const unsigned own = cprim_place_in_line({args.board.words + (blocks > 1), args.board.tag});
     const bool has_news = blocks > 1 && length > (uint64_t)blocks * TILE;
 
     uint64_t found = CPRIM_NO_INDEX;
-    for (uint64_t first = (uint64_t)cprim_tile() * TILE; first < length; first += (uint64_t)blocks * TILE) {
+    for (uint64_t first = (uint64_t)own * TILE; first < length; first += (uint64_t)blocks * TILE) {
         /* The lower the tile, the higher its word. Those of earlier launches are lower than all. */
         const uint64_t own_word = (uint64_t)args.board.tag << 32 | ~(uint32_t)(first / TILE);
         const uint64_t news = has_news && cprim_thread() == 0 ? cprim_load_relaxed(args.board.words) : 0;
@@ -76,7 +78,7 @@ CPRIM_DEVICE void find(const cprim_find_args &args)
         }
     }
 
-    const bool is_last = cprim_tile() == blocks - 1;
+    const bool is_last = own == blocks - 1;
     CPRIM_NO_UNROLL
     for (unsigned block = cprim_thread(); is_last && block < blocks - 1; block += THREADS)
         found = cprim_lesser(found, cprim_slot<uint64_t>(args.board, 1 + block).await());
@@ -85,7 +87,7 @@ CPRIM_DEVICE void find(const cprim_find_args &args)
     if (cprim_thread() == 0 && is_last)
         cprim_store_index(args.index, args.wide, 0, found);
     else if (cprim_thread() == 0)
-        cprim_slot<uint64_t>(args.board, 1 + cprim_tile()).post(found);
+        cprim_slot<uint64_t>(args.board, 1 + own).post(found);
 }
 
 #define INSTANCE(...) CPRIM_INSTANCE(cprim_find_args, CPRIM_FIND_RESIDENT, __VA_ARGS__)

@@ -27,12 +27,12 @@ CPRIM_DEVICE void report_invalid(const cprim_fold_args &args, uint64_t first, ui
 }
 
 template <typename Total>
-CPRIM_DEVICE share find_share(const cprim_fold_args &args, loose_ends<Total> &loose)
+CPRIM_DEVICE share find_share(const cprim_fold_args &args, unsigned tile, loose_ends<Total> &loose)
 {
     const cprim_segment_view &view = args.segments;
     const segment_path path(view);
     const uint64_t length = cprim_divide_up(path.length(), (uint64_t)cprim_tile_count() * WARPS);
-    const cprim_stretch stretch = path.stretch((uint64_t)cprim_tile() * WARPS + cprim_warp(), length);
+    const cprim_stretch stretch = path.stretch((uint64_t)tile * WARPS + cprim_warp(), length);
     const auto [first, last, begin, end] = stretch;
     if (!CPRIM_LIKELY(is_sound(stretch)))
         report_invalid(args, first, last);
@@ -48,7 +48,7 @@ CPRIM_DEVICE share find_share(const cprim_fold_args &args, loose_ends<Total> &lo
         loose.begin = loose.has_end ? cprim_segment_begin(&view, first) : begin;
         loose.is_continued = loose.begin < begin;
         loose.first_tile =
-            (unsigned)cprim_lesser((loose.begin - path.start + first) / (length * WARPS), cprim_tile());
+            (unsigned)cprim_lesser((loose.begin - path.start + first) / (length * WARPS), tile);
     }
     cprim_sync_warp();
     return mine;
@@ -103,7 +103,7 @@ CPRIM_DEVICE void walk_share(const Fold &fold, const share &mine, window<Fold> &
 
 /* Thread w finishes warp w's continued segment, and the thread after them posts the block's open one. */
 template <typename Fold, typename Total>
-CPRIM_DEVICE void join_shares(const Fold &fold, const loose_ends<Total> (&loose)[WARPS],
+CPRIM_DEVICE void join_shares(const Fold &fold, unsigned tile, const loose_ends<Total> (&loose)[WARPS],
                               cprim_block_reduce_storage<Total, THREADS> &storage)
 {
     const unsigned own = cprim_thread();
@@ -116,12 +116,12 @@ CPRIM_DEVICE void join_shares(const Fold &fold, const loose_ends<Total> (&loose)
         if (loose[warp].has_end)
             first_with_end = lesser(first_with_end, warp);
     }
-    if (own == WARPS && cprim_tile() + 1 < cprim_tile_count())
-        cprim_slot<Total>(fold.args.board, cprim_tile()).post(earlier);
+    if (own == WARPS && tile + 1 < cprim_tile_count())
+        cprim_slot<Total>(fold.args.board, tile).post(earlier);
 
     if (first_with_end < WARPS && loose[first_with_end].is_continued) {
-        Total posted = cprim_block_reduce(
-            storage, gather_posted(fold, loose[first_with_end].first_tile, cprim_tile()), fold);
+        Total posted =
+            cprim_block_reduce(storage, gather_posted(fold, loose[first_with_end].first_tile, tile), fold);
         if (own == first_with_end)
             earlier = fold(posted, earlier);
     }
@@ -141,11 +141,14 @@ CPRIM_DEVICE void segmented_reduce(const with_extras<cprim_fold_args> &args)
     };
     CPRIM_SHARED(storage, block_storage);
     const Fold fold(args);
+    /* The last block posts nothing, so its slot holds the tickets. */
+    const unsigned tile =
+        cprim_place_in_line({cprim_slot<Total>(args.board, cprim_tile_count() - 1).words, args.board.tag});
 
-    const share mine = find_share(args, storage.loose[cprim_warp()]);
+    const share mine = find_share(args, tile, storage.loose[cprim_warp()]);
     walk_share(fold, mine, storage.windows[cprim_warp()], storage.loose[cprim_warp()]);
     cprim_sync_block();
-    join_shares(fold, storage.loose, storage.reduce);
+    join_shares(fold, tile, storage.loose, storage.reduce);
 }
 
 #define INSTANCE(...) CPRIM_INSTANCE(with_extras<cprim_fold_args>, 4, __VA_ARGS__)
