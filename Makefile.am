@@ -3,8 +3,8 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/src
 WARNINGS = -Wall -Wextra -Wshadow -Wno-unknown-pragmas
 # No contraction, on either side: a fused multiply-add rounds differently.
-AM_CFLAGS = -std=c11 -ffp-contract=off $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
-KERNEL_FLAGS = -std=c++17 --fmad=false $(NVCC_GENCODE) $(NVCC_COMPRESS) -I$(srcdir)/include -I$(srcdir)/src
+AM_CFLAGS = -std=c23 -ffp-contract=off $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+KERNEL_FLAGS = $(NVCC_DIALECT) --fmad=false $(NVCC_GENCODE) $(NVCC_COMPRESS) -I$(srcdir)/include -I$(srcdir)/src
 if WERROR
 WARNINGS += -Werror
 KERNEL_FLAGS += --Werror=all-warnings
@@ -45,6 +45,8 @@ device_HEADERS = \
 	include/cprim/device/merge_sort.cuh \
 	include/cprim/device/packet.cuh \
 	include/cprim/device/platform.cuh \
+	include/cprim/device/platform_hip.cuh \
+	include/cprim/device/platform_portable.cuh \
 	include/cprim/device/sort.cuh \
 	include/cprim/device/warp.cuh
 

@@ -9,6 +9,7 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+CPRIM_COMPILER
 dnl C++ is for the tests' driver stand-in and the benchmark's peers. The library has none.
 AC_PROG_CXX
 AC_PROG_AWK

@@ -70,12 +70,12 @@ bench/cub_select.o bench/cub_select.2.o: bench/cub_select.cu
 bench/cub_by_key.o bench/cub_by_key.2.o: bench/cub_by_key.cu
 
 # These have their own rules so that the user's CXXFLAGS cannot slow a peer down.
-bench_compile = -std=c++17 -O3 -I$(srcdir)/include -c -o $@
-bench_nvcc = $(NVCC) $(BENCH_GENCODE) $(bench_compile) -DCCCL_DISABLE_NVTX -DCCCL_IGNORE_DEPRECATED_API
+bench_compile = -O3 -I$(srcdir)/include -c -o $@
+bench_nvcc = $(NVCC) $(NVCC_DIALECT) $(BENCH_GENCODE) $(bench_compile) -DCCCL_DISABLE_NVTX -DCCCL_IGNORE_DEPRECATED_API
 
 $(bench_cpu_objects) $(bench_optional_objects): $(bench_headers) bench/loops.hh
 	@$(MKDIR_P) bench
-	$(AM_V_GEN)$(CXX) $(bench_compile) -march=$(BENCH_MARCH) $(OPENMP_CFLAGS) -Wall -Wextra \
+	$(AM_V_GEN)$(CXX) -std=c++23 $(bench_compile) -march=$(BENCH_MARCH) $(OPENMP_CFLAGS) -Wall -Wextra \
 		$(bench_optional_flags) $(srcdir)/$(@:.o=.cc)
 
 $(bench_cuda_objects) $(bench_sort_objects): $(bench_headers) bench/cub.cuh

@@ -20,9 +20,11 @@ AC_DEFUN([CPRIM_CUDA_TARGETS], [
 # CPRIM_CUDA_PROBE
 # Sets cprim_cuda_problem unless nvcc compiles a kernel and the C compiler reads the driver's headers.
 AC_DEFUN([CPRIM_CUDA_PROBE], [
+    dnl C++20 is nvcc's newest. CUDA 13 would refuse GCC 16, which for a kernel only preprocesses.
+    AC_SUBST([NVCC_DIALECT], ["-std=c++20 -allow-unsupported-compiler"])
     AC_MSG_CHECKING([whether $NVCC compiles a kernel for $cprim_cuda_archs])
     echo '__global__ void probe(int *out) { *out = threadIdx.x; }' >conftest.cu
-    AS_IF(["$NVCC" -std=c++17 $NVCC_GENCODE $NVCCFLAGS -fatbin conftest.cu -o conftest.fatbin >&AS_MESSAGE_LOG_FD 2>&1],
+    AS_IF(["$NVCC" $NVCC_DIALECT $NVCC_GENCODE $NVCCFLAGS -fatbin conftest.cu -o conftest.fatbin >&AS_MESSAGE_LOG_FD 2>&1],
         [AC_MSG_RESULT([yes])],
         [AC_MSG_RESULT([no]); cprim_cuda_problem="$NVCC cannot compile a kernel (see config.log)"])
 

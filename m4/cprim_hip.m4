@@ -32,7 +32,7 @@ AC_DEFUN([CPRIM_HIP_PROBE], [
 
     AC_MSG_CHECKING([whether $HIPCC compiles a kernel for $cprim_hip_archs])
     printf '#include <hip/hip_runtime.h>\n__global__ void probe(int *out) { *out = threadIdx.x; }\n' >conftest.cu
-    AS_IF([HIP_PLATFORM=amd "$HIPCC" -std=c++17 $HIP_TARGETS $HIPCCFLAGS --genco conftest.cu -o conftest.hsaco \
+    AS_IF([HIP_PLATFORM=amd "$HIPCC" -std=c++20 $HIP_TARGETS $HIPCCFLAGS --genco conftest.cu -o conftest.hsaco \
             >&AS_MESSAGE_LOG_FD 2>&1],
         [AC_MSG_RESULT([yes])],
         [AC_MSG_RESULT([no]); AC_MSG_ERROR([HIP was asked for, but $HIPCC cannot compile a kernel (see config.log)])])

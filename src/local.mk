@@ -291,7 +291,7 @@ hip_embedding_object = src/backend_hip/libcprim_la-hip_driver.lo
 $(hip_embedding_object): $(HSACOS)
 
 # A loop that cannot be unrolled as asked costs only speed.
-HIP_KERNEL_FLAGS = -std=c++17 -ffp-contract=off -fno-gpu-flush-denormals-to-zero -fno-strict-aliasing $(HIP_TARGETS) \
+HIP_KERNEL_FLAGS = -std=c++20 -ffp-contract=off -fno-gpu-flush-denormals-to-zero -fno-strict-aliasing $(HIP_TARGETS) \
 	$(filter -Werror,$(WARNINGS)) -Wno-pass-failed -I$(srcdir)/include -I$(srcdir)/src
 $(HSACOS): $(kernel_includes) $(device_HEADERS) include/cprim/types.h $(filter src/core/%.h,$(libcprim_la_SOURCES))
 .cu.hsaco:

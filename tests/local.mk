@@ -39,7 +39,7 @@ CLEANFILES += $(cuda_test_data) $(hip_test_data)
 if WITH_GPU
 standin_stems = $(machine_sources:.cc=) $(kernel_files:.cu=) tests/device/checks
 standin_flags = -fPIC -fvisibility=hidden -ffp-contract=off -fno-strict-aliasing
-standin_compile = $(MKDIR_P) $(@D) && $(CXX) -std=c++17 $(standin_flags) $(standin_defines) \
+standin_compile = $(MKDIR_P) $(@D) && $(CXX) -std=c++23 $(standin_flags) $(standin_defines) \
 	$(WARNINGS) $(AM_CPPFLAGS) -I. -I$(srcdir)/tests/standin \
 	-DCPRIM_PLATFORM_HEADER='"platform.hh"' $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -x c++ -c $< -o $@
 standin_link = $(MKDIR_P) $(@D) && $(CXX) -shared -Wl,-soname,$(@F) -Wl,-Bsymbolic $(CXXFLAGS) $(LDFLAGS) \
@@ -82,7 +82,7 @@ CLEANFILES += $(standin_objects) $(standin_objects:.o=.d) tests/device/checks.d
 
 # How the stand-in for NVRTC builds a program, and where it keeps the results.
 standin_programs = $(abs_builddir)/tests/standin/programs
-standin_program_flags = -std=c++17 $(standin_flags) $(CPPFLAGS) $(CXXFLAGS) -O0 -g0 -w -fpermissive -Wno-narrowing \
+standin_program_flags = -std=c++23 $(standin_flags) $(CPPFLAGS) $(CXXFLAGS) -O0 -g0 -w -fpermissive -Wno-narrowing \
 	-fno-exceptions -pipe
 standin_program_compile = $(CXX) $(standin_program_flags) -shared -nodefaultlibs \
 	-include $(abs_builddir)/tests/standin/standard.hh -I$(abs_srcdir)/include -I$(abs_srcdir)/src \

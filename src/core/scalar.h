@@ -6,10 +6,10 @@
 
 /* Room for one number of any type, which starts at its first byte. */
 typedef union cprim_scalar {
-    uint8_t u8;
-    uint16_t u16;
+    uint64_t u64; /* first, as an initialiser may clear only the first member */
     uint32_t u32;
-    uint64_t u64;
+    uint16_t u16;
+    uint8_t u8;
 } cprim_scalar;
 
 /* The bits of items[i], zero-extended. size is 1, 2, 4 or 8. */
