@@ -41,6 +41,8 @@ AC_DEFUN([CPRIM_CUDA_PROBE], [
     AC_CHECK_TYPE([PFN_cuStreamGetId_v12000], [],
         [: "${cprim_cuda_problem:=cprim needs the headers of CUDA 12 or later}"],
         [#include <cudaTypedefs.h>])
+    dnl Some installations have NVTX in a package of its own.
+    AC_CHECK_HEADER([nvtx3/nvToolsExt.h], [cprim_nvtx=yes], [cprim_nvtx=no])
     CPPFLAGS=$cprim_saved_CPPFLAGS
 ])
 
@@ -67,13 +69,15 @@ AC_DEFUN([CPRIM_CUDA], [
 
     AS_IF([test -z "$cprim_cuda_problem"], [
         AC_DEFINE([CPRIM_WITH_CUDA], [1], [Define to build the CUDA backend.])
-        cprim_cuda_summary="yes, for $cprim_cuda_archs, with $NVCC"
+        cprim_cuda_summary="yes, for $cprim_cuda_archs, with $NVCC; NVTX ranges: $cprim_nvtx"
+        AS_IF([test $cprim_nvtx = yes], [AC_DEFINE([CPRIM_WITH_NVTX], [1], [Define to show calls as NVTX ranges.])])
     ], [test "x$with_cuda" != xno && test -n "$with_cuda$with_cuda_arch"], [
         AC_MSG_ERROR([CUDA was asked for, but $cprim_cuda_problem])
     ], [
         cprim_cuda_summary="no: $cprim_cuda_problem"
     ])
     AM_CONDITIONAL([WITH_CUDA], [test -z "$cprim_cuda_problem"])
+    AM_CONDITIONAL([WITH_NVTX], [test -z "$cprim_cuda_problem" && test $cprim_nvtx = yes])
     AC_SUBST([NVCC_GENCODE])
     AC_SUBST([NVCC_COMPRESS])
     AC_SUBST([CUDA_CPPFLAGS])

@@ -107,6 +107,8 @@ libcprim_la_SOURCES = \
 	src/core/sort.c \
 	src/core/stage.c \
 	src/core/stage.h \
+	src/core/trace.c \
+	src/core/trace.h \
 	src/core/unsorted.c \
 	src/core/unsorted.h \
 	src/core/vendors.c \

@@ -265,5 +265,5 @@ cprim_status cprim_batch_copy(cprim_context *ctx, cprim_in sources, cprim_in des
         (!call.computed || cprim_refuse(ctx, "%s cannot be computed: write it out with cprim_transform",
                                         call.operands[__builtin_ctz(call.computed)].name)))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }

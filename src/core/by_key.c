@@ -28,7 +28,7 @@ cprim_status cprim_reduce_by_key(cprim_context *ctx, cprim_in keys, cprim_in val
                                  keys.count) &&
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT_COUNT, "count", count, CPRIM_INDICES, 1))
         cprim_dispatch_fold(ctx, &call, options->initial, true);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_scan_by_key(cprim_context *ctx, cprim_in keys, cprim_in values, cprim_out out, cprim_op op,
@@ -45,7 +45,7 @@ cprim_status cprim_scan_by_key(cprim_context *ctx, cprim_in keys, cprim_in value
         cprim_add_equality(ctx, &call, options->equal) && add_keys_and_values(ctx, &call, keys, values) &&
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, keys.count))
         cprim_dispatch_fold(ctx, &call, options->initial, !call.exclusive);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_segmented_scan(cprim_context *ctx, cprim_in in, cprim_segments segments, cprim_out out,
@@ -66,5 +66,5 @@ cprim_status cprim_segmented_scan(cprim_context *ctx, cprim_in in, cprim_segment
         call.count = cprim_has(&call, CPRIM_ROLE_OFFSETS) || call.row_length ? call.segment_count : 0;
         cprim_dispatch_fold(ctx, &call, options->initial, !call.exclusive);
     }
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }

@@ -4,6 +4,7 @@
 #define CPRIM_CORE_CHECK_H
 
 #include "core/function.h"
+#include "core/trace.h"
 
 /* Which types an array may have, unless a user's function takes it. */
 typedef enum cprim_accepts { CPRIM_ANY_ITEMS, CPRIM_NUMBERS, CPRIM_INDICES } cprim_accepts;
@@ -27,9 +28,9 @@ static inline bool cprim_check_reserved(cprim_context *ctx, const char *name, co
 #define CPRIM_CHECK_RESERVED(ctx, options)                                                                   \
     cprim_check_reserved(ctx, "options", (options)->reserved, sizeof(options)->reserved)
 
-/* Starts the API function of the call's primitive, whose options are not NULL. */
+/* cprim_begin_call for a primitive, whose options are not NULL. */
 #define CPRIM_BEGIN_CALL(ctx, call, options)                                                                 \
-    (cprim_begin(ctx, cprim_primitive_name((call)->primitive)) && CPRIM_CHECK_RESERVED(ctx, options))
+    (cprim_begin_call(ctx, call) && CPRIM_CHECK_RESERVED(ctx, options))
 
 /* An optional array with data but no type counts as given, so that it is refused rather than ignored. */
 #define cprim_is_given(array) ((array).type != CPRIM_NO_TYPE || (array).data || (array).count)

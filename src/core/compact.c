@@ -46,7 +46,7 @@ cprim_status cprim_select(cprim_context *ctx, cprim_in in, cprim_condition condi
         (!cprim_is_given(out) || add_kept(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ROLE_IN)) &&
         add_numbers(ctx, &call, CPRIM_ROLE_OUT_INDICES, "indices", indices) && add_count(ctx, &call, count))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 /* For all the parts of a partition, one after another. */
@@ -71,7 +71,7 @@ cprim_status cprim_partition(cprim_context *ctx, cprim_in in, cprim_condition co
                               : add_joint_output(ctx, &call, out)) &&
         add_count(ctx, &call, count))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_partition3(cprim_context *ctx, cprim_in in, cprim_condition first, cprim_condition second,
@@ -91,7 +91,7 @@ cprim_status cprim_partition3(cprim_context *ctx, cprim_in in, cprim_condition f
              : add_joint_output(ctx, &call, out)) &&
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT_COUNT, "counts", counts, CPRIM_INDICES, 2))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_find(cprim_context *ctx, cprim_in in, cprim_condition condition, cprim_out index,
@@ -107,7 +107,7 @@ cprim_status cprim_find(cprim_context *ctx, cprim_in in, cprim_condition conditi
         (in.count <= cprim_all_bits(index.type) ||
          cprim_refuse(ctx, "index is u32, in which the last of 2^32 places would look like -1")))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_unique(cprim_context *ctx, cprim_in in, cprim_out out, cprim_out count,
@@ -119,7 +119,7 @@ cprim_status cprim_unique(cprim_context *ctx, cprim_in in, cprim_out out, cprim_
         add_items(ctx, &call, "in", in, CPRIM_NUMBERS) &&
         add_kept(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ROLE_IN) && add_count(ctx, &call, count))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_unique_by_key(cprim_context *ctx, cprim_in keys, cprim_in values, cprim_out out_keys,
@@ -137,7 +137,7 @@ cprim_status cprim_unique_by_key(cprim_context *ctx, cprim_in keys, cprim_in val
         add_kept(ctx, &call, CPRIM_ROLE_OUT_VALUES, "out_values", out_values, CPRIM_ROLE_VALUES) &&
         add_count(ctx, &call, count))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_run_length_encode(cprim_context *ctx, cprim_in in, cprim_out out, cprim_out lengths,
@@ -153,7 +153,7 @@ cprim_status cprim_run_length_encode(cprim_context *ctx, cprim_in in, cprim_out 
         add_numbers(ctx, &call, CPRIM_ROLE_OUT_VALUES, "lengths", lengths) &&
         add_numbers(ctx, &call, CPRIM_ROLE_OUT_INDICES, "offsets", offsets) && add_count(ctx, &call, count))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_run_length_decode(cprim_context *ctx, cprim_in in, cprim_in lengths, cprim_out out,
@@ -171,5 +171,5 @@ cprim_status cprim_run_length_decode(cprim_context *ctx, cprim_in in, cprim_in l
         cprim_check_same_type(ctx, &call, CPRIM_ROLE_OUT, CPRIM_ROLE_IN) &&
         (!cprim_is_given(count) || add_count(ctx, &call, count)))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }

@@ -36,14 +36,20 @@ const cprim_backend_vtable *cprim_home(cprim_context *ctx)
     return ctx->home;
 }
 
+/* A variable can turn a switch on, but not off. */
+static bool apply_switch(cprim_context *ctx, const char *variable, bool *is_on)
+{
+    const char *value = getenv(variable);
+    if (!value || !*value || strcmp(value, "0") == 0)
+        return true;
+    *is_on = true;
+    return strcmp(value, "1") == 0 || cprim_refuse(ctx, "%s is \"%.40s\", not 0 or 1", variable, value);
+}
+
 static bool apply_environment(cprim_context *ctx)
 {
-    const char *verify = getenv("CPRIM_VERIFY");
-    if (verify && *verify) {
-        if (strcmp(verify, "0") != 0 && strcmp(verify, "1") != 0)
-            return cprim_refuse(ctx, "CPRIM_VERIFY is \"%.40s\", not 0 or 1", verify);
-        ctx->options.verify |= *verify == '1';
-    }
+    if (!apply_switch(ctx, "CPRIM_VERIFY", &ctx->options.verify) || !apply_switch(ctx, "CPRIM_LOG", &ctx->trace.logs))
+        return false;
     const char *name = getenv("CPRIM_BACKEND");
     if (!name || !*name || ctx->options.backend != CPRIM_BACKEND_DEFAULT)
         return true;
@@ -90,6 +96,7 @@ static bool set_up(cprim_context *ctx, cprim_context **result)
     if (!CPRIM_CHECK_RESERVED(ctx, &ctx->options) || !apply_environment(ctx) || !cprim_cpu_choose_isa(ctx) ||
         !choose_home(ctx))
         return false;
+    cprim_trace_set_up(ctx);
     *result = malloc(sizeof *ctx);
     if (!*result)
         return cprim_fail(ctx, CPRIM_ERROR_MEMORY, "no host memory for a context");

@@ -8,6 +8,14 @@ enum { CPRIM_MESSAGE_BYTES = 4096 };
 /* Waiting calls and queued work report faults apart, so that neither is blamed for the other's. */
 enum { CPRIM_FAULTS_OF_THIS_CALL, CPRIM_FAULTS_OF_QUEUED_WORK, CPRIM_FAULT_WORDS };
 
+/* What became of a call, for the log. Writing it costs less than asking whether anyone reads it. */
+typedef struct cprim_run_record {
+    const cprim_backend_vtable *backend; /* NULL if it ran nowhere */
+    bool is_queued;
+    size_t scratch_bytes[2]; /* on the CPU and on the GPU: verify mode uses both */
+    size_t queried_bytes;
+} cprim_run_record;
+
 struct cprim_context {
     cprim_context_options options;    /* with the environment applied */
     const cprim_backend_vtable *home; /* NULL until a default context needs to know */
@@ -51,6 +59,12 @@ struct cprim_context {
         bool querying;
         size_t largest_need;
     } workspace;
+
+    struct {
+        bool is_on, logs;
+        cprim_stats stats_before;
+        cprim_run_record run;
+    } trace;
 };
 
 /* Starts an API function. False if there is no context: the function then returns cprim_result(NULL). */

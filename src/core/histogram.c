@@ -67,7 +67,7 @@ cprim_status cprim_histogram_even(cprim_context *ctx, cprim_in in, cprim_out cou
     if (begin(ctx, &call, in, counts, options) && add_bound(ctx, &call, CPRIM_ROLE_LOW, "low", low) &&
         add_bound(ctx, &call, CPRIM_ROLE_HIGH, "high", high))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_histogram_edges(cprim_context *ctx, cprim_in in, cprim_in edges, cprim_out counts,
@@ -76,12 +76,12 @@ cprim_status cprim_histogram_edges(cprim_context *ctx, cprim_in in, cprim_in edg
     cprim_call call = {.primitive = CPRIM_CALL_histogram_edges};
     if (!begin(ctx, &call, in, counts, options) ||
         !cprim_add_input(ctx, &call, CPRIM_ROLE_EDGES, "edges", edges, CPRIM_NUMBERS))
-        return cprim_result(ctx);
+        return cprim_end_call(ctx, &call);
     uint64_t bins = counts.count / call.active_channels;
     if (edges.count == bins + 1)
         cprim_dispatch(ctx, &call);
     else
         cprim_refuse(ctx, "edges has %" PRIu64 " items, but the %" PRIu64 " bins of counts need one more",
                      edges.count, bins);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }

@@ -55,6 +55,7 @@ static void copy_with_gpu(cprim_context *ctx, cprim_call *call, const cprim_plac
     if ((places->host || call->by_value) && !cprim_check_not_capturing(ctx))
         return;
     bool waits = cprim_must_wait(ctx, places);
+    ctx->trace.run = (cprim_run_record){ctx->gpu.backend, .is_queued = !waits};
     if (cprim_has(call, CPRIM_ROLE_LIVE) && !waits && !places->host) {
         cprim_run_on_gpu(ctx, call, 0, false);
         return;
@@ -74,23 +75,24 @@ cprim_status cprim_copy(cprim_context *ctx, cprim_in in, cprim_out out)
                        .count = in.count,
                        .may_replace[CPRIM_ROLE_IN] = CPRIM_ROLE_OUT,
                        .followers = {CPRIM_ROLE(IN) | CPRIM_ROLE(OUT) | CPRIM_WORK}};
-    if (!cprim_begin(ctx, __func__) || !cprim_check_not_querying(ctx) ||
+    if (!cprim_begin_call(ctx, &call) || !cprim_check_not_querying(ctx) ||
         (in.computation && !cprim_refuse(ctx, "in cannot be computed: use cprim_transform")) ||
         !cprim_add_input(ctx, &call, CPRIM_ROLE_IN, "in", in, CPRIM_ANY_ITEMS) ||
         !cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ANY_ITEMS, in.count) ||
         !cprim_check_same_type(ctx, &call, CPRIM_ROLE_OUT, CPRIM_ROLE_IN) ||
         !cprim_check_addresses(ctx, &call))
-        return cprim_result(ctx);
+        return cprim_end_call(ctx, &call);
     cprim_places places;
     if ((!in.live && !bytes_to_copy(&call)) || !cprim_locate_operands(ctx, &call, &places) ||
         !cprim_apply_live_counts(ctx, &call, call.by_value))
-        return ctx->status;
+        return cprim_end_call(ctx, &call);
     if (!places.shared && !places.device) {
+        ctx->trace.run.backend = &cprim_cpu_backend;
         if (bytes_to_copy(&call))
             memcpy(out.data, in.data, bytes_to_copy(&call));
     } else if (cprim_enter(ctx, ctx->gpu.backend)) {
         copy_with_gpu(ctx, &call, &places);
         cprim_leave(ctx, ctx->gpu.backend);
     }
-    return ctx->status;
+    return cprim_end_call(ctx, &call);
 }

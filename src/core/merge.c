@@ -29,7 +29,7 @@ cprim_status cprim_merge(cprim_context *ctx, cprim_in a, cprim_in b, cprim_out o
     if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_add_comparator(ctx, &call, options->less) &&
         add_triple(ctx, &call, false, names, a, b, out))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_merge_pairs(cprim_context *ctx, cprim_in a_keys, cprim_in a_values, cprim_in b_keys,
@@ -48,5 +48,5 @@ cprim_status cprim_merge_pairs(cprim_context *ctx, cprim_in a_keys, cprim_in a_v
         cprim_check_same_count(ctx, &call, CPRIM_ROLE_VALUES, CPRIM_ROLE_IN) &&
         cprim_check_same_count(ctx, &call, CPRIM_ROLE_VALUES_B, CPRIM_ROLE_IN_B))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }

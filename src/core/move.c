@@ -49,7 +49,7 @@ cprim_status cprim_transform(cprim_context *ctx, cprim_in a, cprim_in b, cprim_o
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, call.count) &&
         cprim_check_op(ctx, &call, CPRIM_ABS))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_fill(cprim_context *ctx, cprim_in value, cprim_out out, const cprim_move_options *options)
@@ -60,7 +60,7 @@ cprim_status cprim_fill(cprim_context *ctx, cprim_in value, cprim_out out, const
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ANY_ITEMS, out.count) &&
         cprim_add_scalar(ctx, &call, CPRIM_ROLE_IN, "value", value, NULL))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_iota(cprim_context *ctx, cprim_out out, const cprim_iota_options *options)
@@ -70,13 +70,13 @@ cprim_status cprim_iota(cprim_context *ctx, cprim_out out, const cprim_iota_opti
     cprim_call call = {.primitive = CPRIM_CALL_iota, .op = CPRIM_SUM, .count = out.count};
     if (!CPRIM_BEGIN_CALL(ctx, &call, options) ||
         !cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, out.count))
-        return cprim_result(ctx);
+        return cprim_end_call(ctx, &call);
     cprim_scalar zero = cprim_identity(CPRIM_SUM, out.type, false);
     cprim_scalar one = cprim_identity(CPRIM_PRODUCT, out.type, false);
     if (cprim_add_scalar(ctx, &call, CPRIM_ROLE_INITIAL, "options->start", options->start, &zero) &&
         cprim_add_scalar(ctx, &call, CPRIM_ROLE_IN, "options->step", options->step, &one))
         cprim_dispatch(ctx, &call);
-    return ctx->status;
+    return cprim_end_call(ctx, &call);
 }
 
 static cprim_status move_by_index(cprim_context *ctx, cprim_primitive primitive, cprim_in in,
@@ -98,7 +98,7 @@ static cprim_status move_by_index(cprim_context *ctx, cprim_primitive primitive,
         cprim_check_same_type(ctx, &call, CPRIM_ROLE_OUT, CPRIM_ROLE_IN) &&
         (!scatter || cprim_check_same_count(ctx, &call, CPRIM_ROLE_INDICES, CPRIM_ROLE_IN)))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_gather(cprim_context *ctx, cprim_in in, cprim_in indices, cprim_out out,

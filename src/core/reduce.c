@@ -22,7 +22,7 @@ static cprim_status reduce(cprim_context *ctx, cprim_primitive primitive, cprim_
         cprim_check_unused(ctx, options->equal, "equal") && add_items(ctx, &call, in, segments) &&
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_NUMBERS, call.count))
         cprim_dispatch_fold(ctx, &call, options->initial, false);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 static bool add_index_outputs(cprim_context *ctx, cprim_call *call, cprim_out indices, cprim_out keys)
@@ -48,7 +48,7 @@ static cprim_status find_extremum(cprim_context *ctx, cprim_primitive primitive,
     if (CPRIM_BEGIN_CALL(ctx, &call, options) && add_items(ctx, &call, in, segments) &&
         add_index_outputs(ctx, &call, indices, keys))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_reduce(cprim_context *ctx, cprim_in in, cprim_out out, cprim_op op,

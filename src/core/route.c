@@ -107,6 +107,7 @@ bool cprim_run_on_cpu(cprim_context *ctx, cprim_call *call)
 bool cprim_run_on_gpu(cprim_context *ctx, const cprim_call *call, cprim_roles host, bool wait)
 {
     const cprim_backend_vtable *backend = ctx->gpu.backend;
+    ctx->trace.run.is_queued = !wait;
     if (!wait)
         return run(ctx, backend, call, &ctx->gpu.faults[CPRIM_FAULTS_OF_QUEUED_WORK]);
 

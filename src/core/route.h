@@ -24,6 +24,7 @@ static inline const cprim_backend_vtable *cprim_backend_for(cprim_context *ctx, 
 
 static inline void cprim_count_call(cprim_context *ctx, const cprim_backend_vtable *backend)
 {
+    ctx->trace.run.backend = backend;
     if (ctx->status != CPRIM_ERROR_ARGUMENT)
         ++*(backend->gpu ? &ctx->stats.gpu_calls : &ctx->stats.cpu_calls);
 }

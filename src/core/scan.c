@@ -25,7 +25,7 @@ static cprim_status scan(cprim_context *ctx, cprim_primitive primitive, cprim_in
          cprim_refuse(ctx, "options->with_total is for exclusive scans")) &&
         add_arrays(ctx, &call, in, out))
         cprim_dispatch_fold(ctx, &call, options->initial, !call.exclusive);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_inclusive_scan(cprim_context *ctx, cprim_in in, cprim_out out, cprim_op op,
@@ -52,5 +52,5 @@ cprim_status cprim_adjacent_difference(cprim_context *ctx, cprim_in in, cprim_ou
         add_arrays(ctx, &call, in, out) && cprim_check_op(ctx, &call, CPRIM_DIVIDE) &&
         cprim_check_not_narrowing(ctx, &call))
         cprim_dispatch(ctx, &call);
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }

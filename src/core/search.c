@@ -46,7 +46,7 @@ static cprim_status search(cprim_context *ctx, cprim_primitive primitive, cprim_
             call.segment_count = 0;
         cprim_dispatch(ctx, &call);
     }
-    return cprim_result(ctx);
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_lower_bound(cprim_context *ctx, cprim_in sorted, cprim_in needles, cprim_out indices,

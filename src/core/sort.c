@@ -73,11 +73,11 @@ static cprim_status sort(cprim_context *ctx, const ordering *arrays, const cprim
     if (!CPRIM_BEGIN_CALL(ctx, &call, options) || !cprim_add_comparator(ctx, &call, options->less) ||
         !add_inputs(ctx, &call, arrays) || !add_outputs(ctx, &call, arrays, arrays->keys.count) ||
         !add_bit_range(ctx, &call, options->begin_bit, options->end_bit))
-        return cprim_result(ctx);
+        return cprim_end_call(ctx, &call);
     /* Offsets are checked even if there are no items. */
     call.count = arrays->keys.count + (cprim_has(&call, CPRIM_ROLE_OFFSETS) ? call.segment_count : 0);
     cprim_dispatch(ctx, &call);
-    return ctx->status;
+    return cprim_end_call(ctx, &call);
 }
 
 static cprim_status topk(cprim_context *ctx, const ordering *arrays, uint64_t k,
@@ -93,7 +93,7 @@ static cprim_status topk(cprim_context *ctx, const ordering *arrays, uint64_t k,
                        .k = k};
     if (!CPRIM_BEGIN_CALL(ctx, &call, options) || !add_inputs(ctx, &call, arrays) ||
         !add_bit_range(ctx, &call, 0, 0))
-        return cprim_result(ctx);
+        return cprim_end_call(ctx, &call);
     if (__builtin_mul_overflow(call.segment_count, k, &call.count))
         cprim_refuse(ctx, "k is %" PRIu64 ", too many results for %" PRIu64 " segments", k,
                      call.segment_count);
@@ -101,7 +101,7 @@ static cprim_status topk(cprim_context *ctx, const ordering *arrays, uint64_t k,
         cprim_refuse(ctx, "one of out_keys and indices is required");
     else if (add_outputs(ctx, &call, arrays, call.count))
         cprim_dispatch(ctx, &call);
-    return ctx->status;
+    return cprim_end_call(ctx, &call);
 }
 
 cprim_status cprim_sort(cprim_context *ctx, cprim_in keys, cprim_out out, const cprim_sort_options *options)

@@ -41,7 +41,9 @@ static source source_for(const cprim_context *ctx, const cprim_backend_vtable *b
 
 void cprim_note_need(cprim_context *ctx, const cprim_call *call)
 {
-    ctx->workspace.largest_need = cprim_greater(ctx->workspace.largest_need, need_of(cprim_home(ctx), call));
+    size_t need = need_of(cprim_home(ctx), call);
+    ctx->workspace.largest_need = cprim_greater(ctx->workspace.largest_need, need);
+    ctx->trace.run.queried_bytes = need;
 }
 
 bool cprim_check_workspace(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call)
@@ -106,6 +108,7 @@ void cprim_close_scratch(cprim_context *ctx)
     const cprim_allocator *allocator = &ctx->workspace.allocator;
     if (!ctx->job.scratch)
         return;
+    ctx->trace.run.scratch_bytes[backend->gpu != NULL] = ctx->job.need;
     source from = source_for(ctx, backend);
     if (from == FROM_POOL)
         backend->pool_return(ctx, ctx->job.scratch);
