@@ -57,5 +57,6 @@ include tests/api.mk
 include tests/diagnostics/local.mk
 include tests/manual/local.mk
 include tests/robustness.mk
+include tests/fuzz/local.mk
 include bench/local.mk
 include examples/local.mk

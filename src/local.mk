@@ -96,6 +96,7 @@ libcprim_la_SOURCES = \
 	src/core/merge.c \
 	src/core/move.c \
 	src/core/order.h \
+	src/core/poison.h \
 	src/core/reduce.c \
 	src/core/route.c \
 	src/core/route.h \

@@ -203,6 +203,8 @@ static void odd_descriptions(void)
     EXPECT_REFUSED(cprim_argmin(context, in, CPRIM_NO_OUT, out, NULL), "index");
     EXPECT_REFUSED(cprim_transform(context, in, CPRIM_NO_IN, out, CPRIM_SUM, NULL), "b");
     EXPECT_REFUSED(cprim_transform(context, in, in, out, CPRIM_ABS, NULL), "b");
+    EXPECT_REFUSED(cprim_transform(context, in, CPRIM_NO_IN, out, CPRIM_DEFAULT_OP, NULL), "op");
+    EXPECT_REFUSED(cprim_transform(context, in, CPRIM_NO_IN, out, (cprim_op)99, NULL), "op");
     EXPECT_REFUSED(cprim_copy(context, in, CPRIM_OUT(y, 5)), "out");
     EXPECT_REFUSED(cprim_copy(context, in, CPRIM_OUT_AS(y, 6, CPRIM_U32)), "in out");
 

@@ -216,7 +216,7 @@ static void sort_abridged(const piece *p)
                                                 (cprim_vector)(((cprim_u64s)b - low) >> shift));
         cprim_vector_store(narrow + i, (cprim_vector)((cprim_u32s)tops << place_bits ^ places));
     }
-    char *stack = (char *)(narrow + count + cprim_lanes(4));
+    char *stack = (char *)(narrow + cprim_round_up(count, 2) + cprim_lanes(4)); /* aligned for wide words */
     cprim_cpu_bounds bounds = {
         INT32_MIN, INT32_MIN + (int64_t)(cprim_cpu_span(p->bounds) >> shift << place_bits | last_place)};
     sort_piece4(&(piece){(char *)narrow, (char *)narrow, stack, count, bounds, p->even});

@@ -24,7 +24,9 @@ static bool add_operand(cprim_context *ctx, cprim_call *call, cprim_role role, c
 
 static bool add_operands(cprim_context *ctx, cprim_call *call, cprim_in a, cprim_in b)
 {
-    bool is_binary = takes_two(call);
+    /* An unknown operator is refused later, and b must not take the blame. */
+    bool is_known = call->op >= CPRIM_SUM && call->op <= CPRIM_USER_OP;
+    bool is_binary = is_known ? takes_two(call) : cprim_is_given(b);
     if (!add_operand(ctx, call, CPRIM_ROLE_IN, "a", a, is_binary))
         return false;
     if (!is_binary)

@@ -1,5 +1,6 @@
 #include "core/workspace.h"
 
+#include "core/poison.h"
 #include "core/route.h"
 
 typedef enum source { FROM_BUFFER, FROM_ALLOCATOR, FROM_POOL } source;
@@ -99,7 +100,14 @@ void *cprim_take_scratch(cprim_context *ctx, size_t bytes)
     }
     if (!ctx->job.scratch && !(ctx->job.scratch = acquire(ctx)))
         return NULL;
-    return ctx->job.scratch + -(uintptr_t)ctx->job.scratch % CPRIM_SCRATCH_ALIGNMENT + offset;
+    char *piece = ctx->job.scratch + -(uintptr_t)ctx->job.scratch % CPRIM_SCRATCH_ALIGNMENT + offset;
+    /* The padding between pieces guards them. A GPU's scratch is still in use when the call returns. */
+    if (!ctx->job.backend->gpu) {
+        if (offset == 0)
+            ASAN_POISON_MEMORY_REGION(ctx->job.scratch, ctx->job.need);
+        ASAN_UNPOISON_MEMORY_REGION(piece, bytes);
+    }
+    return piece;
 }
 
 void cprim_close_scratch(cprim_context *ctx)
@@ -109,6 +117,8 @@ void cprim_close_scratch(cprim_context *ctx)
     if (!ctx->job.scratch)
         return;
     ctx->trace.run.scratch_bytes[backend->gpu != NULL] = ctx->job.need;
+    if (!backend->gpu)
+        ASAN_UNPOISON_MEMORY_REGION(ctx->job.scratch, ctx->job.need);
     source from = source_for(ctx, backend);
     if (from == FROM_POOL)
         backend->pool_return(ctx, ctx->job.scratch);

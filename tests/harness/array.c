@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/poison.h"
+
 enum { GUARD_BYTES = 256 };
 
 /* Device arrays have a context of their own, so that moving them leaves the one under test undisturbed. */
@@ -51,8 +53,24 @@ static void *allocate_block(memory where, size_t bytes, bool at_end)
     return block;
 }
 
+/* Between the harness's own copies, ASan reports any access to a host array's guards, reads too. */
+static void close_guards(const array *a)
+{
+    if (a->where != HOST)
+        return;
+    ASAN_POISON_MEMORY_REGION(a->block, (size_t)(a->model - a->image));
+    ASAN_POISON_MEMORY_REGION(a->block + a->block_bytes - a->rear_bytes, a->rear_bytes);
+}
+
+static void open_guards(const array *a)
+{
+    if (a->where == HOST)
+        ASAN_UNPOISON_MEMORY_REGION(a->block, a->block_bytes);
+}
+
 static void free_block(const array *a)
 {
+    open_guards(a);
     if (a->where == HOST)
         munmap(a->block - (uintptr_t)a->block % page_bytes(), whole_pages(a->block_bytes) + page_bytes());
     else if (a->where == DEVICE)
@@ -63,10 +81,12 @@ static void free_block(const array *a)
 
 static void copy_block(const array *a, unsigned char *to, const unsigned char *from)
 {
+    open_guards(a);
     if (a->where == DEVICE)
         require(cprim_copy(device_context, CPRIM_IN(from, a->block_bytes), CPRIM_OUT(to, a->block_bytes)));
     else
         memcpy(to, from, a->block_bytes);
+    close_guards(a);
 }
 
 array *new_array(cprim_type type, uint64_t count, memory where, size_t skew, bool at_end)
@@ -80,7 +100,8 @@ array *new_array(cprim_type type, uint64_t count, memory where, size_t skew, boo
     if (where == NOWHERE)
         return a;
     size_t front = GUARD_BYTES + skew;
-    a->block_bytes = front + bytes_of(a) + (at_end ? 0 : GUARD_BYTES);
+    a->rear_bytes = at_end ? 0 : GUARD_BYTES;
+    a->block_bytes = front + bytes_of(a) + a->rear_bytes;
     a->block = allocate_block(where, a->block_bytes, at_end);
     a->image = allocate(a->block_bytes);
     random_bytes(a->image, a->block_bytes);

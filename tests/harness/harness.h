@@ -70,6 +70,7 @@ cprim_stats stats(void);
 __attribute__((format(printf, 1, 2))) void fail(const char *format, ...);
 __attribute__((format(printf, 1, 2))) _Noreturn void bail_out(const char *format, ...);
 void skip(const char *reason); /* marks the running point as skipped, unless it fails */
+unsigned failure_count(void); /* in the running point */
 bool expect_at(bool holds, const char *text, const char *file, int line);
 bool expect_status_at(cprim_status got, cprim_status want, const char *file, int line);
 #define EXPECT(condition) expect_at(condition, #condition, __FILE__, __LINE__)
@@ -82,6 +83,8 @@ void *allocate(size_t bytes); /* zeroed; never NULL */
 /* ---- random.c ---- */
 
 void seed_random(uint64_t seed, const char *salt);
+/* The first 8 bytes are a seed. While they last, each two of the rest become the top bits of a draw. */
+void steer_random(const uint8_t *bytes, size_t count);
 uint64_t random_bits(void);
 uint64_t random_below(uint64_t limit);
 bool one_in(uint64_t odds);
@@ -380,6 +383,8 @@ uint64_t past_24_bits(void); /* a large count, which is that large only on a rea
 /* These draw a new segmented call for each case. */
 void sweep_shapes(call (*draw)(void));
 void sweep_bad_offsets(call (*draw)(void));
+typedef enum offset_fault { DESCENDS, PASSES_THE_END, NEGATIVE, WILD, OFFSET_FAULTS } offset_fault;
+void spoil_offsets(call *c, offset_fault fault); /* of two segments or more */
 
 /* ---- samples.c: a typical call of each primitive, without its size ---- */
 
@@ -420,8 +425,9 @@ uint64_t end_of_run(const array *keys, uint64_t begin);
 
 uint64_t results_in(const call *c, slot s); /* how many its model holds, by the counts */
 void sweep_markings(call (*draw)(void));
-void check_long(call spec);          /* as check_large, but shorter where the GPU is not real */
-void sweep_fits(call (*draw)(void)); /* outputs that just hold their results, and each in turn too short */
+void check_long(call spec); /* as check_large, but shorter where the GPU is not real */
+void check_fit(call spec);  /* outputs that just hold their results, and each in turn too short */
+void sweep_fits(call (*draw)(void));
 
 enum { JOINT = SLOT(OUT2) | SLOT(OUT3) };                  /* left out of a partition into one output */
 void add_bounded_output(call *c, slot s, cprim_type type); /* unless it is left out */

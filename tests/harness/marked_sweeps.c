@@ -37,7 +37,7 @@ static void restore(call *c, const array start[SLOTS])
 }
 
 /* What is cut from an output becomes part of its guard. */
-static void check_fit(call spec)
+void check_fit(call spec)
 {
     call *c = prepare(spec);
     array start[SLOTS];

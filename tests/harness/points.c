@@ -30,6 +30,11 @@ void fail(const char *format, ...)
     describe_current_call();
 }
 
+unsigned failure_count(void)
+{
+    return failures;
+}
+
 void bail_out(const char *format, ...)
 {
     va_list args;

@@ -2,6 +2,8 @@
 #include "harness.h"
 
 static uint64_t state;
+static const uint8_t *steering;
+static size_t steering_bytes;
 
 void seed_random(uint64_t seed, const char *salt)
 {
@@ -9,13 +11,32 @@ void seed_random(uint64_t seed, const char *salt)
         state = random_bits() + (unsigned char)*salt;
 }
 
+void steer_random(const uint8_t *bytes, size_t count)
+{
+    size_t seed_bytes = count < sizeof state ? count : sizeof state;
+    state = 0;
+    memcpy(&state, bytes, seed_bytes);
+    steering = bytes + seed_bytes;
+    steering_bytes = count - seed_bytes;
+}
+
 /* SplitMix64. */
-uint64_t random_bits(void)
+static uint64_t next_bits(void)
 {
     uint64_t x = state += 0x9E3779B97F4A7C15;
     x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9;
     x = (x ^ x >> 27) * 0x94D049BB133111EB;
     return x ^ x >> 31;
+}
+
+uint64_t random_bits(void)
+{
+    if (steering_bytes < 2)
+        return next_bits();
+    uint64_t top = (uint64_t)steering[0] << 8 | steering[1];
+    steering += 2;
+    steering_bytes -= 2;
+    return top << 48 | next_bits() >> 16;
 }
 
 uint64_t random_below(uint64_t limit)
@@ -37,8 +58,8 @@ void random_bytes(void *bytes, size_t count)
 {
     unsigned char *at = bytes;
     for (; count >= 8; count -= 8, at += 8)
-        memcpy(at, &(uint64_t){random_bits()}, 8);
-    memcpy(at, &(uint64_t){random_bits()}, count);
+        memcpy(at, &(uint64_t){next_bits()}, 8);
+    memcpy(at, &(uint64_t){next_bits()}, count);
 }
 
 uint64_t random_size(uint64_t limit)

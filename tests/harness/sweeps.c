@@ -101,9 +101,7 @@ void sweep_shapes(call (*draw)(void))
             }
 }
 
-enum fault { DESCENDS, PASSES_THE_END, NEGATIVE, WILD, FAULTS };
-
-static void spoil(call *c, enum fault fault)
+void spoil_offsets(call *c, offset_fault fault)
 {
     array *begins = c->arg[OFFSETS], *ends = c->arg[ENDS] ? c->arg[ENDS] : begins;
     uint64_t i = 1 + random_below(c->other_count - 1);
@@ -124,7 +122,7 @@ static void spoil(call *c, enum fault fault)
 
 void sweep_bad_offsets(call (*draw)(void))
 {
-    for (enum fault fault = 0; fault < FAULTS; fault++)
+    for (offset_fault fault = 0; fault < OFFSET_FAULTS; fault++)
         for (segment_form form = BY_OFFSETS; form <= BY_RANGES; form++)
             for (EACH(offset_type, index_types)) {
                 call spec = draw();
@@ -136,7 +134,7 @@ void sweep_bad_offsets(call (*draw)(void))
                 spec.flags = AT_END | (random_bits() & (WORKSPACE | (spec.primitive->variations & IN_PLACE)));
                 spec.where = one_in(4) ? HOST : HOME;
                 call *c = prepare(spec);
-                spoil(c, fault);
+                spoil_offsets(c, fault);
                 check_data_fault(c);
                 release(c);
             }
