@@ -141,13 +141,3 @@ tests_workspace_test_SOURCES = tests/workspace.c
 tests_workspace_test_LDADD = $(api_test_libs)
 
 EXTRA_DIST += tests/macros.c
-
-# Sizes past 2^32 items need 13 GB of memory, so they are not part of make check.
-EXTRA_PROGRAMS += tests/large.test
-CLEANFILES += tests/large.test$(EXEEXT)
-tests_large_test_SOURCES = tests/large.c
-tests_large_test_LDADD = $(api_test_libs)
-
-.PHONY: check-large
-check-large: tests/large.test$(EXEEXT) $(check_LTLIBRARIES)
-	$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/run tests/large.test$(EXEEXT)

@@ -4,3 +4,22 @@ api_tests += tests/repeats.test
 tests_repeats_test_SOURCES = tests/repeats.c
 tests_repeats_test_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS)
 tests_repeats_test_LDADD = $(api_test_libs)
+
+api_tests += tests/bad_data.test tests/needs.test
+tests_bad_data_test_SOURCES = tests/bad_data.c
+tests_bad_data_test_LDADD = $(api_test_libs)
+tests_needs_test_SOURCES = tests/needs.c
+tests_needs_test_LDADD = $(api_test_libs)
+
+# These need 13 GB of memory and many minutes, so they are not part of make check.
+large_tests = tests/large.test$(EXEEXT) tests/boundaries.test$(EXEEXT)
+EXTRA_PROGRAMS += tests/large.test tests/boundaries.test
+CLEANFILES += $(large_tests)
+tests_large_test_SOURCES = tests/large.c
+tests_large_test_LDADD = $(api_test_libs)
+tests_boundaries_test_SOURCES = tests/boundaries.c tests/periodic.c tests/periodic.h
+tests_boundaries_test_LDADD = $(api_test_libs)
+
+.PHONY: check-large
+check-large: $(large_tests) cprim-info$(EXEEXT)
+	for test in $(large_tests); do $(srcdir)/tests/run $$test || exit; done

@@ -65,25 +65,6 @@ static void searches_by_segment(void)
             .relation = CPRIM_FUNCTION(is_below)});
 }
 
-/* clang-format off */
-CPRIM_CODE(faulty,
-    static bool is_no_order(uint32_t a, uint32_t b) { return (a * 0x9E3779B1U + b) >> 31; }
-);
-/* clang-format on */
-CPRIM_COMPARATOR(faulty, is_no_order, uint32_t);
-
-static void inconsistent_comparator(void)
-{
-    call *c = prepare((call){&user_sort_pairs, CPRIM_U32, .count = on_standin() ? 20011 : 200003,
-                             .flags = AT_END, .relation = user_items[WORD].less});
-    c->relation = CPRIM_FUNCTION(is_no_order);
-    upload(c);
-    EXPECT_OK(run(c));
-    c->arg[OUT]->unspecified = c->arg[OUT2]->unspecified = true;
-    compare(c);
-    release(c);
-}
-
 static const point points[] = {
     {"sort, sort pairs and argsort", whole_sorts, 0},
     {"segmented sorts", sorts_by_segment, 0},
@@ -91,6 +72,5 @@ static const point points[] = {
     {"lower and upper bound", searches, 0},
     {"bounds in segments of every form", searches_by_segment, 0},
     {"a comparator without loops, as bindings give it", bindings, CPU_ONLY},
-    {"a comparator that is no order touches nothing outside the arrays", inconsistent_comparator, 0},
 };
 TEST_MAIN(points)

@@ -1,4 +1,4 @@
-/* Scratch memory: queries, the bound, a caller's buffer, an allocator, and trimming. */
+/* Scratch memory: a caller's buffer, an allocator, and trimming. */
 #include "harness/harness.h"
 
 enum { COUNT = 150001 };
@@ -10,68 +10,6 @@ static size_t query(call spec)
     size_t need = need_of(c);
     release(c);
     return need;
-}
-
-/* As cprim_workspace_bound counts them. */
-static size_t item_bytes(const call *c)
-{
-    size_t key = size_of(c->type), result = size_of(c->result);
-    if (c->primitive->variations & (DESCENDING | SMALLEST))
-        return key + size_of(c->primitive == &merge_pairs ? c->other : c->result);
-    return key > result ? key : result;
-}
-
-static void needs(void)
-{
-    for (EACH_SAMPLE(sample)) {
-        size_t item = item_bytes(sample), previous = 0;
-        uint64_t most = sample->result == CPRIM_I32 || sample->result == CPRIM_U32 ? INT32_MAX : 1ull << 39;
-        for (uint64_t count = 0; count < most; count += 1 + random_below(count / 8 + 1)) {
-            call spec = sized(*sample, count);
-            size_t need = query(spec);
-            if (need < previous || need > cprim_workspace_bound(count + spec.other_count, item))
-                fail("%s of %" PRIu64 " items needs %zu bytes, after %zu for fewer", sample->primitive->name,
-                     count, need, previous);
-            previous = need;
-        }
-    }
-    EXPECT(stats().kernel_launches == 0);
-}
-
-static void check_sort_promise(call spec)
-{
-    bool by_index = spec.primitive->variations & NO_KEYS;
-    double key = (double)size_of(spec.type);
-    double item = 1.1 * (key + (double)size_of(spec.result)) + (by_index ? key : 0);
-    for (uint64_t count = 1000; count <= INT32_MAX; count += count / 2) {
-        size_t need = query(sized(spec, count));
-        if ((double)need > (1 << 24) + item * (double)count)
-            fail("%s of %" PRIu64 " %s, each with %zu bytes, needs %zu", spec.primitive->name, count,
-                 type_name(spec.type), size_of(spec.result), need);
-    }
-}
-
-static void sort_promise(void)
-{
-    for (EACH_TYPE(type))
-        for (int segmented = 0; segmented < 2; segmented++) {
-            const primitive *const *family = segmented ? segmented_sorts : sorts;
-            check_sort_promise((call){family[0], type, .other = CPRIM_I64});
-            for (EACH(value, opaque_types))
-                check_sort_promise((call){family[1], type, *value, .other = CPRIM_I64});
-            for (EACH(index, index_types)) {
-                check_sort_promise((call){family[2], type, *index, .other = CPRIM_I64});
-                check_sort_promise((call){family[2], type, *index, CPRIM_I64, .flags = NO_KEYS});
-            }
-        }
-}
-
-static void bound(void)
-{
-    EXPECT(cprim_workspace_bound(0, 4) == 1 << 25);
-    EXPECT(cprim_workspace_bound(1000, 16) == (1 << 25) + 50000);
-    EXPECT(cprim_workspace_bound(UINT64_MAX / 8, 8) == SIZE_MAX);
-    EXPECT(cprim_workspace_bound(2, SIZE_MAX / 2) == SIZE_MAX);
 }
 
 static void pipeline_query(void)
@@ -107,6 +45,16 @@ static void pipeline_query(void)
         check_case(sized(*sample, COUNT));
     compare_array(buffer, "the workspace");
     free_array(buffer);
+}
+
+static void exactly_the_need(void)
+{
+    for (EACH_SAMPLE(sample))
+        for (int round = 0; round < 3; round++) {
+            call spec = sized(*sample, random_size(COUNT / 3));
+            spec.flags |= WORKSPACE;
+            check_varied(spec);
+        }
 }
 
 static void one_byte_under(void)
@@ -204,10 +152,8 @@ static void trim(void)
 }
 
 static const point points[] = {
-    {"the need never shrinks as counts grow, and the bound covers it", needs, NO_KERNELS},
-    {"a sort needs little more than a copy of its items", sort_promise, NO_KERNELS},
-    {"the bound is the documented formula", bound, CPU_ONLY},
     {"one query sizes a pipeline, and runs nothing", pipeline_query, 0},
+    {"exactly the need is enough", exactly_the_need, 0},
     {"one byte under the need fails and names it", one_byte_under, 0},
     {"a caller's allocator", allocator, 0},
     {"trimming spares queued work", trim, 0},
