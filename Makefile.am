@@ -18,9 +18,6 @@ TESTS =
 CLEANFILES =
 EXTRA_DIST = LICENSE CHANGELOG.md bootstrap docs
 
-pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = cprim.pc
-
 pkginclude_HEADERS = \
 	include/cprim/compact.h \
 	include/cprim/count.h \
@@ -51,6 +48,8 @@ device_HEADERS = \
 	include/cprim/device/warp.cuh
 
 include src/local.mk
+include fortran/local.mk
+include package/local.mk
 include tools/local.mk
 include tests/local.mk
 include tests/api.mk

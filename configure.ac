@@ -14,6 +14,7 @@ dnl C++ is for the tests' driver stand-in and the benchmark's peers. The library
 AC_PROG_CXX
 AC_PROG_AWK
 AM_PROG_AR
+CPRIM_FORTRAN
 LT_INIT
 
 AC_OPENMP
@@ -28,7 +29,8 @@ CPRIM_ISA
 CPRIM_CUDA
 CPRIM_HIP
 
-AC_CONFIG_FILES([Makefile cprim.pc])
+AC_CONFIG_FILES([Makefile package/cprim.pc package/cprim-fortran.pc
+                 package/cprim-config.cmake package/cprim-config-version.cmake])
 AC_OUTPUT
 
 AS_IF([test -n "$OPENMP_CFLAGS"], [cprim_cpu_summary="yes, with OpenMP"], [cprim_cpu_summary="yes, on one thread (no OpenMP)"])
@@ -40,4 +42,5 @@ cprim $PACKAGE_VERSION
   CPU backend   $cprim_cpu_summary; $cprim_isa_summary
   CUDA backend  $cprim_cuda_summary
   HIP backend   $cprim_hip_summary
+  Fortran       $cprim_fortran_summary
 "])

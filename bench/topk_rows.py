@@ -4,14 +4,16 @@
 from __future__ import annotations
 
 import argparse
-import ctypes
 import itertools
 import statistics
 import sys
 from collections.abc import Callable
-from ctypes import POINTER, byref, c_bool, c_int, c_uint32, c_uint64, c_void_p
+from pathlib import Path
 
 import torch  # type: ignore[import-not-found, unused-ignore]
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "examples" / "python"))
+import cprim
 
 ROW_COUNTS = (1, 16, 128, 1024)
 ROW_LENGTHS = (1 << 15, 1 << 18)
@@ -21,66 +23,6 @@ SAMPLES = 11
 TARGET = 2.0
 MOST_SPEEDUP = 10.0  # in the mean, so that one huge win cannot hide a loss
 HOLD_CYCLES = 2_000_000  # about 1 ms, in which the host queues the timed call
-
-# These and the structures below mirror <cprim/cprim.h>.
-CPRIM_BACKEND_CUDA = 2
-CPRIM_TYPES = {torch.int64: 7, torch.bfloat16: 10, torch.float32: 11}
-
-
-class Out(ctypes.Structure):
-    _fields_ = (("data", c_void_p), ("count", c_uint64), ("type", c_uint64))
-
-
-class In(ctypes.Structure):
-    _fields_ = (("array", Out), ("reserved", c_uint64 * 3))
-
-
-class Segments(ctypes.Structure):
-    _fields_ = (
-        ("offsets", In),
-        ("ends", In),
-        ("row_count", c_uint64),
-        ("row_length", c_uint64),
-        ("row_pitch", c_uint64),
-    )
-
-
-class ContextOptions(ctypes.Structure):
-    _fields_ = (
-        ("backend", c_int),
-        ("threads", c_uint32),
-        ("device", c_uint32),
-        ("switches", c_bool * 3),
-        ("reserved", c_uint64 * 6),
-    )
-
-
-def describe(tensor: torch.Tensor) -> Out:
-    return Out(tensor.data_ptr(), tensor.numel(), CPRIM_TYPES[tensor.dtype])
-
-
-class Cprim:
-    """A CUDA context on the legacy default stream, which is PyTorch's too."""
-
-    def __init__(self, path: str) -> None:
-        self.lib = lib = ctypes.CDLL(path)
-        lib.cprim_create.argtypes = (POINTER(c_void_p), POINTER(ContextOptions))
-        lib.cprim_last_error.restype = ctypes.c_char_p
-        topk = lib.cprim_segmented_topk
-        topk.argtypes = (c_void_p, In, Segments, Out, Out, c_uint64, c_void_p)
-        self.context = c_void_p()
-        options = ContextOptions(backend=CPRIM_BACKEND_CUDA)
-        self.check(lib.cprim_create(byref(self.context), byref(options)))
-
-    def check(self, status: int) -> None:
-        if status:
-            sys.exit(f"cprim: {self.lib.cprim_last_error(self.context).decode()}")
-
-    def topk(self, keys: torch.Tensor, best: torch.Tensor, at: torch.Tensor) -> None:
-        rows = Segments(row_count=keys.shape[0], row_length=keys.shape[1])
-        arrays = (In(describe(keys)), rows, describe(best), describe(at))
-        k = best.shape[1]
-        self.check(self.lib.cprim_segmented_topk(self.context, *arrays, k, None))
 
 
 def median_us(call: Callable[[], object], flush: torch.Tensor) -> float:
@@ -98,7 +40,7 @@ def median_us(call: Callable[[], object], flush: torch.Tensor) -> float:
 
 
 def race(
-    cprim: Cprim, keys: torch.Tensor, k: int, flush: torch.Tensor
+    context: cprim.Context, keys: torch.Tensor, k: int, flush: torch.Tensor
 ) -> tuple[float, float] | None:
     """Gives cprim's and PyTorch's times, or None if cprim's result is wrong."""
     expected, expected_at = torch.topk(keys, k)
@@ -107,8 +49,8 @@ def race(
     def is_right() -> bool:
         best.fill_(float("nan"))
         at.fill_(-1)
-        cprim.topk(keys, best, at)
-        cprim.check(cprim.lib.cprim_synchronize(cprim.context))
+        context.topk_rows(keys, best, at)
+        context.synchronize()
         # PyTorch breaks ties as it likes, so indices need only lead to the keys.
         inside = at.clamp(0, keys.shape[1] - 1)
         pairs = ((best, expected), (at, inside), (keys.gather(1, inside), expected))
@@ -116,7 +58,7 @@ def race(
 
     if not is_right():
         return None
-    ours = median_us(lambda: cprim.topk(keys, best, at), flush)
+    ours = median_us(lambda: context.topk_rows(keys, best, at), flush)
     theirs = median_us(lambda: torch.topk(keys, k), flush)
     return (ours, theirs) if is_right() else None
 
@@ -128,7 +70,8 @@ def main() -> int:
     torch.manual_seed(0)
     device = torch.cuda.get_device_properties(0)
     flush = torch.ones(device.L2_cache_size, device="cuda")  # four times L2, in bytes
-    cprim = Cprim(library)
+    # It uses the legacy default stream, which is PyTorch's too.
+    context = cprim.Context(library, cprim.BACKEND_CUDA)
 
     print(f"{device.name}, PyTorch {torch.__version__}")
     print("type  rows  length     k  cprim_us  torch_us speed-up")
@@ -138,13 +81,13 @@ def main() -> int:
         keys = torch.randn(rows, length, dtype=KEY_TYPES[name], device="cuda")
         for k in KS:
             print(f"{name:4} {rows:5} {length:7} {k:5}", end=" ", flush=True)
-            if times := race(cprim, keys, k, flush):
+            if times := race(context, keys, k, flush):
                 speedups.append(times[1] / times[0])
                 print(f"{times[0]:9.2f} {times[1]:9.2f} {speedups[-1]:7.2f}x")
             else:
                 failures += 1
                 print("   FAILED")
-    cprim.lib.cprim_destroy(cprim.context)
+    context.close()
 
     if speedups:
         mean = statistics.geometric_mean(min(s, MOST_SPEEDUP) for s in speedups)

@@ -95,6 +95,8 @@ libcprim_la_SOURCES = \
 	src/core/memory.c \
 	src/core/merge.c \
 	src/core/move.c \
+	src/core/one_based.c \
+	src/core/one_based.h \
 	src/core/order.h \
 	src/core/poison.h \
 	src/core/reduce.c \
@@ -117,6 +119,7 @@ libcprim_la_SOURCES = \
 	src/core/verify.c \
 	src/core/verify_user.c \
 	src/core/verify_user.h \
+	src/core/version.c \
 	src/core/workspace.c \
 	src/core/workspace.h
 

@@ -53,6 +53,7 @@ api_tests = \
 	tests/expand.test \
 	tests/merge.test \
 	tests/move.test \
+	tests/one_based.test \
 	tests/pipeline.test \
 	tests/reduce.test \
 	tests/routing.test \
@@ -98,6 +99,8 @@ tests_merge_test_SOURCES = tests/merge.c
 tests_merge_test_LDADD = $(api_test_libs)
 tests_move_test_SOURCES = tests/move.c
 tests_move_test_LDADD = $(api_test_libs)
+tests_one_based_test_SOURCES = tests/one_based.c
+tests_one_based_test_LDADD = $(api_test_libs)
 tests_pipeline_test_SOURCES = tests/pipeline.c
 tests_pipeline_test_LDADD = $(api_test_libs)
 tests_reduce_test_SOURCES = tests/reduce.c

@@ -1,6 +1,4 @@
 /* cprim-info: which backends and devices this machine offers, and why any is unavailable. */
-#include "config.h"
-
 #include <cprim/cprim.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -78,7 +76,8 @@ int main(int argc, char **argv)
     if (argc == 1 || strcmp(option, "--self-test") == 0) {
         succeeded = report(argc == 2);
     } else if (strcmp(option, "--version") == 0) {
-        puts(PACKAGE_STRING);
+        uint32_t version = cprim_version();
+        printf("cprim %" PRIu32 ".%" PRIu32 ".%" PRIu32 "\n", version / 10000, version / 100 % 100, version % 100);
     } else if (strcmp(option, "--help") == 0) {
         fputs(usage, stdout);
     } else {

@@ -10,6 +10,14 @@
 #define CPRIM_API __attribute__((visibility("default")))
 #endif
 
+#define CPRIM_VERSION_MAJOR 0
+#define CPRIM_VERSION_MINOR 1
+#define CPRIM_VERSION_PATCH 0
+#define CPRIM_VERSION (CPRIM_VERSION_MAJOR * 10000 + CPRIM_VERSION_MINOR * 100 + CPRIM_VERSION_PATCH)
+
+/** The CPRIM_VERSION of the library that is running. */
+CPRIM_API uint32_t cprim_version(void);
+
 typedef enum cprim_status {
     CPRIM_OK,
     CPRIM_ERROR_ARGUMENT,    /**< the call is invalid, or is not allowed during a query or a capture */
@@ -41,6 +49,7 @@ typedef struct cprim_context_options {
     bool has_device;
     bool verify;      /**< run each call on the GPU, repeat it on the CPU and compare; also CPRIM_VERIFY=1 */
     bool device_only; /**< need a GPU, refuse arrays in ordinary host memory, and never wait */
+    bool one_based;   /**< indices and offsets count from 1, as in Fortran, and no item is 0 */
     uint64_t reserved[6];
 } cprim_context_options;
 

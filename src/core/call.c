@@ -75,10 +75,10 @@ cprim_length_view cprim_view_lengths(const cprim_call *call)
 cprim_index_output cprim_view_index_output(const cprim_call *call)
 {
     const cprim_operand *indices = &call->operands[CPRIM_ROLE_OUT_INDICES];
-    bool all_ones_is_taken = call->segmented && !cprim_is_signed_integer(indices->type);
+    bool all_ones_is_taken = call->segmented && !call->one_based && !cprim_is_signed_integer(indices->type);
     return (cprim_index_output){.indices = indices->data,
                                 .keys = call->operands[CPRIM_ROLE_OUT].data,
-                                .highest = cprim_highest(indices->type) - all_ones_is_taken,
+                                .highest = cprim_highest(indices->type) - all_ones_is_taken - call->one_based,
                                 .wide = cprim_size_of(indices->type) == 8,
                                 .absolute = call->absolute_indices};
 }

@@ -238,7 +238,7 @@ bool cprim_check_indices_fit(cprim_context *ctx, const cprim_call *call)
 {
     const cprim_operand *indices = &call->operands[CPRIM_ROLE_OUT_INDICES];
     uint64_t items = call->operands[CPRIM_ROLE_IN].count;
-    return cprim_index_bound(indices->type, items) == items ||
+    return cprim_index_bound(indices->type, items + call->one_based) == items + call->one_based ||
            cprim_refuse(ctx, "%s is %s, too small a type for %" PRIu64 " items", indices->name,
                         cprim_type_name(indices->type), items);
 }

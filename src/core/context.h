@@ -6,7 +6,7 @@
 enum { CPRIM_MESSAGE_BYTES = 4096 };
 
 /* Waiting calls and queued work report faults apart, so that neither is blamed for the other's. */
-enum { CPRIM_FAULTS_OF_THIS_CALL, CPRIM_FAULTS_OF_QUEUED_WORK, CPRIM_FAULT_WORDS };
+enum { CPRIM_FAULTS_OF_THIS_CALL, CPRIM_FAULTS_OF_QUEUED_WORK, CPRIM_FAULTS_IGNORED, CPRIM_FAULT_WORDS };
 
 /* What became of a call, for the log. Writing it costs less than asking whether anyone reads it. */
 typedef struct cprim_run_record {

@@ -47,31 +47,32 @@ bool cprim_collect_fault(cprim_context *ctx, uint64_t *word)
         return true;
     uint64_t fault = __atomic_exchange_n(word, 0, __ATOMIC_RELAXED);
     uint64_t position = fault & (((uint64_t)1 << CPRIM_FAULT_KIND_SHIFT) - 1);
+    uint64_t place = position + ctx->options.one_based;
     ctx->function = cprim_primitive_name((cprim_primitive)(fault >> CPRIM_FAULT_PRIMITIVE_SHIFT));
     switch ((uint8_t)(fault >> CPRIM_FAULT_KIND_SHIFT)) {
     case CPRIM_FAULT_SEGMENT:
         return cprim_fail(ctx, CPRIM_ERROR_DATA,
                           "segments: the offsets of segment %" PRIu64
                           " descend, overlap or lie outside the array",
-                          position);
+                          place);
     case CPRIM_FAULT_INDEX:
-        return cprim_fail(ctx, CPRIM_ERROR_DATA, "indices[%" PRIu64 "] is out of range", position);
+        return cprim_fail(ctx, CPRIM_ERROR_DATA, "indices[%" PRIu64 "] is out of range", place);
     case CPRIM_FAULT_SEGMENT_B:
         return cprim_fail(ctx, CPRIM_ERROR_DATA,
                           "needle_segments: the offsets of segment %" PRIu64
                           " descend, overlap or lie outside the array",
-                          position);
+                          place);
     case CPRIM_FAULT_LENGTH:
         return cprim_fail(ctx, CPRIM_ERROR_DATA,
-                          "item %" PRIu64 " of lengths or sizes is negative or too large", position);
+                          "item %" PRIu64 " of lengths or sizes is negative or too large", place);
     case CPRIM_FAULT_POINTER:
         return cprim_fail(ctx, CPRIM_ERROR_DATA,
-                          "buffer %" PRIu64 " is not empty, but its source or destination is NULL", position);
+                          "buffer %" PRIu64 " is not empty, but its source or destination is NULL", place);
     case CPRIM_FAULT_BOUNDS:
         return cprim_fail(ctx, CPRIM_ERROR_DATA, "low is above high, or high - low is not finite");
     case CPRIM_FAULT_EDGES:
         return cprim_fail(ctx, CPRIM_ERROR_DATA, "edges: those of bin %" PRIu64 " descend, or one is NaN",
-                          position);
+                          place);
     case CPRIM_FAULT_LIVE_COUNT:
         return cprim_fail(ctx, CPRIM_ERROR_DATA, "a live count is negative or above its capacity of %" PRIu64,
                           position);
@@ -83,6 +84,6 @@ bool cprim_collect_fault(cprim_context *ctx, uint64_t *word)
                           position);
     default:
         return cprim_fail(ctx, CPRIM_ERROR_DATA,
-                          "indices: the index in segment %" PRIu64 " is too large for its type", position);
+                          "indices: the index in segment %" PRIu64 " is too large for its type", place);
     }
 }

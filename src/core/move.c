@@ -75,7 +75,7 @@ cprim_status cprim_iota(cprim_context *ctx, cprim_out out, const cprim_iota_opti
         return cprim_end_call(ctx, &call);
     cprim_scalar zero = cprim_identity(CPRIM_SUM, out.type, false);
     cprim_scalar one = cprim_identity(CPRIM_PRODUCT, out.type, false);
-    if (cprim_add_scalar(ctx, &call, CPRIM_ROLE_INITIAL, "options->start", options->start, &zero) &&
+    if (cprim_add_scalar(ctx, &call, CPRIM_ROLE_INITIAL, "options->start", options->start, call.one_based ? &one : &zero) &&
         cprim_add_scalar(ctx, &call, CPRIM_ROLE_IN, "options->step", options->step, &one))
         cprim_dispatch(ctx, &call);
     return cprim_end_call(ctx, &call);

@@ -1,5 +1,6 @@
 #include "core/route.h"
 
+#include "core/one_based.h"
 #include "core/stage.h"
 #include "core/workspace.h"
 
@@ -68,10 +69,12 @@ static bool run(cprim_context *ctx, const cprim_backend_vtable *backend, const c
     ctx->job.faults.word = fault;
     ctx->job.faults.primitive = call->primitive;
     cprim_open_scratch(ctx, backend, call);
-    if (call->count)
-        cprim_run_family(ctx, backend, call);
-    else
+    if (!call->count)
         check_live_counts(ctx, backend, call);
+    else if (call->one_based)
+        cprim_run_one_based(ctx, backend, call);
+    else
+        cprim_run_family(ctx, backend, call);
     cprim_close_scratch(ctx);
     return cprim_is_ok(ctx);
 }
@@ -151,7 +154,7 @@ static void route_to_cpu_from_gpu_memory(cprim_context *ctx, const cprim_call *c
 /* Flattened, for calls would take much of a small primitive's time. */
 __attribute__((flatten)) void cprim_dispatch(cprim_context *ctx, cprim_call *call)
 {
-    if (call->duties && !cprim_check_functions(ctx, call))
+    if (call->duties && (!cprim_check_functions(ctx, call) || (call->one_based && !cprim_check_one_based(ctx, call))))
         return;
     if (ctx->workspace.querying) {
         if (cprim_check_duties(ctx, cprim_home(ctx), call))

@@ -11,10 +11,11 @@ __attribute__((cold)) void cprim_trace_begin(cprim_context *ctx);
 __attribute__((cold)) void cprim_trace_end(cprim_context *ctx, const cprim_call *call);
 
 /* Starts the API function of a call. Whatever the result, the function must return by cprim_end_call. */
-static inline bool cprim_begin_call(cprim_context *ctx, const cprim_call *call)
+static inline bool cprim_begin_call(cprim_context *ctx, cprim_call *call)
 {
     if (!cprim_begin(ctx, cprim_primitive_name(call->primitive)))
         return false;
+    call->one_based = ctx->options.one_based;
     if (ctx->trace.is_on)
         cprim_trace_begin(ctx);
     return true;

@@ -120,7 +120,7 @@ static void accept_scatter_winners(const cprim_call *call, const char *gpu)
     const cprim_operand *in = &call->operands[CPRIM_ROLE_IN], *indices = &call->operands[CPRIM_ROLE_INDICES];
     size_t size = cprim_size_of(in->type);
     for (uint64_t i = 0; i < in->count; i++) {
-        size_t at = cprim_load_bits(indices->data, cprim_size_of(indices->type), i) * size;
+        size_t at = (cprim_load_bits(indices->data, cprim_size_of(indices->type), i) - call->one_based) * size;
         if (memcmp(gpu + at, (const char *)in->data + i * size, size) == 0)
             memcpy((char *)call->operands[CPRIM_ROLE_OUT].data + at, gpu + at, size);
     }

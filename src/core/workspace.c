@@ -1,5 +1,6 @@
 #include "core/workspace.h"
 
+#include "core/one_based.h"
 #include "core/poison.h"
 #include "core/route.h"
 
@@ -26,6 +27,8 @@ static size_t need_of(const cprim_backend_vtable *backend, const cprim_call *cal
     size_t pieces = call->computed && call->count && cprim_must_materialise(backend, call)
                         ? materialised_need(backend, call)
                         : family_need(backend, call);
+    if (call->one_based && call->count)
+        pieces += cprim_one_based_need(call);
     return pieces ? pieces + CPRIM_SCRATCH_ALIGNMENT - 1 : 0;
 }
 

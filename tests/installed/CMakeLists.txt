@@ -1,0 +1,26 @@
+# A user's project. check.sh puts the programs beside it, and passes the installed VERSION.
+cmake_minimum_required(VERSION 4.4)
+project(app C CXX)
+
+foreach(unsuitable IN ITEMS "0.0.1" "${VERSION}.1" "0.0.1...<${VERSION}" "COMPONENTS;nonesuch")
+  find_package(cprim ${unsuitable} QUIET)
+  if(cprim_FOUND)
+    message(FATAL_ERROR "cprim ${cprim_VERSION} was accepted for ${unsuitable}")
+  endif()
+endforeach()
+find_package(cprim "0.0.1...${VERSION}" REQUIRED)
+find_package(cprim ${VERSION} EXACT REQUIRED)
+find_package(cprim ${VERSION} REQUIRED)
+find_package(cprim REQUIRED)
+
+add_executable(c app.c)
+target_link_libraries(c cprim::cprim)
+add_executable(c++ app.cc)
+target_link_libraries(c++ cprim::cprim)
+
+if(EXISTS "${CMAKE_SOURCE_DIR}/app.f90")
+  enable_language(Fortran)
+  find_package(cprim REQUIRED COMPONENTS fortran)
+  add_executable(fortran app.f90)
+  target_link_libraries(fortran cprim::fortran)
+endif()
