@@ -197,7 +197,7 @@ contender *add_contender(contender_list *list, const char *name, void (*run)(ben
 void *borrow_scratch(size_t bytes);
 
 /* Reports a fault that the board cannot outlive, with the row that was running, and exits. */
-__attribute__((noreturn)) void die(const char *what, const char *why);
+[[noreturn]] void die(const char *what, const char *why);
 
 #ifdef __cplusplus
 }

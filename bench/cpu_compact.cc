@@ -29,10 +29,7 @@ struct part_places {
             at[part + 1] += at[part];
     }
 
-    size_t total() const
-    {
-        return at[part_count<Parallel>()];
-    }
+    size_t total() const { return at[part_count<Parallel>()]; }
 };
 
 // Calls write(place, i) for every item up to the last that passes, but moves on only from those that do.
@@ -61,8 +58,7 @@ void select_items(bench_job *job)
 {
     auto copy = [from = in<T>(job), to = out<T>(job)](size_t place, size_t i) { to[place] = from[i]; };
     if (job->row->flags & FLAGGED)
-        compact<Parallel>(
-            job, [flags = in<U8>(job, 1)](size_t i) { return flags[i] != 0; }, copy);
+        compact<Parallel>(job, [flags = in<U8>(job, 1)](size_t i) { return flags[i] != 0; }, copy);
     else
         compact<Parallel>(
             job, [items = in<T>(job), below = is_below<T>(job)](size_t i) { return below(items[i]); }, copy);
@@ -80,8 +76,7 @@ void partition(bench_job *job)
     const T *items = in<T>(job);
     const bool is_joint = job->row->flags & ONE_OUTPUT;
     const is_below<T> first(job), second(job, ThreeWays);
-    part_places<Parallel> firsts(
-        job->n, [=](size_t i) { return first(items[i]); }, is_joint);
+    part_places<Parallel> firsts(job->n, [=](size_t i) { return first(items[i]); }, is_joint);
     part_places<Parallel> both =
         ThreeWays ? part_places<Parallel>(job->n, [=](size_t i) { return second(items[i]); }) : firsts;
     T *rest = is_joint ? out<T>(job) + firsts.total() : out<T>(job, 1 + ThreeWays);

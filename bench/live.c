@@ -40,7 +40,7 @@ static void require(cprim_status status)
     static void run_##name(bench_job *unused)                                                                \
     {                                                                                                        \
         (void)unused;                                                                                        \
-        require(cprim_##name(context, __VA_ARGS__, NULL));                                                   \
+        require(cprim_##name(context, __VA_ARGS__, nullptr));                                                \
     }
 LIVE_CALLS(DEFINE_RUN)
 
@@ -68,7 +68,7 @@ static void make_inputs(uint64_t capacity, uint64_t count)
     uint32_t *in = (uint32_t *)inputs.base;
     machine->generate(in, (item_recipe){UNIFORM, CPRIM_U32, 2 * capacity, 1});
     machine->sort(in + 2 * capacity, in, count, CPRIM_U32);
-    require(cprim_iota(context, CPRIM_OUT(in + 3 * capacity, count), NULL));
+    require(cprim_iota(context, CPRIM_OUT(in + 3 * capacity, count), nullptr));
 }
 
 bool time_live_counts(uint64_t count, uint64_t capacity)
@@ -85,9 +85,9 @@ bool time_live_counts(uint64_t count, uint64_t capacity)
     for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
         double us[2];
         for (int is_live = 0; is_live < 2; is_live++) {
-            describe_arrays(capacity, is_live ? capacity : count, is_live ? live : NULL);
+            describe_arrays(capacity, is_live ? capacity : count, is_live ? live : nullptr);
             machine->set(outputs.base, POISON, bytes);
-            calls[i].run(NULL);
+            calls[i].run(nullptr);
             us[is_live] = time_alone(calls[i], count);
             if (!is_live)
                 machine->copy(expected.base, outputs.base, bytes);

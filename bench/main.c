@@ -77,7 +77,7 @@ static void pick_machine(const char *name)
 static void pick_primitives(char *list)
 {
     options.some_primitives = true;
-    for (char *name = strtok(list, ","); name; name = strtok(NULL, ",")) {
+    for (char *name = strtok(list, ","); name; name = strtok(nullptr, ",")) {
         int id = 0;
         while (id < PRIMITIVE_COUNT && strcmp(name, primitives[id].name) != 0)
             id++;
@@ -90,19 +90,19 @@ static void pick_primitives(char *list)
 
 static void parse_options(int argc, char **argv)
 {
-    static const struct option known[] = {{"backend", required_argument, NULL, 'b'},
-                                          {"primitive", required_argument, NULL, 'p'},
-                                          {"size", required_argument, NULL, 'n'},
-                                          {"seed", required_argument, NULL, 's'},
-                                          {"quick", no_argument, NULL, 'q'},
-                                          {"csv", no_argument, NULL, 'c'},
-                                          {"types", required_argument, NULL, 't'},
-                                          {"shape", required_argument, NULL, 'a'},
-                                          {"live", required_argument, NULL, 'l'},
-                                          {"help", no_argument, NULL, 'h'},
+    static const struct option known[] = {{"backend", required_argument, nullptr, 'b'},
+                                          {"primitive", required_argument, nullptr, 'p'},
+                                          {"size", required_argument, nullptr, 'n'},
+                                          {"seed", required_argument, nullptr, 's'},
+                                          {"quick", no_argument, nullptr, 'q'},
+                                          {"csv", no_argument, nullptr, 'c'},
+                                          {"types", required_argument, nullptr, 't'},
+                                          {"shape", required_argument, nullptr, 'a'},
+                                          {"live", required_argument, nullptr, 'l'},
+                                          {"help", no_argument, nullptr, 'h'},
                                           {0}};
     int option;
-    while ((option = getopt_long(argc, argv, "", known, NULL)) != -1 && option != '?' && option != 'h') {
+    while ((option = getopt_long(argc, argv, "", known, nullptr)) != -1 && option != '?' && option != 'h') {
         if (option == 'b')
             pick_machine(optarg);
         if (option == 'p')

@@ -88,7 +88,7 @@ static void run_afresh(contender who, bench_job *job)
 {
     machine->set(outputs.base, POISON, outputs.used);
     restore_input(job);
-    job->scratch = NULL;
+    job->scratch = nullptr;
     who.run(job);
 }
 
@@ -176,7 +176,7 @@ static void count_results(bench_job *job)
 
 double time_alone(contender who, uint64_t items)
 {
-    return median_us(who, &(bench_job){.n = items}, machine->start_cold, NULL);
+    return median_us(who, &(bench_job){.n = items}, machine->start_cold, nullptr);
 }
 
 void measure(bench_job *job, size_t line, bool back_to_back, bench_result *result)
@@ -210,13 +210,13 @@ void measure(bench_job *job, size_t line, bool back_to_back, bench_result *resul
     }
     for (size_t i = 0; i < limits.count; i++) {
         limits.at[i].run(job);
-        result->limit_us = fmin(result->limit_us, median_us(limits.at[i], job, cold, NULL));
+        result->limit_us = fmin(result->limit_us, median_us(limits.at[i], job, cold, nullptr));
     }
 
     /* The second check catches state that a call leaves behind for the next. */
     contender cprim = {.name = "cprim", .run = run_cprim};
     bool right = check(cprim, reference, job, result);
     if (right)
-        result->cprim_us = median_us(cprim, job, cold, NULL);
+        result->cprim_us = median_us(cprim, job, cold, nullptr);
     result->failed |= !right || !check(cprim, reference, job, result);
 }

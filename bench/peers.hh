@@ -24,7 +24,7 @@ constexpr primitive_id raced_as(primitive_id p)
 
 peer_offer *const offers[] = {
 #define ROW(primitive, T, U, op, shapes, sizes, flags, target)                                               \
-    offer<raced_as(P_##primitive), T, U, CPRIM_##op, ((flags)&IN_PLACE) != 0>,
+    offer<raced_as(P_##primitive), T, U, CPRIM_##op, ((flags) & IN_PLACE) != 0>,
 #include "rows.h"
 };
 

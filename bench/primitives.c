@@ -377,7 +377,7 @@ static void lay_segmented_search(bench_job *job)
     lay_output(job);
     cprim_in keys = job->in[0];
     require(cprim_segmented_sort(context, keys, cprim_offsets(CPRIM_IN(job->offsets, job->segments + 1)),
-                                 CPRIM_OUT_AS((void *)keys.data, keys.count, keys.type), NULL));
+                                 CPRIM_OUT_AS((void *)keys.data, keys.count, keys.type), nullptr));
 }
 
 /* An input with an item for each segment. */
@@ -395,7 +395,7 @@ static cprim_out add_lengths(bench_job *job, int slot)
     job->bytes_read = 0;
     cprim_out lengths = add_table(job, slot, CPRIM_I32);
     require(cprim_transform(context, CPRIM_IN(job->offsets + 1, job->segments),
-                            CPRIM_IN(job->offsets, job->segments), lengths, CPRIM_SUBTRACT, NULL));
+                            CPRIM_IN(job->offsets, job->segments), lengths, CPRIM_SUBTRACT, nullptr));
     return lengths;
 }
 
@@ -412,9 +412,9 @@ static void add_pointers(bench_job *job, int slot, const void *base, int64_t ste
 {
     cprim_out table = add_table(job, slot, CPRIM_U64);
     require(cprim_transform(context, CPRIM_IN(offsets, job->segments), CPRIM_IN(&step, 1), table,
-                            CPRIM_PRODUCT, NULL));
+                            CPRIM_PRODUCT, nullptr));
     require(cprim_transform(context, job->in[slot], CPRIM_IN(&(uintptr_t){(uintptr_t)base}, 1), table,
-                            CPRIM_SUM, NULL));
+                            CPRIM_SUM, nullptr));
 }
 
 /* The segments of the output come from buffers that lie in the opposite order, and so at other alignments. */
@@ -422,7 +422,7 @@ static void lay_batch_copy(bench_job *job)
 {
     int32_t width = (int32_t)width_of(job->row->type);
     cprim_out sizes = add_lengths(job, 2);
-    require(cprim_transform(context, job->in[2], CPRIM_IN(&width, 1), sizes, CPRIM_PRODUCT, NULL));
+    require(cprim_transform(context, job->in[2], CPRIM_IN(&width, 1), sizes, CPRIM_PRODUCT, nullptr));
     add_items(job, 3, job->row->type, UNIFORM);
     add_output(job, 0, job->n, job->row->type);
     add_pointers(job, 0, (const char *)job->in[3].data + job->n * width, -width, job->offsets + 1);
@@ -470,7 +470,7 @@ static cprim_condition condition(const bench_job *job, int which)
 static const void *options_for(const bench_job *job)
 {
     static const cprim_histogram_options image = {.channels = COLOURS + 1, .active_channels = COLOURS};
-    return job->row->flags & RGBA ? &image : NULL;
+    return job->row->flags & RGBA ? &image : nullptr;
 }
 
 /* The arguments between the context and the options. */

@@ -61,7 +61,7 @@ static const struct speedup_target {
     {"users' functions, worst row", {.primitives = USER_FUNCTORS}, 0.97, true},
     {"spmv, banded, worst row", {.primitives = BIT(P_spmv), .shapes = "sum/banded"}, 0.97, true},
     {"spmv, power law, worst row", {.primitives = BIT(P_spmv), .shapes = "sum/power-law"}, 1.03, true},
-    {"compaction of 1 and 2 bytes, 2^28", {COMPACTIONS, 28, NARROW_TYPES, NULL}, 1.5, true},
+    {"compaction of 1 and 2 bytes, 2^28", {COMPACTIONS, 28, NARROW_TYPES, nullptr}, 1.5, true},
     {"compaction and by key, worst row", {.primitives = COMPACTIONS | BIT(P_segmented_scan)}, 0.97, true},
 };
 
@@ -244,8 +244,8 @@ static const struct speedup_target cpu_speedup_targets[] = {
     {"sort_pairs, uniform, 2^24", {BIT(P_sort_pairs), 24, "u32:u32,u64:u64", "uniform"}, 6.0, true},
     {"sort, worst at 2^12", {.primitives = BIT(P_sort), .size = 12}, 1.0, true},
     {"sort, worst at 2^16", {.primitives = BIT(P_sort), .size = 16}, 1.0, true},
-    {"sort, ordered or few keys, worst", {BIT(P_sort), 0, NULL, "sorted,reversed,16-values"}, 1.0, true},
-    {"user's integer sum to built-in", {OVERHEADS, 0, "u32,u64", NULL}, 1 / 1.5, true},
+    {"sort, ordered or few keys, worst", {BIT(P_sort), 0, nullptr, "sorted,reversed,16-values"}, 1.0, true},
+    {"user's integer sum to built-in", {OVERHEADS, 0, "u32,u64", nullptr}, 1 / 1.5, true},
 };
 
 static void report_cpu_target(FILE *to, bool met, const char *label, double reached, const char *needs)

@@ -42,8 +42,7 @@ struct is_below {
 #ifdef __CUDACC__
     __host__ __device__
 #endif
-        bool
-        operator()(T item) const
+        bool operator()(T item) const
     {
         return item < bound;
     }

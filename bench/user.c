@@ -60,13 +60,13 @@ cprim_status call_struct_scan(const bench_job *job)
 cprim_status call_user_select(const bench_job *job)
 {
     return cprim_select(context, job->in[0], cprim_satisfying(CPRIM_FUNCTION(is_in_lower_half)), job->out[0],
-                        CPRIM_NO_OUT, job->out[COUNT_SLOT], NULL);
+                        CPRIM_NO_OUT, job->out[COUNT_SLOT], nullptr);
 }
 
 cprim_status call_user_partition(const bench_job *job)
 {
     return cprim_partition(context, job->in[0], cprim_satisfying(CPRIM_FUNCTION(is_in_lower_half)),
-                           job->out[0], job->out[1], job->out[COUNT_SLOT], NULL);
+                           job->out[0], job->out[1], job->out[COUNT_SLOT], nullptr);
 }
 
 cprim_status call_user_unique(const bench_job *job)
@@ -114,7 +114,7 @@ cprim_status call_transform_reduce(const bench_job *job)
                                : job->row->type == CPRIM_U32             ? CPRIM_FUNCTION(product_u32)
                                                                          : CPRIM_FUNCTION(product_f64),
                                {job->in[0], job->in[1]}};
-    return cprim_reduce(context, cprim_computed(&terms, job->n), job->out[0], CPRIM_SUM, NULL);
+    return cprim_reduce(context, cprim_computed(&terms, job->n), job->out[0], CPRIM_SUM, nullptr);
 }
 
 cprim_status call_spmv(const bench_job *job)
@@ -122,14 +122,14 @@ cprim_status call_spmv(const bench_job *job)
     cprim_computation terms = {CPRIM_FUNCTION(matrix_term), {job->in[0], job->in[1], job->in[2]}};
     return cprim_segmented_reduce(context, cprim_computed(&terms, job->n),
                                   cprim_offsets(CPRIM_IN(job->offsets, job->segments + 1)), job->out[0],
-                                  CPRIM_SUM, NULL);
+                                  CPRIM_SUM, nullptr);
 }
 
 static void run_built_in(bench_job *job)
 {
     cprim_status status = job->row->primitive == P_sum_overhead
-                              ? cprim_reduce(context, job->in[0], job->out[0], CPRIM_SUM, NULL)
-                              : cprim_inclusive_scan(context, job->in[0], job->out[0], CPRIM_SUM, NULL);
+                              ? cprim_reduce(context, job->in[0], job->out[0], CPRIM_SUM, nullptr)
+                              : cprim_inclusive_scan(context, job->in[0], job->out[0], CPRIM_SUM, nullptr);
     if (status != CPRIM_OK)
         die("the built-in sum", cprim_last_error(context));
 }

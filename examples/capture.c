@@ -10,7 +10,7 @@ static void *driver, *stream;
 
 static void *find(const char *name)
 {
-    void *function = driver ? dlsym(driver, name) : NULL;
+    void *function = driver ? dlsym(driver, name) : nullptr;
     if (!function)
         errx(EXIT_FAILURE, "the CUDA driver lacks %s", name);
     return function;
@@ -29,7 +29,7 @@ void *capture(void (*queue_work)(void))
     cprim_info info;
     check(cprim_get_info(ctx, &info));
     if (info.backend != CPRIM_BACKEND_CUDA)
-        return NULL;
+        return nullptr;
     driver = dlopen("libcuda.so.1", RTLD_NOW);
     void *primary, *recording, *graph;
     CALL(cuDevicePrimaryCtxRetain, (void **, int), &primary, (int)info.device);

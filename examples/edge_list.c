@@ -4,7 +4,6 @@
 #include <err.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +23,7 @@ typedef struct line_reader {
 
 void *resize(void *memory, size_t count, size_t item_bytes)
 {
-    memory = count <= SIZE_MAX / item_bytes ? realloc(memory, count * item_bytes) : NULL;
+    memory = count <= SIZE_MAX / item_bytes ? realloc(memory, count * item_bytes) : nullptr;
     if (!memory)
         errx(EXIT_FAILURE, "out of memory");
     return memory;
@@ -37,7 +36,7 @@ static void append(edge_list *list, edge next)
     list->edges[list->count++] = next;
 }
 
-static _Noreturn void reject(const line_reader *reader, const char *why)
+[[noreturn]] static void reject(const line_reader *reader, const char *why)
 {
     errx(EXIT_FAILURE, "%s: line %zu: %s: \"%.80s\"", reader->path, reader->number, why, reader->line);
 }

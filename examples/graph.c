@@ -15,7 +15,7 @@ static double next_random(uint64_t *state)
 edge_list power_law_edges(void)
 {
     enum { NODES = 100000, EDGES = 1000000 };
-    edge_list list = {resize(NULL, EDGES, sizeof(edge)), EDGES, EDGES};
+    edge_list list = {resize(nullptr, EDGES, sizeof(edge)), EDGES, EDGES};
     uint64_t state = 1;
     for (size_t i = 0; i < EDGES; i++) {
         double from = next_random(&state), to = next_random(&state);
@@ -27,8 +27,8 @@ edge_list power_law_edges(void)
 /* Lists the distinct ids in ends, and replaces each by its node's number. */
 static void number_nodes(graph *g, uint64_t *ends, size_t count)
 {
-    uint64_t *order = resize(NULL, count, sizeof *order), *ids = resize(NULL, count, sizeof *ids);
-    check(cprim_argsort(ctx, CPRIM_IN(ends, count), CPRIM_OUT(order, count), CPRIM_OUT(ids, count), NULL));
+    uint64_t *order = resize(nullptr, count, sizeof *order), *ids = resize(nullptr, count, sizeof *ids);
+    check(cprim_argsort(ctx, CPRIM_IN(ends, count), CPRIM_OUT(order, count), CPRIM_OUT(ids, count), nullptr));
     size_t node = 0;
     for (size_t i = 0; i < count; i++) {
         if (ids[i] != ids[node])
@@ -43,15 +43,15 @@ static void number_nodes(graph *g, uint64_t *ends, size_t count)
 static void sort_in_place(uint64_t *keys, uint64_t *values, size_t count)
 {
     check(cprim_sort_pairs(ctx, CPRIM_IN(keys, count), CPRIM_IN(values, count), CPRIM_OUT(keys, count),
-                           CPRIM_OUT(values, count), NULL));
+                           CPRIM_OUT(values, count), nullptr));
 }
 
 /* From edges in order of target, then source. */
 static void fill_rows(graph *g, const uint64_t *sources, const uint64_t *targets, size_t count)
 {
-    g->offsets = resize(NULL, g->node_count + 1, sizeof *g->offsets);
-    g->sources = resize(NULL, count, sizeof *g->sources);
-    g->out_degrees = resize(NULL, g->node_count, sizeof *g->out_degrees);
+    g->offsets = resize(nullptr, g->node_count + 1, sizeof *g->offsets);
+    g->sources = resize(nullptr, count, sizeof *g->sources);
+    g->out_degrees = resize(nullptr, g->node_count, sizeof *g->out_degrees);
     memset(g->out_degrees, 0, g->node_count * sizeof *g->out_degrees);
     g->offsets[0] = 0;
     for (size_t node = 0, e = 0; node < g->node_count; node++) {
@@ -67,7 +67,7 @@ static void fill_rows(graph *g, const uint64_t *sources, const uint64_t *targets
 graph build_graph(edge_list list)
 {
     size_t count = list.count;
-    uint64_t *ends = resize(NULL, 2 * count, sizeof *ends), *sources = ends, *targets = ends + count;
+    uint64_t *ends = resize(nullptr, 2 * count, sizeof *ends), *sources = ends, *targets = ends + count;
     for (size_t e = 0; e < count; e++) {
         sources[e] = list.edges[e].source;
         targets[e] = list.edges[e].target;

@@ -14,8 +14,8 @@ try() {
 
 echo 1..2
 try 1 cpu 'running on the CPU'
-if [ "${CPRIM_TEST_GPU:-none}" = none ]; then
-    echo 'ok 2 - replaying one graph on the GPU # SKIP CUDA is not built'
+if [ "${CPRIM_TEST_GPU:-none}" = none ] || [ "$CPRIM_TEST_BACKEND" != cuda ]; then
+    echo 'ok 2 - replaying one graph on the GPU # SKIP it needs CUDA'
 else
     try 2 cuda 'replaying one graph on the GPU'
 fi

@@ -26,7 +26,7 @@ static struct {
     uint32_t rows[SALES], customers[SALES], amounts[SALES], group_customers[CUSTOMERS];
     uint64_t group_totals[CUSTOMERS];
     answer best;
-} * db;
+} *db;
 
 static void query(void)
 {
@@ -35,16 +35,17 @@ static void query(void)
     cprim_in customers = CPRIM_LIVE(db->customers, SALES, kept), amounts = CPRIM_IN(db->amounts, SALES);
 
     check(cprim_select(ctx, CPRIM_IN(db->day.amounts, SALES), is_large, CPRIM_OUT(db->amounts, SALES),
-                       CPRIM_OUT(db->rows, SALES), CPRIM_OUT(kept, 1), NULL));
+                       CPRIM_OUT(db->rows, SALES), CPRIM_OUT(kept, 1), nullptr));
     check(cprim_gather(ctx, CPRIM_IN(db->day.customers, SALES), CPRIM_LIVE(db->rows, SALES, kept),
-                       CPRIM_OUT(db->customers, SALES), NULL));
+                       CPRIM_OUT(db->customers, SALES), nullptr));
     check(cprim_sort_pairs(ctx, customers, amounts, CPRIM_OUT(db->customers, SALES),
-                           CPRIM_OUT(db->amounts, SALES), NULL));
+                           CPRIM_OUT(db->amounts, SALES), nullptr));
     check(cprim_reduce_by_key(ctx, customers, amounts, CPRIM_OUT(db->group_customers, CUSTOMERS),
-                              CPRIM_OUT(db->group_totals, CUSTOMERS), CPRIM_OUT(groups, 1), CPRIM_SUM, NULL));
+                              CPRIM_OUT(db->group_totals, CUSTOMERS), CPRIM_OUT(groups, 1), CPRIM_SUM,
+                              nullptr));
     check(cprim_topk_pairs(ctx, CPRIM_LIVE(db->group_totals, CUSTOMERS, groups),
                            CPRIM_IN(db->group_customers, CUSTOMERS), CPRIM_OUT(db->best.totals, BEST),
-                           CPRIM_OUT(db->best.customers, BEST), BEST, NULL));
+                           CPRIM_OUT(db->best.customers, BEST), BEST, nullptr));
 }
 
 /* One workspace query covers all five calls. The caller frees the buffer. */
@@ -99,7 +100,7 @@ int main(void)
     static sales day;
     answer best;
     void *memory;
-    check(cprim_create(&ctx, NULL));
+    check(cprim_create(&ctx, nullptr));
     check(cprim_alloc(ctx, &memory, sizeof *db));
     db = memory;
     void *workspace = set_workspace(), *graph = capture(query);
@@ -125,7 +126,7 @@ int main(void)
                    best.totals[rank]);
         putchar('\n');
     }
-    check(cprim_workspace_set(ctx, NULL, 0));
+    check(cprim_workspace_set(ctx, nullptr, 0));
     check(cprim_free(ctx, workspace));
     check(cprim_free(ctx, db));
     cprim_destroy(ctx);

@@ -45,14 +45,14 @@ static cprim_in in(cprim_out array)
 static double sum(cprim_out array)
 {
     double total;
-    check(cprim_reduce(ctx, in(array), CPRIM_OUT(&total, 1), CPRIM_SUM, NULL));
+    check(cprim_reduce(ctx, in(array), CPRIM_OUT(&total, 1), CPRIM_SUM, nullptr));
     return total;
 }
 
 /* The part of its rank that each node sends along each of its edges. */
 static cprim_out upload_weights(const graph *g)
 {
-    double *weights = resize(NULL, g->node_count, sizeof *weights);
+    double *weights = resize(nullptr, g->node_count, sizeof *weights);
     for (size_t i = 0; i < g->node_count; i++)
         weights[i] = g->out_degrees[i] ? DAMPING / (double)g->out_degrees[i] : 0;
     cprim_out array = upload(CPRIM_IN(weights, g->node_count));
@@ -70,22 +70,22 @@ static cprim_out pagerank(const graph *g, int *iterations)
     cprim_computation flows = {CPRIM_FUNCTION(flow), {in(sources), in(work)}};
 
     double even = 1 / (double)n;
-    check(cprim_fill(ctx, CPRIM_IN(&even, 1), ranks, NULL));
+    check(cprim_fill(ctx, CPRIM_IN(&even, 1), ranks, nullptr));
     *iterations = 0;
     do {
         if (++*iterations > MOST_ITERATIONS)
             errx(EXIT_FAILURE, "the ranks did not converge in %d iterations", MOST_ITERATIONS);
         /* The sparse matrix times the ranks: each node adds up what flows in along its edges. */
-        check(cprim_transform(ctx, in(ranks), in(weights), work, CPRIM_PRODUCT, NULL));
+        check(cprim_transform(ctx, in(ranks), in(weights), work, CPRIM_PRODUCT, nullptr));
         check(cprim_segmented_reduce(ctx, cprim_computed(&flows, g->edge_count), cprim_offsets(in(offsets)),
-                                     next, CPRIM_SUM, NULL));
+                                     next, CPRIM_SUM, nullptr));
 
         /* What did not flow, through damping or from nodes without out-edges, is spread evenly. */
         double spread = (1 - sum(next)) * even;
-        check(cprim_transform(ctx, in(next), CPRIM_IN(&spread, 1), next, CPRIM_SUM, NULL));
+        check(cprim_transform(ctx, in(next), CPRIM_IN(&spread, 1), next, CPRIM_SUM, nullptr));
 
-        check(cprim_transform(ctx, in(next), in(ranks), work, CPRIM_SUBTRACT, NULL));
-        check(cprim_transform(ctx, in(work), CPRIM_NO_IN, work, CPRIM_ABS, NULL));
+        check(cprim_transform(ctx, in(next), in(ranks), work, CPRIM_SUBTRACT, nullptr));
+        check(cprim_transform(ctx, in(work), CPRIM_NO_IN, work, CPRIM_ABS, nullptr));
         cprim_out old = ranks;
         ranks = next;
         next = old;
@@ -101,7 +101,7 @@ static void print_best(const graph *g, cprim_out ranks)
 {
     int64_t nodes[BEST];
     double best[BEST];
-    check(cprim_topk(ctx, in(ranks), CPRIM_OUT(best, BEST), CPRIM_OUT(nodes, BEST), BEST, NULL));
+    check(cprim_topk(ctx, in(ranks), CPRIM_OUT(best, BEST), CPRIM_OUT(nodes, BEST), BEST, nullptr));
     for (size_t i = 0; i < BEST && nodes[i] >= 0; i++)
         printf("%" PRIu64 " %.6g\n", g->ids[nodes[i]], best[i]);
     if (fflush(stdout) != 0)
@@ -127,7 +127,7 @@ int main(int argc, char **argv)
     edge_list edges = argc == 2 ? read_edge_list(argv[1]) : power_law_edges();
 
     cprim_info info;
-    check(cprim_create(&ctx, NULL));
+    check(cprim_create(&ctx, nullptr));
     check(cprim_get_info(ctx, &info));
     graph g = build_graph(edges);
     int iterations;

@@ -1,5 +1,5 @@
 lib_LTLIBRARIES = libcprim.la
-libcprim_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) $(HIP_CPPFLAGS) -DCPRIM_CUDA_LIBDIR='"$(CUDA_LIBDIR)"'
+libcprim_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) $(HIP_CPPFLAGS) --embed-dir=. -DCPRIM_CUDA_LIBDIR='"$(CUDA_LIBDIR)"'
 library_cflags = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fvisibility=hidden
 # For small calls: a vector load of two fields that were just stored one by one stalls the processor.
 libcprim_la_CFLAGS = $(library_cflags) -fno-tree-slp-vectorize $(MEMSET_CFLAGS)

@@ -35,9 +35,12 @@ tests_libharness_la_SOURCES = \
 	tests/harness/user_sweeps.c \
 	tests/harness/worker.c \
 	tests/harness/worker.h
-tests_libharness_la_CPPFLAGS = $(AM_CPPFLAGS)
+tests_libharness_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) $(HIP_CPPFLAGS)
 if WITH_CUDA
-tests_libharness_la_CPPFLAGS += -DTEST_WITH_CUDA $(CUDA_CPPFLAGS)
+tests_libharness_la_SOURCES += tests/harness/cuda.c
+endif
+if WITH_HIP
+tests_libharness_la_SOURCES += tests/harness/hip.c
 endif
 api_test_libs = tests/libharness.la libcprim.la -lm -ldl -lpthread
 

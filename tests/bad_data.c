@@ -16,7 +16,7 @@ typedef enum damage {
     STRANGERS_SWAPPED,
     DOUBLED,
     HIGH_BIT_SET,
-    WILD,
+    GARBAGE,
     DAMAGES
 } damage;
 
@@ -46,7 +46,7 @@ static void spoil(array *a, damage how)
         case ALL_FIRST: copy_item(a, i, &before, 0); break;
         case ALL_LAST: copy_item(a, i, &before, last); break;
         case DOUBLED: put_bits(a, i, 2 * get_bits(a, i) + 1); break;
-        case WILD: put_bits(a, i, random_bits()); break;
+        case GARBAGE: put_bits(a, i, random_bits()); break;
         default: break;
         }
     if (how == NEIGHBOURS_SWAPPED)
@@ -251,13 +251,6 @@ CPRIM_CODE(faulty,
 /* clang-format on */
 CPRIM_COMPARATOR(faulty, is_no_order, uint32_t);
 
-static void leave_results_unspecified(call *c)
-{
-    for (slot s = OUT; s < SLOTS; s++)
-        if (c->arg[s])
-            c->arg[s]->unspecified = true;
-}
-
 /* Of odd keys, each goes before every other. */
 static void check_without_order(call spec, bool is_odd)
 {
@@ -286,12 +279,12 @@ static const point points[] = {
     {"offsets that descend, overlap or overrun", offsets, 0},
     {"segments that overlap take no longer than others", overlapping_segments, 0},
     {"argmin reads no key for an invalid segment", key_of_an_invalid_segment, 0},
-    {"bad offsets with users' functions", offsets_with_functions, 0},
+    {"bad offsets with users' functions", offsets_with_functions, FUNCTIONS},
     {"wild indices", indices, 0},
     {"negative and huge lengths", lengths, 0},
     {"edges that descend", edges, 0},
     {"unsorted inputs of merges and searches", unsorted_inputs, 0},
     {"live counts above the capacity", live_counts, 0},
-    {"a user's comparator that is no order", inconsistent_comparator, 0},
+    {"a user's comparator that is no order", inconsistent_comparator, FUNCTIONS},
 };
 TEST_MAIN(points)

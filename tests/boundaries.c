@@ -167,7 +167,7 @@ int main(int argc, char **argv)
         if (!has_row)
             bail_out("%s has no row", sample->primitive->name);
     }
-    int status = run_points(points, LENGTH(points), argv);
+    int status = run_points(points, LENGTH(points), 0, argv);
     free_kept_memory();
     return status;
 }

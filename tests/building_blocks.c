@@ -13,9 +13,12 @@ static void run_checks(const char *kernel, unsigned blocks)
     EXPECT_OK(cprim_alloc(context, (void **)&args.memory, CHECK_MEMORY_BYTES));
     EXPECT_OK(
         cprim_copy(context, CPRIM_IN_AS(tallies, threads, type), CPRIM_OUT_AS(args.tallies, threads, type)));
-    EXPECT_OK(cprim_fill(context, CPRIM_IN(&(char){0}, 1), CPRIM_OUT(args.memory, CHECK_MEMORY_BYTES), NULL));
+    EXPECT_OK(
+        cprim_fill(context, CPRIM_IN(&(char){0}, 1), CPRIM_OUT(args.memory, CHECK_MEMORY_BYTES), nullptr));
 
-    driver.run_kernel("tests/device/checks.fatbin", kernel, blocks, CHECK_THREADS, CHECK_SHARED_BYTES, &args);
+    char image[64];
+    snprintf(image, sizeof image, "tests/device/checks%s", driver.image_suffix);
+    driver.run_kernel(image, kernel, blocks, CHECK_THREADS, CHECK_SHARED_BYTES, &args);
 
     EXPECT_OK(
         cprim_copy(context, CPRIM_IN_AS(args.tallies, threads, type), CPRIM_OUT_AS(tallies, threads, type)));

@@ -29,6 +29,10 @@ CPRIM_CODE(plain_c,
         cprim_f16 half = {7};
         uint32_t bits;
         memcpy(&bits, &p.x, sizeof bits);
+        constexpr int none = 0; /* as in C23 */
+        auto blank = (pair){};
+        typeof(blank.two[0]) *nowhere = nullptr;
+        bits += none + blank.small + (nowhere != nullptr) + (0b10 - 2);
         _Bool is_odd = i & 1;
         if (is_odd) { p = (pair){q.x, q.small, {1, ((int[]){4, 5})[i / 2 % 2]}}; }
         switch (i) {
@@ -71,7 +75,7 @@ static const cprim_move_options *bind(binding *b, const char *text)
 
 static cprim_status map_one(cprim_context *ctx, int32_t *item, const char *text)
 {
-    static _Thread_local binding reused;
+    static thread_local binding reused;
     return cprim_transform(ctx, CPRIM_IN(item, 1), CPRIM_NO_IN, CPRIM_OUT(item, 1), CPRIM_USER_OP,
                            bind(&reused, text));
 }
@@ -93,7 +97,7 @@ static bool message_has(const char *part)
 static standin_hooks *hooks(void)
 {
     static standin_hooks unused;
-    return on_standin() ? dlsym(dlopen("libcuda.so.1", RTLD_NOW), "standin_test_hooks") : &unused;
+    return on_standin() ? driver_symbol("standin_test_hooks") : &unused;
 }
 
 static void expect_compilations(unsigned since, unsigned count)
@@ -109,7 +113,7 @@ static void missing_nvrtc(void)
     int32_t item = -21;
     setenv("CPRIM_NVRTC", "/no/such/libnvrtc.so", 1);
     EXPECT_OK(
-        cprim_transform(context, CPRIM_IN(&item, 1), CPRIM_NO_IN, CPRIM_OUT(&item, 1), CPRIM_ABS, NULL));
+        cprim_transform(context, CPRIM_IN(&item, 1), CPRIM_NO_IN, CPRIM_OUT(&item, 1), CPRIM_ABS, nullptr));
     EXPECT_STATUS(map_one(context, &item, TWICE), CPRIM_ERROR_UNAVAILABLE);
     EXPECT(message_has("NVRTC") && message_has("/no/such/libnvrtc.so") && message_has("cuda-nvrtc"));
     setenv("CPRIM_NVRTC", "libm.so.6", 1);
@@ -164,7 +168,7 @@ static void *map_in_own_context(void *item)
     if (cprim_create(&ctx, &(cprim_context_options){.backend = backend}) == CPRIM_OK)
         map_one(ctx, item, "int f(int x) { return 3 * x; }");
     cprim_destroy(ctx);
-    return NULL;
+    return nullptr;
 }
 
 /* The two texts have one length, and lie at one address. */
@@ -175,9 +179,9 @@ static void known_by_text(void)
     pthread_t threads[3];
     int32_t items[] = {1, 2, 3};
     for (size_t i = 0; i < LENGTH(threads); i++)
-        EXPECT(pthread_create(&threads[i], NULL, map_in_own_context, &items[i]) == 0);
+        EXPECT(pthread_create(&threads[i], nullptr, map_in_own_context, &items[i]) == 0);
     for (size_t i = 0; i < LENGTH(threads); i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     EXPECT(items[0] == 3 && items[1] == 6 && items[2] == 9);
     EXPECT(hooks()->live_resources == resources);
     expect_mapped("int f(int x) { return 3 * x; }", 5, 15);
@@ -199,10 +203,10 @@ static void compiling_ahead(void)
     EXPECT_STATUS(cprim_workspace_query_end(context, &bytes), CPRIM_ERROR_ARGUMENT);
     EXPECT_STATUS(cprim_synchronize(context), CPRIM_ERROR_ARGUMENT);
     expect_message(context, "cprim_compile_end");
-    EXPECT_OK(map_one(context, NULL, text));
+    EXPECT_OK(map_one(context, nullptr, text));
     EXPECT_OK(map_one(context, &item, text));
-    EXPECT_STATUS(map_one(context, NULL, "no C"), has_gpu ? CPRIM_ERROR_COMPILE : CPRIM_OK);
-    EXPECT_OK(cprim_iota(context, CPRIM_OUT(&item, 1), NULL));
+    EXPECT_STATUS(map_one(context, nullptr, "no C"), has_gpu ? CPRIM_ERROR_COMPILE : CPRIM_OK);
+    EXPECT_OK(cprim_iota(context, CPRIM_OUT(&item, 1), nullptr));
     EXPECT_OK(cprim_compile_end(context));
     EXPECT(item == 4 && stats().kernel_launches == 0 && stats().cpu_calls == 0);
     if (has_gpu) {
@@ -226,7 +230,7 @@ static void first_use_in_a_capture(void)
     driver.synchronize();
     EXPECT(*item == 21);
     driver.free_graph(graph);
-    EXPECT_OK(cprim_set_stream(context, NULL));
+    EXPECT_OK(cprim_set_stream(context, nullptr));
     driver.free(MANAGED, item);
     driver.free_stream(stream);
 }
@@ -255,4 +259,4 @@ static const point points[] = {
     {"a GPU newer than NVRTC gets PTX, and one too old an error", other_gpus, GPU_ONLY},
 };
 
-TEST_MAIN(points)
+TEST_MAIN(points, FUNCTIONS)

@@ -247,8 +247,8 @@ static void local_variables(void)
 {
     int32_t x[5] = {3, 1, 4, 1, 5}, running[5];
     int64_t total = 0;
-    EXPECT_OK(cprim_inclusive_scan(context, CPRIM_IN(x, 5), CPRIM_OUT(running, 5), CPRIM_SUM, NULL));
-    EXPECT_OK(cprim_reduce(context, CPRIM_IN(x, 5), CPRIM_OUT(&total, 1), CPRIM_SUM, NULL));
+    EXPECT_OK(cprim_inclusive_scan(context, CPRIM_IN(x, 5), CPRIM_OUT(running, 5), CPRIM_SUM, nullptr));
+    EXPECT_OK(cprim_reduce(context, CPRIM_IN(x, 5), CPRIM_OUT(&total, 1), CPRIM_SUM, nullptr));
     EXPECT(!memcmp(running, (int32_t[]){3, 4, 8, 9, 14}, sizeof running) && total == 14);
 }
 

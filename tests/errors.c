@@ -36,7 +36,7 @@ static void spoil_each_argument(void (*spoil)(call *c, slot s))
 static void spoil_descriptor(call *c, slot s)
 {
     array null = *c->arg[s], unknown = null, misaligned = null, too_short = null, too_long = null;
-    null.data = NULL;
+    null.data = nullptr;
     refuse_with(c, s, null, s);
     unknown.type = CPRIM_F64 + 50;
     refuse_with(c, s, unknown, s);
@@ -95,9 +95,9 @@ static void neighbours(void)
     uint32_t *base = a->data;
     upload_array(a);
     EXPECT_OK(cprim_transform(context, CPRIM_IN(base + COUNT, COUNT), CPRIM_IN(base + COUNT + 1, COUNT),
-                              CPRIM_OUT(base, COUNT), CPRIM_XOR, NULL));
+                              CPRIM_OUT(base, COUNT), CPRIM_XOR, nullptr));
     EXPECT_OK(cprim_transform(context, CPRIM_IN(base + COUNT, COUNT), CPRIM_IN(base + COUNT + 1, COUNT),
-                              CPRIM_OUT(base + 2 * COUNT + 1, COUNT), CPRIM_XOR, NULL));
+                              CPRIM_OUT(base + 2 * COUNT + 1, COUNT), CPRIM_XOR, nullptr));
     EXPECT_OK(cprim_synchronize(context));
     for (uint64_t i = 0; i < COUNT; i++) {
         put_bits(a, i, get_bits(a, COUNT + i) ^ get_bits(a, COUNT + i + 1));
@@ -181,8 +181,8 @@ static void operators_and_options(void)
     }
     for (EACH_SAMPLE(sample)) {
         call *c = prepare(sized(*sample, COUNT));
-        EXPECT_STATUS(c->primitive->run(NULL, c), CPRIM_ERROR_ARGUMENT);
-        expect_message(NULL, "ctx context");
+        EXPECT_STATUS(c->primitive->run(nullptr, c), CPRIM_ERROR_ARGUMENT);
+        expect_message(nullptr, "ctx context");
         c->flags |= RESERVED;
         check_refused(c, CPRIM_ERROR_ARGUMENT, "options reserved");
         release(c);
@@ -198,13 +198,13 @@ static void odd_descriptions(void)
     cprim_in in = CPRIM_IN(x, 6);
     cprim_out out = CPRIM_OUT(y, 6);
     EXPECT(!strcmp(cprim_last_error(context), ""));
-    EXPECT_REFUSED(cprim_reduce(context, CPRIM_NO_IN, out, CPRIM_SUM, NULL), "in");
-    EXPECT_REFUSED(cprim_reduce(context, CPRIM_IN(x, UINT64_MAX / 2), out, CPRIM_SUM, NULL), "in");
-    EXPECT_REFUSED(cprim_argmin(context, in, CPRIM_NO_OUT, out, NULL), "index");
-    EXPECT_REFUSED(cprim_transform(context, in, CPRIM_NO_IN, out, CPRIM_SUM, NULL), "b");
-    EXPECT_REFUSED(cprim_transform(context, in, in, out, CPRIM_ABS, NULL), "b");
-    EXPECT_REFUSED(cprim_transform(context, in, CPRIM_NO_IN, out, CPRIM_DEFAULT_OP, NULL), "op");
-    EXPECT_REFUSED(cprim_transform(context, in, CPRIM_NO_IN, out, (cprim_op)99, NULL), "op");
+    EXPECT_REFUSED(cprim_reduce(context, CPRIM_NO_IN, out, CPRIM_SUM, nullptr), "in");
+    EXPECT_REFUSED(cprim_reduce(context, CPRIM_IN(x, UINT64_MAX / 2), out, CPRIM_SUM, nullptr), "in");
+    EXPECT_REFUSED(cprim_argmin(context, in, CPRIM_NO_OUT, out, nullptr), "index");
+    EXPECT_REFUSED(cprim_transform(context, in, CPRIM_NO_IN, out, CPRIM_SUM, nullptr), "b");
+    EXPECT_REFUSED(cprim_transform(context, in, in, out, CPRIM_ABS, nullptr), "b");
+    EXPECT_REFUSED(cprim_transform(context, in, CPRIM_NO_IN, out, CPRIM_DEFAULT_OP, nullptr), "op");
+    EXPECT_REFUSED(cprim_transform(context, in, CPRIM_NO_IN, out, (cprim_op)99, nullptr), "op");
     EXPECT_REFUSED(cprim_copy(context, in, CPRIM_OUT(y, 5)), "out");
     EXPECT_REFUSED(cprim_copy(context, in, CPRIM_OUT_AS(y, 6, CPRIM_U32)), "in out");
 
@@ -214,14 +214,14 @@ static void odd_descriptions(void)
     EXPECT_REFUSED(cprim_sort(context, CPRIM_IN_AS(x, 6, CPRIM_F32), CPRIM_OUT_AS(y, 6, CPRIM_F32),
                               &(cprim_sort_options){.end_bit = 8}),
                    "end_bit");
-    EXPECT_REFUSED(cprim_topk(context, in, CPRIM_NO_OUT, CPRIM_NO_OUT, 1, NULL), "indices");
+    EXPECT_REFUSED(cprim_topk(context, in, CPRIM_NO_OUT, CPRIM_NO_OUT, 1, nullptr), "indices");
     EXPECT_REFUSED(
-        cprim_segmented_topk(context, in, cprim_rows(2, 3, 0), out, CPRIM_NO_OUT, 1ull << 63, NULL), "k");
+        cprim_segmented_topk(context, in, cprim_rows(2, 3, 0), out, CPRIM_NO_OUT, 1ull << 63, nullptr), "k");
 
     /* Rows that pass the end, overlap, or wrap round 2^64. */
     const cprim_segments invalid[] = {cprim_rows(2, 3, 4), cprim_rows(2, 3, 2), cprim_rows(3, 1, 1ull << 63)};
     for (EACH(segments, invalid))
-        EXPECT_REFUSED(cprim_segmented_reduce(context, in, *segments, out, CPRIM_SUM, NULL), "segments");
+        EXPECT_REFUSED(cprim_segmented_reduce(context, in, *segments, out, CPRIM_SUM, nullptr), "segments");
     EXPECT(!memcmp(y, (int32_t[]){1, 2, 3, 4, 5, 6}, sizeof y));
 }
 
@@ -242,35 +242,35 @@ static void odd_compactions(void)
                                        cprim_compared(CPRIM_LESS, CPRIM_IN(bytes, 1)),
                                        cprim_compared((cprim_test)99, CPRIM_IN(x, 1))};
     for (EACH(condition, invalid)) {
-        EXPECT_REFUSED(cprim_select(context, in, *condition, out, none, count, NULL), "condition");
+        EXPECT_REFUSED(cprim_select(context, in, *condition, out, none, count, nullptr), "condition");
         EXPECT_REFUSED(
-            cprim_partition3(context, in, less, *condition, out, none, none, CPRIM_OUT(counts, 2), NULL),
+            cprim_partition3(context, in, less, *condition, out, none, none, CPRIM_OUT(counts, 2), nullptr),
             "second");
     }
-    EXPECT_REFUSED(cprim_select(context, opaque, less, opaque_out, none, count, NULL), "in");
-    EXPECT_REFUSED(cprim_select(context, in, less, floats, none, count, NULL), "out");
-    EXPECT_REFUSED(cprim_select(context, in, less, out, floats, count, NULL), "indices");
-    EXPECT_REFUSED(cprim_select(context, in, less, out, none, none, NULL), "count");
-    EXPECT_REFUSED(cprim_select(context, in, less, out, none, floats, NULL), "count");
-    EXPECT_REFUSED(cprim_partition(context, in, flagged, CPRIM_OUT(y, 3), none, count, NULL), "out");
-    EXPECT_REFUSED(cprim_partition(context, in, flagged, CPRIM_OUT(x, 4), more, count, NULL), "overlaps");
-    EXPECT_REFUSED(cprim_partition3(context, in, less, flagged, out, more, none, CPRIM_OUT(counts, 2), NULL),
-                   "rest");
-    EXPECT_REFUSED(cprim_partition3(context, in, less, flagged, out, none, none, count, NULL), "counts");
-    EXPECT_REFUSED(cprim_unique(context, opaque, opaque_out, count, NULL), "in");
-    EXPECT_REFUSED(cprim_unique_by_key(context, in, CPRIM_IN(x, 3), out, more, count, NULL), "values");
-    EXPECT_REFUSED(cprim_unique_by_key(context, in, in, out, floats, count, NULL), "out_values");
-    EXPECT_REFUSED(cprim_run_length_encode(context, in, out, floats, none, count, NULL), "lengths");
-    EXPECT_REFUSED(cprim_run_length_encode(context, in, CPRIM_OUT(x, 4), more, none, count, NULL),
+    EXPECT_REFUSED(cprim_select(context, opaque, less, opaque_out, none, count, nullptr), "in");
+    EXPECT_REFUSED(cprim_select(context, in, less, floats, none, count, nullptr), "out");
+    EXPECT_REFUSED(cprim_select(context, in, less, out, floats, count, nullptr), "indices");
+    EXPECT_REFUSED(cprim_select(context, in, less, out, none, none, nullptr), "count");
+    EXPECT_REFUSED(cprim_select(context, in, less, out, none, floats, nullptr), "count");
+    EXPECT_REFUSED(cprim_partition(context, in, flagged, CPRIM_OUT(y, 3), none, count, nullptr), "out");
+    EXPECT_REFUSED(cprim_partition(context, in, flagged, CPRIM_OUT(x, 4), more, count, nullptr), "overlaps");
+    EXPECT_REFUSED(
+        cprim_partition3(context, in, less, flagged, out, more, none, CPRIM_OUT(counts, 2), nullptr), "rest");
+    EXPECT_REFUSED(cprim_partition3(context, in, less, flagged, out, none, none, count, nullptr), "counts");
+    EXPECT_REFUSED(cprim_unique(context, opaque, opaque_out, count, nullptr), "in");
+    EXPECT_REFUSED(cprim_unique_by_key(context, in, CPRIM_IN(x, 3), out, more, count, nullptr), "values");
+    EXPECT_REFUSED(cprim_unique_by_key(context, in, in, out, floats, count, nullptr), "out_values");
+    EXPECT_REFUSED(cprim_run_length_encode(context, in, out, floats, none, count, nullptr), "lengths");
+    EXPECT_REFUSED(cprim_run_length_encode(context, in, CPRIM_OUT(x, 4), more, none, count, nullptr),
                    "overlaps");
 
-    EXPECT_REFUSED(cprim_reduce_by_key(context, opaque, in, none, out, count, CPRIM_SUM, NULL), "keys");
-    EXPECT_REFUSED(cprim_reduce_by_key(context, keys, in, more, out, count, CPRIM_SUM, NULL), "out_keys");
-    EXPECT_REFUSED(cprim_reduce_by_key(context, keys, in, none, out, count, CPRIM_DIVIDE, NULL), "op");
-    EXPECT_REFUSED(cprim_scan_by_key(context, CPRIM_IN(bytes, 3), in, out, CPRIM_SUM, NULL), "values");
-    EXPECT_REFUSED(cprim_scan_by_key(context, CPRIM_IN(y, 4), in, out, CPRIM_SUM, NULL), "overlaps");
-    EXPECT_REFUSED(cprim_segmented_scan(context, in, cprim_rows(1, 2, 0), CPRIM_OUT(y, 3), CPRIM_SUM, NULL),
-                   "out");
+    EXPECT_REFUSED(cprim_reduce_by_key(context, opaque, in, none, out, count, CPRIM_SUM, nullptr), "keys");
+    EXPECT_REFUSED(cprim_reduce_by_key(context, keys, in, more, out, count, CPRIM_SUM, nullptr), "out_keys");
+    EXPECT_REFUSED(cprim_reduce_by_key(context, keys, in, none, out, count, CPRIM_DIVIDE, nullptr), "op");
+    EXPECT_REFUSED(cprim_scan_by_key(context, CPRIM_IN(bytes, 3), in, out, CPRIM_SUM, nullptr), "values");
+    EXPECT_REFUSED(cprim_scan_by_key(context, CPRIM_IN(y, 4), in, out, CPRIM_SUM, nullptr), "overlaps");
+    EXPECT_REFUSED(
+        cprim_segmented_scan(context, in, cprim_rows(1, 2, 0), CPRIM_OUT(y, 3), CPRIM_SUM, nullptr), "out");
     cprim_scan_options with_total = {.with_total = true};
     EXPECT_REFUSED(cprim_exclusive_scan(context, in, out, CPRIM_SUM, &with_total), "out");
     EXPECT_REFUSED(cprim_inclusive_scan(context, CPRIM_IN(x, 3), out, CPRIM_SUM, &with_total), "with_total");

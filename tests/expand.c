@@ -23,22 +23,22 @@ static void known_answers(void)
     int16_t items[] = {7, 8, 9, 5}, out[7] = {0};
     uint32_t lengths[] = {2, 0, 3, 1}, count = 77;
     EXPECT_OK(cprim_run_length_decode(context, CPRIM_IN(items, 4), CPRIM_IN(lengths, 4), CPRIM_OUT(out, 7),
-                                      CPRIM_OUT(&count, 1), NULL));
+                                      CPRIM_OUT(&count, 1), nullptr));
     EXPECT(count == 6 && !memcmp(out, (int16_t[]){7, 7, 9, 9, 9, 5, 0}, sizeof out));
 
     char text[] = "..........";
-    const char *sources[] = {"one", NULL, "three"};
-    void *destinations[] = {text + 6, NULL, text};
+    const char *sources[] = {"one", nullptr, "three"};
+    void *destinations[] = {text + 6, nullptr, text};
     size_t sizes[] = {3, 0, 5};
     EXPECT_OK(cprim_batch_copy(context, CPRIM_POINTERS(sources, 3), CPRIM_POINTERS(destinations, 3),
-                               CPRIM_IN(sizes, 3), NULL));
+                               CPRIM_IN(sizes, 3), nullptr));
     EXPECT(!strcmp(text, "three.one."));
     EXPECT_STATUS(cprim_batch_copy(context, CPRIM_IN(lengths, 3), CPRIM_POINTERS(destinations, 3),
-                                   CPRIM_IN(sizes, 3), NULL),
+                                   CPRIM_IN(sizes, 3), nullptr),
                   CPRIM_ERROR_ARGUMENT);
     expect_message(context, "sources");
     EXPECT_STATUS(cprim_batch_copy(context, CPRIM_POINTERS(sources, 3), CPRIM_POINTERS(destinations, 3),
-                                   CPRIM_IN(sizes, 2), NULL),
+                                   CPRIM_IN(sizes, 2), nullptr),
                   CPRIM_ERROR_ARGUMENT);
     expect_message(context, "sizes");
 }
@@ -183,7 +183,7 @@ static void check_route(cprim_backend asked, memory tables, memory sources, memo
 
 static void buffers_anywhere(void)
 {
-    for (cprim_backend asked = CPRIM_BACKEND_DEFAULT; asked <= CPRIM_BACKEND_CUDA; asked++) {
+    for (cprim_backend asked = CPRIM_BACKEND_DEFAULT; asked <= backend; asked = next_choice(asked)) {
         use_context((cprim_context_options){.backend = asked});
         for (memory tables = HOST; tables <= PINNED; tables++)
             for (memory sources = HOST; sources <= PINNED; sources++)
@@ -203,7 +203,7 @@ static void mixed_buffers(void)
                 *destinations[] = {there + 20, there + 30, host + 20, host + 30};
         upload_array(device);
         EXPECT_OK(cprim_batch_copy(context, CPRIM_POINTERS(sources, 4), CPRIM_POINTERS(destinations, 4),
-                                   CPRIM_IN(((int[]){10, 10, 10, 10}), 4), NULL));
+                                   CPRIM_IN(((int[]){10, 10, 10, 10}), 4), nullptr));
         EXPECT(!memcmp(host + 20, "abcdefghij", 10) && !memcmp(host + 30, device->model + 10, 10));
         memcpy(device->model + 20, host, 10);
         memcpy(device->model + 30, device->model, 10);

@@ -1,17 +1,11 @@
 /* What only the stand-in can bring about: a driver that fails, wrong results, and a small GPU. */
 #include "harness/harness.h"
 
-#include <dlfcn.h>
-
 #include "standin/hooks.h"
 
 static standin_hooks *find_hooks(void)
 {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW);
-    standin_hooks *hooks = library ? dlsym(library, "standin_test_hooks") : NULL;
-    if (!hooks)
-        bail_out("libcuda.so.1 is not the stand-in");
-    return hooks;
+    return driver_symbol("standin_test_hooks");
 }
 
 /* Fails the nth driver call of a context's whole life, for each n until none is left to fail. */
@@ -24,7 +18,7 @@ static void fail_each_driver_call(call *c)
     for (unsigned nth = 1; hooks->calls_until_failure == 0; nth++) {
         cprim_context *ctx;
         hooks->calls_until_failure = nth;
-        cprim_status status = cprim_create(&ctx, &(cprim_context_options){.backend = CPRIM_BACKEND_CUDA});
+        cprim_status status = cprim_create(&ctx, &(cprim_context_options){.backend = backend});
         if (status == CPRIM_OK)
             status = c->primitive->run(ctx, c);
         if (status != CPRIM_OK) {
@@ -66,7 +60,7 @@ static void verify_catches_a_silent_kernel(void)
         find_hooks()->is_silent = true;
         EXPECT_STATUS(run(c), CPRIM_ERROR_MISMATCH);
         find_hooks()->is_silent = false;
-        EXPECT(strstr(cprim_last_error(context), sample->primitive->name) != NULL);
+        EXPECT(strstr(cprim_last_error(context), sample->primitive->name) != nullptr);
         release(c);
     }
 }
@@ -76,14 +70,14 @@ static void verify_names_the_first_difference(void)
     use_context((cprim_context_options){.backend = backend, .verify = true});
     float items[] = {1, 2, 3, 4};
     find_hooks()->is_silent = true;
-    EXPECT_STATUS(cprim_inclusive_scan(context, CPRIM_IN(items, 4), CPRIM_OUT(items, 4), CPRIM_SUM, NULL),
+    EXPECT_STATUS(cprim_inclusive_scan(context, CPRIM_IN(items, 4), CPRIM_OUT(items, 4), CPRIM_SUM, nullptr),
                   CPRIM_ERROR_MISMATCH);
     EXPECT(
         !strcmp(cprim_last_error(context), "cprim_inclusive_scan: out[1] is 2 on the GPU, but 3 on the CPU"));
 
     /* Wrong by one part in 4096, which is far more than rounding. */
     float close[] = {0x1p-12F, 1};
-    EXPECT_STATUS(cprim_inclusive_scan(context, CPRIM_IN(close, 2), CPRIM_OUT(close, 2), CPRIM_SUM, NULL),
+    EXPECT_STATUS(cprim_inclusive_scan(context, CPRIM_IN(close, 2), CPRIM_OUT(close, 2), CPRIM_SUM, nullptr),
                   CPRIM_ERROR_MISMATCH);
     find_hooks()->is_silent = false;
 }

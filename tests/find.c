@@ -40,15 +40,16 @@ static void live_counts(void)
 
 static void refusals(void)
 {
-    const uint8_t *nowhere = NULL;
+    const uint8_t *nowhere = nullptr;
     const cprim_type narrow[] = {CPRIM_I32, CPRIM_U32};
     const uint64_t most[] = {UINT64_C(1) << 31, UINT32_MAX};
     size_t need;
     EXPECT_OK(cprim_workspace_query_begin(context));
     for (int i = 0; i < 4; i++) {
         cprim_in in = CPRIM_IN(nowhere, most[i / 2] + i % 2);
-        EXPECT_STATUS(cprim_find(context, in, cprim_flagged(in), CPRIM_OUT_AS(NULL, 1, narrow[i / 2]), NULL),
-                      i % 2 ? CPRIM_ERROR_ARGUMENT : CPRIM_OK);
+        EXPECT_STATUS(
+            cprim_find(context, in, cprim_flagged(in), CPRIM_OUT_AS(nullptr, 1, narrow[i / 2]), nullptr),
+            i % 2 ? CPRIM_ERROR_ARGUMENT : CPRIM_OK);
     }
     EXPECT_OK(cprim_workspace_query_end(context, &need));
 }

@@ -57,7 +57,7 @@ static void wrapping_counters(void)
         items[i] = 1000 + (uint32_t)random_below(2) + (one_in(20) ? (uint32_t)random_below(BINS - 1001) : 0);
     const int bounds[] = {0, BINS};
     EXPECT_OK(cprim_histogram_even(context, CPRIM_IN(items, count), CPRIM_OUT(counts, BINS),
-                                   CPRIM_IN(bounds, 1), CPRIM_IN(bounds + 1, 1), NULL));
+                                   CPRIM_IN(bounds, 1), CPRIM_IN(bounds + 1, 1), nullptr));
     for (uint64_t i = 0; i < count; i++)
         counts[items[i]]--;
     for (int bin = 0; bin < BINS; bin++)
@@ -150,8 +150,8 @@ static void twenty_million_bins(void)
         items[i] = 20 * i;
     size_t need = SIZE_MAX;
     EXPECT_OK(cprim_workspace_query_begin(context));
-    EXPECT_OK(cprim_histogram_even(context, CPRIM_IN(items, SAMPLES), CPRIM_OUT_AS(NULL, BINS, CPRIM_U32),
-                                   SCALAR_OF(int, 0), SCALAR_OF(int, BINS), NULL));
+    EXPECT_OK(cprim_histogram_even(context, CPRIM_IN(items, SAMPLES), CPRIM_OUT_AS(nullptr, BINS, CPRIM_U32),
+                                   SCALAR_OF(int, 0), SCALAR_OF(int, BINS), nullptr));
     EXPECT_OK(cprim_workspace_query_end(context, &need));
     EXPECT(need <= BINS * sizeof(uint32_t));
     expect_bins(CPRIM_IN(items, SAMPLES), SCALAR_OF(int, 0), SCALAR_OF(int, BINS), false, BINS, items);

@@ -51,7 +51,7 @@ static void same_bits(void)
             call *c = prepare((call){*p, CPRIM_F32, .op = CPRIM_SUM, .count = *count,
                                      .flags = LIVE | CANCELLING, .slack = 5000000});
             check(c); /* the model of out is now what came out */
-            c->arg[IN]->live = NULL;
+            c->arg[IN]->live = nullptr;
             c->arg[IN]->slack = 0;
             EXPECT_OK(run(c));
             compare(c);
@@ -107,20 +107,20 @@ static void capacities_of_one_and_none(void)
     array *many = new_array(CPRIM_U32, 5, HOME, 0, false);
     upload_array(many);
     x->live = zero;
-    EXPECT_STATUS(cprim_transform(context, in_of(many), in_of(x), out_of(many), CPRIM_SUM, NULL),
+    EXPECT_STATUS(cprim_transform(context, in_of(many), in_of(x), out_of(many), CPRIM_SUM, nullptr),
                   CPRIM_ERROR_ARGUMENT);
-    EXPECT_OK(awaited(cprim_transform(context, in_of(one), in_of(x), out_of(many), CPRIM_SUM, NULL)));
+    EXPECT_OK(awaited(cprim_transform(context, in_of(one), in_of(x), out_of(many), CPRIM_SUM, nullptr)));
     compare_array(many, "out");
     x->live = one;
-    EXPECT_OK(awaited(cprim_transform(context, in_of(x), in_of(one), out_of(many), CPRIM_SUM, NULL)));
+    EXPECT_OK(awaited(cprim_transform(context, in_of(x), in_of(one), out_of(many), CPRIM_SUM, nullptr)));
     put_bits(many, 0, 8);
     compare_array(many, "out");
 
     /* A call without work still looks at its count. */
     x->count = 0;
-    EXPECT_STATUS(awaited(cprim_sort(context, in_of(x), out_of(many), NULL)), CPRIM_ERROR_DATA);
+    EXPECT_STATUS(awaited(cprim_sort(context, in_of(x), out_of(many), nullptr)), CPRIM_ERROR_DATA);
     x->live = zero;
-    EXPECT_OK(awaited(cprim_sort(context, in_of(x), out_of(many), NULL)));
+    EXPECT_OK(awaited(cprim_sort(context, in_of(x), out_of(many), nullptr)));
     compare_array(many, "out");
     free_array(zero);
     free_array(one);
@@ -139,14 +139,14 @@ static void refusals(void)
     uint32_t x[4] = {0}, y[4] = {0}, count = 2, other = 2;
     cprim_in live = CPRIM_LIVE(x, 4, &count);
     cprim_out out = CPRIM_OUT(y, 4);
-    expect_refusal(cprim_reduce(context, live, CPRIM_OUT(&count, 1), CPRIM_SUM, NULL), "overlaps");
-    expect_refusal(cprim_sort(context, live, CPRIM_OUT(y, 2), NULL), "out");
-    expect_refusal(cprim_sort(context, cprim_live(live, &count, CPRIM_F32), out, NULL), "live");
-    expect_refusal(cprim_sort(context, cprim_live(live, NULL, CPRIM_U32), out, NULL), "live");
-    expect_refusal(cprim_sort(context, cprim_live(live, &count, CPRIM_NO_TYPE), out, NULL), "live");
-    expect_refusal(cprim_transform(context, live, CPRIM_LIVE(x, 4, &other), out, CPRIM_SUM, NULL), "live");
-    expect_refusal(cprim_segmented_sort(context, live, cprim_rows(2, 2, 2), out, NULL), "live");
-    expect_refusal(cprim_fill(context, CPRIM_LIVE(x, 1, &count), out, NULL), "live");
+    expect_refusal(cprim_reduce(context, live, CPRIM_OUT(&count, 1), CPRIM_SUM, nullptr), "overlaps");
+    expect_refusal(cprim_sort(context, live, CPRIM_OUT(y, 2), nullptr), "out");
+    expect_refusal(cprim_sort(context, cprim_live(live, &count, CPRIM_F32), out, nullptr), "live");
+    expect_refusal(cprim_sort(context, cprim_live(live, nullptr, CPRIM_U32), out, nullptr), "live");
+    expect_refusal(cprim_sort(context, cprim_live(live, &count, CPRIM_NO_TYPE), out, nullptr), "live");
+    expect_refusal(cprim_transform(context, live, CPRIM_LIVE(x, 4, &other), out, CPRIM_SUM, nullptr), "live");
+    expect_refusal(cprim_segmented_sort(context, live, cprim_rows(2, 2, 2), out, nullptr), "live");
+    expect_refusal(cprim_fill(context, CPRIM_LIVE(x, 1, &count), out, nullptr), "live");
 }
 
 static void host_count_in_capture(void)
@@ -157,7 +157,7 @@ static void host_count_in_capture(void)
     driver.begin_capture(stream);
     expect_refusal(run(c), "live");
     driver.free_graph(driver.end_capture(stream));
-    EXPECT_OK(cprim_set_stream(context, NULL));
+    EXPECT_OK(cprim_set_stream(context, nullptr));
     driver.free_stream(stream);
     release(c);
 }

@@ -82,7 +82,7 @@ CLEANFILES += $(standin_objects) $(standin_objects:.o=.d) tests/device/checks.d
 
 # How the stand-in for NVRTC builds a program, and where it keeps the results.
 standin_programs = $(abs_builddir)/tests/standin/programs
-standin_program_flags = -std=c++23 $(standin_flags) $(CPPFLAGS) $(CXXFLAGS) -O0 -g0 -w -fpermissive -Wno-narrowing \
+standin_program_flags = -std=c++20 $(standin_flags) $(CPPFLAGS) $(CXXFLAGS) -O0 -g0 -w -fpermissive -Wno-narrowing \
 	-fno-exceptions -pipe
 standin_program_compile = $(CXX) $(standin_program_flags) -shared -nodefaultlibs \
 	-include $(abs_builddir)/tests/standin/standard.hh -I$(abs_srcdir)/include -I$(abs_srcdir)/src \

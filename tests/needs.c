@@ -182,7 +182,7 @@ static void limits_with_functions(void)
 static void pointers(void)
 {
     const size_t page = 4096;
-    void *forbidden = mmap(NULL, page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *forbidden = mmap(nullptr, page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (EACH_SAMPLE(sample))
         for (int round = 0; round < 20; round++) {
             form f = draw_form(sample);
@@ -212,7 +212,7 @@ static const point points[] = {
     {"a query touches no pointer", pointers, NO_KERNELS},
     {"the need never shrinks as a count grows, and stays within the bound and the limits", limits,
      NO_KERNELS},
-    {"the same with users' functions", limits_with_functions, NO_KERNELS},
+    {"the same with users' functions", limits_with_functions, NO_KERNELS | FUNCTIONS},
     {"the bound is the documented formula", bound, CPU_ONLY},
 };
 TEST_MAIN(points)

@@ -120,7 +120,7 @@ static void try_graph(call spec)
     driver.launch_graph(graph, stream);
     expect_results(c);
     driver.free_graph(graph);
-    EXPECT_OK(cprim_set_stream(context, NULL));
+    EXPECT_OK(cprim_set_stream(context, nullptr));
     driver.free_stream(stream);
     release(c);
 }
@@ -151,7 +151,7 @@ static void iota_starts_at_one(void)
 {
     use_one_based(false);
     float out[3];
-    EXPECT_OK(cprim_iota(context, CPRIM_OUT(out, 3), NULL));
+    EXPECT_OK(cprim_iota(context, CPRIM_OUT(out, 3), nullptr));
     EXPECT(out[0] == 1 && out[1] == 2 && out[2] == 3);
 }
 
@@ -166,28 +166,28 @@ static void faults(void)
 {
     use_one_based(false);
     int32_t x[] = {5, 6, 7}, low[] = {1, 0}, high[] = {3, 4}, offsets[] = {0, 2}, out[2], count;
-    expect_fault(cprim_gather(context, CPRIM_IN(x, 3), CPRIM_IN(low, 2), CPRIM_OUT(out, 2), NULL),
+    expect_fault(cprim_gather(context, CPRIM_IN(x, 3), CPRIM_IN(low, 2), CPRIM_OUT(out, 2), nullptr),
                  "indices[2]");
-    expect_fault(cprim_gather(context, CPRIM_IN(x, 3), CPRIM_IN(high, 2), CPRIM_OUT(out, 2), NULL),
+    expect_fault(cprim_gather(context, CPRIM_IN(x, 3), CPRIM_IN(high, 2), CPRIM_OUT(out, 2), nullptr),
                  "indices[2]");
     expect_fault(cprim_segmented_reduce(context, CPRIM_IN(x, 3), cprim_offsets(CPRIM_IN(offsets, 2)),
-                                        CPRIM_OUT(out, 1), CPRIM_SUM, NULL),
+                                        CPRIM_OUT(out, 1), CPRIM_SUM, nullptr),
                  "segment 1 ");
     expect_fault(cprim_select(context, CPRIM_IN(x, 3), cprim_compared(CPRIM_GREATER, CPRIM_IN(low, 1)),
-                              CPRIM_NO_OUT, CPRIM_OUT(out, 2), CPRIM_OUT(&count, 1), NULL),
+                              CPRIM_NO_OUT, CPRIM_OUT(out, 2), CPRIM_OUT(&count, 1), nullptr),
                  "too short for its 3 results");
 }
 
 static cprim_status query_argsort(uint64_t count)
 {
-    return cprim_argsort(context, CPRIM_IN_AS(NULL, count, CPRIM_U8), CPRIM_OUT_AS(NULL, count, CPRIM_I32),
-                         CPRIM_NO_OUT, NULL);
+    return cprim_argsort(context, CPRIM_IN_AS(nullptr, count, CPRIM_U8),
+                         CPRIM_OUT_AS(nullptr, count, CPRIM_I32), CPRIM_NO_OUT, nullptr);
 }
 
 static cprim_status query_search(uint64_t count)
 {
-    return cprim_upper_bound(context, CPRIM_IN_AS(NULL, count, CPRIM_U8), CPRIM_IN_AS(NULL, 1, CPRIM_U8),
-                             CPRIM_OUT_AS(NULL, 1, CPRIM_U32), NULL);
+    return cprim_upper_bound(context, CPRIM_IN_AS(nullptr, count, CPRIM_U8),
+                             CPRIM_IN_AS(nullptr, 1, CPRIM_U8), CPRIM_OUT_AS(nullptr, 1, CPRIM_U32), nullptr);
 }
 
 static void refusals(void)

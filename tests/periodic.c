@@ -59,7 +59,7 @@ static void copy(cprim_out from, cprim_out to)
 
 static void set_items(cprim_out items, uint64_t bits)
 {
-    EXPECT_OK(cprim_fill(context, CPRIM_IN_AS(&bits, 1, items.type), items, NULL));
+    EXPECT_OK(cprim_fill(context, CPRIM_IN_AS(&bits, 1, items.type), items, nullptr));
 }
 
 static uint64_t lesser(uint64_t a, uint64_t b)
@@ -221,9 +221,9 @@ void free_kept_memory(void)
 static char *borrow(size_t bytes)
 {
     const char *gigabytes = getenv("CPRIM_TEST_GIGABYTES");
-    const size_t limit = (size_t)(1e9 * strtod(gigabytes ? gigabytes : "13", NULL));
+    const size_t limit = (size_t)(1e9 * strtod(gigabytes ? gigabytes : "13", nullptr));
     if (backend == CPRIM_BACKEND_CPU && bytes > limit)
-        return NULL;
+        return nullptr;
     if (kept.backend != backend || kept.bytes < bytes) {
         free_kept_memory();
         kept.backend = backend;

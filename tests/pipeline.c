@@ -26,14 +26,14 @@ static void run_pipeline(void)
     cprim_in keys = in_of(at[KEPT_KEYS]), amounts = in_of(at[KEPT_AMOUNTS]);
     cprim_out out_keys = out_of(at[KEPT_KEYS]), out_amounts = out_of(at[KEPT_AMOUNTS]);
     EXPECT_OK(
-        cprim_select(context, in_of(at[KEYS]), flagged, out_keys, CPRIM_NO_OUT, out_of(at[KEPT]), NULL));
+        cprim_select(context, in_of(at[KEYS]), flagged, out_keys, CPRIM_NO_OUT, out_of(at[KEPT]), nullptr));
     EXPECT_OK(cprim_select(context, in_of(at[AMOUNTS]), flagged, out_amounts, CPRIM_NO_OUT, out_of(at[KEPT]),
-                           NULL));
-    EXPECT_OK(cprim_sort_pairs(context, keys, amounts, out_keys, out_amounts, NULL));
+                           nullptr));
+    EXPECT_OK(cprim_sort_pairs(context, keys, amounts, out_keys, out_amounts, nullptr));
     EXPECT_OK(cprim_reduce_by_key(context, keys, amounts, out_of(at[GROUP_KEYS]), out_of(at[SUMS]),
-                                  out_of(at[FOUND]), CPRIM_SUM, NULL));
+                                  out_of(at[FOUND]), CPRIM_SUM, nullptr));
     EXPECT_OK(cprim_topk_pairs(context, in_of(at[SUMS]), in_of(at[GROUP_KEYS]), out_of(at[TOP_SUMS]),
-                               out_of(at[TOP_KEYS]), K, NULL));
+                               out_of(at[TOP_KEYS]), K, nullptr));
 }
 
 /* One row in `odds` is kept, or none. Amounts are positive. */
@@ -124,7 +124,7 @@ static void check_pipeline(void *stream)
     array *workspace = new_workspace(need, 1);
     EXPECT_OK(cprim_workspace_set(context, workspace->data, need));
 
-    void *graph = NULL;
+    void *graph = nullptr;
     if (stream) {
         driver.begin_capture(stream);
         run_pipeline();
@@ -135,7 +135,7 @@ static void check_pipeline(void *stream)
     if (graph)
         driver.free_graph(graph);
 
-    EXPECT_OK(cprim_workspace_set(context, NULL, 0));
+    EXPECT_OK(cprim_workspace_set(context, nullptr, 0));
     compare_array(workspace, "the workspace");
     free_array(workspace);
     for (EACH(a, at))
@@ -144,7 +144,7 @@ static void check_pipeline(void *stream)
 
 static void direct(void)
 {
-    check_pipeline(NULL);
+    check_pipeline(nullptr);
 }
 
 static void captured(void)
@@ -152,7 +152,7 @@ static void captured(void)
     void *stream = driver.new_stream();
     EXPECT_OK(cprim_set_stream(context, stream));
     check_pipeline(stream);
-    EXPECT_OK(cprim_set_stream(context, NULL));
+    EXPECT_OK(cprim_set_stream(context, nullptr));
     driver.free_stream(stream);
 }
 

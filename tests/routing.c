@@ -1,5 +1,5 @@
 /* Where a call runs, and how it reaches arrays that lie elsewhere: backends, staging and verify mode. */
-#include "harness/harness.h"
+#include "harness/user.h"
 
 #include <dlfcn.h>
 
@@ -28,7 +28,7 @@ static void driver_stays_unloaded(void)
 {
     use_context((cprim_context_options){0});
     check_samples(HOST, CPRIM_BACKEND_CPU, false);
-    EXPECT(!dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD));
+    EXPECT(gpu == NO_GPU || !dlopen(driver.library, RTLD_NOW | RTLD_NOLOAD));
 }
 
 static void expect_home(cprim_context_options options, cprim_backend home)
@@ -44,32 +44,37 @@ static void expect_no_context(cprim_context_options options, cprim_status status
 {
     cprim_context *ctx = context;
     EXPECT_STATUS(cprim_create(&ctx, &options), status);
-    EXPECT(ctx == NULL);
-    if (!strstr(cprim_last_error(NULL), text))
-        fail("the message \"%s\" lacks \"%s\"", cprim_last_error(NULL), text);
+    EXPECT(ctx == nullptr);
+    if (!strstr(cprim_last_error(nullptr), text))
+        fail("the message \"%s\" lacks \"%s\"", cprim_last_error(nullptr), text);
+}
+
+static cprim_backend other_vendor(void)
+{
+    return gpu_backend == CPRIM_BACKEND_CUDA ? CPRIM_BACKEND_HIP : CPRIM_BACKEND_CUDA;
 }
 
 static void choice_of_backend(void)
 {
     const cprim_context_options defaults = {0}, cpu = {.backend = CPRIM_BACKEND_CPU, .threads = 2};
-    expect_home(defaults, gpu == NO_GPU ? CPRIM_BACKEND_CPU : CPRIM_BACKEND_CUDA);
-    expect_no_context((cprim_context_options){.backend = CPRIM_BACKEND_HIP}, CPRIM_ERROR_UNAVAILABLE,
-                      "not built");
+    expect_home(defaults, gpu == NO_GPU ? CPRIM_BACKEND_CPU : gpu_backend);
+    expect_no_context((cprim_context_options){.backend = other_vendor()}, CPRIM_ERROR_UNAVAILABLE,
+                      cprim_backend_name(other_vendor()));
     expect_no_context((cprim_context_options){.backend = (cprim_backend)9}, CPRIM_ERROR_ARGUMENT, "backend");
     expect_no_context((cprim_context_options){.reserved[5] = 1}, CPRIM_ERROR_ARGUMENT, "reserved");
 
     setenv("CPRIM_BACKEND", "cpu", 1);
     expect_home(defaults, CPRIM_BACKEND_CPU);
-    setenv("CPRIM_BACKEND", "hip", 1);
-    expect_no_context(defaults, CPRIM_ERROR_UNAVAILABLE, "not built");
+    setenv("CPRIM_BACKEND", cprim_backend_name(other_vendor()), 1);
+    expect_no_context(defaults, CPRIM_ERROR_UNAVAILABLE, cprim_backend_name(other_vendor()));
     expect_home(cpu, CPRIM_BACKEND_CPU);
     setenv("CPRIM_BACKEND", "abacus", 1);
     expect_no_context(defaults, CPRIM_ERROR_ARGUMENT, "CPRIM_BACKEND");
-    setenv("CPRIM_BACKEND", "cuda", 1);
+    setenv("CPRIM_BACKEND", cprim_backend_name(gpu_backend), 1);
     if (gpu == NO_GPU)
         expect_no_context(defaults, CPRIM_ERROR_UNAVAILABLE, "not built");
     else
-        expect_home(defaults, CPRIM_BACKEND_CUDA);
+        expect_home(defaults, gpu_backend);
     unsetenv("CPRIM_BACKEND");
 
     if (gpu == NO_GPU) {
@@ -87,13 +92,13 @@ static void names_and_devices(void)
     EXPECT(!cprim_backend_name((cprim_backend)LENGTH(names)));
 
     uint32_t count = 0;
-    EXPECT_STATUS(cprim_device_count(CPRIM_BACKEND_HIP, &count), CPRIM_ERROR_UNAVAILABLE);
+    EXPECT_STATUS(cprim_device_count(other_vendor(), &count), CPRIM_ERROR_UNAVAILABLE);
     EXPECT_OK(cprim_device_count(backend, &count));
     if (backend == CPRIM_BACKEND_CPU) {
         EXPECT(count == 1);
         return;
     }
-    cprim_context *ctx = NULL;
+    cprim_context *ctx = nullptr;
     cprim_context_options options = {.backend = backend, .has_device = true, .device = count};
     EXPECT(cprim_create(&ctx, &options) != CPRIM_OK && !ctx);
     options.device = count - 1;
@@ -110,8 +115,8 @@ const char *__asan_default_options(void)            // NOLINT
 static void allocation_and_copies(void)
 {
     void *pointer = &pointer;
-    EXPECT(cprim_alloc(context, &pointer, 0) == CPRIM_OK && pointer == NULL);
-    EXPECT_OK(cprim_free(context, NULL));
+    EXPECT(cprim_alloc(context, &pointer, 0) == CPRIM_OK && pointer == nullptr);
+    EXPECT_OK(cprim_free(context, nullptr));
     EXPECT_STATUS(cprim_alloc(context, &pointer, SIZE_MAX), CPRIM_ERROR_MEMORY);
     for (size_t bytes = 1; bytes < 1 << 22; bytes *= 7) {
         EXPECT(cprim_alloc(context, &pointer, bytes) == CPRIM_OK && pointer && (uintptr_t)pointer % 64 == 0);
@@ -136,30 +141,29 @@ static void allocation_and_copies(void)
 
 static void routes(void)
 {
-    const cprim_backend cpu = CPRIM_BACKEND_CPU, cuda = CPRIM_BACKEND_CUDA,
-                        by_default = CPRIM_BACKEND_DEFAULT;
+    const cprim_backend cpu = CPRIM_BACKEND_CPU, card = backend, by_default = CPRIM_BACKEND_DEFAULT;
     const struct {
         cprim_backend asked;
         memory where;
         cprim_backend runs_on;
         bool staged;
     } rows[] = {
-        {by_default, HOST, cpu, false},    {by_default, DEVICE, cuda, false},
-        {by_default, PINNED, cuda, false}, {by_default, MANAGED, cuda, false},
-        {cuda, HOST, cuda, true},          {cpu, DEVICE, cpu, true},
+        {by_default, HOST, cpu, false},    {by_default, DEVICE, card, false},
+        {by_default, PINNED, card, false}, {by_default, MANAGED, card, false},
+        {card, HOST, card, true},          {cpu, DEVICE, cpu, true},
         {cpu, PINNED, cpu, false},         {cpu, MANAGED, cpu, false},
     };
     for (EACH(row, rows)) {
         use_context((cprim_context_options){.backend = row->asked});
         check_samples(row->where, row->runs_on, row->staged);
     }
-    EXPECT(driver.current_context() == NULL);
+    EXPECT(driver.current_context() == nullptr);
 }
 
 /* The variations bring in-place calls, and outputs that are only partly written. */
 static void mixed_memories(void)
 {
-    for (cprim_backend asked = CPRIM_BACKEND_DEFAULT; asked <= CPRIM_BACKEND_CUDA; asked++) {
+    for (cprim_backend asked = CPRIM_BACKEND_DEFAULT; asked <= backend; asked = next_choice(asked)) {
         use_context((cprim_context_options){.backend = asked});
         for (EACH_SAMPLE(sample))
             for (int round = 0; round < 8; round++) {
@@ -176,8 +180,8 @@ static void foreign_memory(void)
     int32_t *items = driver.allocate(DEVICE, COUNT * sizeof *items);
     int64_t total = 0;
     use_context((cprim_context_options){0});
-    EXPECT_OK(cprim_iota(context, CPRIM_OUT(items, COUNT), NULL));
-    EXPECT_OK(cprim_reduce(context, CPRIM_IN(items, COUNT), CPRIM_OUT(&total, 1), CPRIM_SUM, NULL));
+    EXPECT_OK(cprim_iota(context, CPRIM_OUT(items, COUNT), nullptr));
+    EXPECT_OK(cprim_reduce(context, CPRIM_IN(items, COUNT), CPRIM_OUT(&total, 1), CPRIM_SUM, nullptr));
     EXPECT(total == COUNT * (COUNT - 1) / 2 && stats().gpu_calls == 2);
     driver.free(DEVICE, items);
 }
@@ -260,6 +264,19 @@ static void no_false_alarms(void)
     release(c);
 }
 
+static void functions_on_hip(void)
+{
+    if (runs_functions()) {
+        skip("this backend runs them");
+        return;
+    }
+    for (const call *sample = user_samples(&user_items[WORD]); sample->primitive; sample++) {
+        call *c = prepare(sized(*sample, 100));
+        check_refused(c, CPRIM_ERROR_UNAVAILABLE, "functions");
+        release(c);
+    }
+}
+
 static const point points[] = {
     /* First, while nothing has loaded the driver. */
     {"a default context runs host arrays without loading the driver", driver_stays_unloaded, CPU_ONLY},
@@ -272,5 +289,6 @@ static const point points[] = {
     {"device_only refuses ordinary host arrays", device_only, GPU_ONLY},
     {"verify mode compares every call", verify_mode, GPU_ONLY},
     {"verify mode raises no false alarms", no_false_alarms, GPU_ONLY},
+    {"HIP refuses users' functions", functions_on_hip, GPU_ONLY | NO_KERNELS},
 };
 TEST_MAIN(points)

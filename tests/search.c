@@ -23,16 +23,16 @@ static void known_answers(void)
           needles[] = {NAN, 0.0F, -0.0F, 1, -INFINITY, 2};
     int32_t found[6];
     EXPECT_OK(
-        cprim_lower_bound(context, CPRIM_IN(sorted, 7), CPRIM_IN(needles, 6), CPRIM_OUT(found, 6), NULL));
+        cprim_lower_bound(context, CPRIM_IN(sorted, 7), CPRIM_IN(needles, 6), CPRIM_OUT(found, 6), nullptr));
     EXPECT(!memcmp(found, (int32_t[]){5, 1, 1, 3, 0, 5}, sizeof found));
     EXPECT_OK(
-        cprim_upper_bound(context, CPRIM_IN(sorted, 7), CPRIM_IN(needles, 6), CPRIM_OUT(found, 6), NULL));
+        cprim_upper_bound(context, CPRIM_IN(sorted, 7), CPRIM_IN(needles, 6), CPRIM_OUT(found, 6), nullptr));
     EXPECT(!memcmp(found, (int32_t[]){7, 3, 3, 5, 1, 5}, sizeof found));
 
     uint32_t rows[] = {1, 3, UINT32_MAX, 2, 2, 8}, sought[] = {UINT32_MAX, 0, 7, 2, 9, 7};
     EXPECT_OK(cprim_segmented_upper_bound(context, CPRIM_IN(rows, 6), cprim_rows(2, 3, 0),
                                           CPRIM_IN(sought, 6), cprim_rows(2, 2, 3), CPRIM_OUT(found, 6),
-                                          NULL));
+                                          nullptr));
     EXPECT(!memcmp(found, (int32_t[]){3, 0, -1, 2, 3, -1}, sizeof found));
 }
 
@@ -123,7 +123,7 @@ static void bad_offsets(void)
             random_bytes(spoilt->model, bytes_of(spoilt));
         put_bits(spoilt, random_below(spoilt->count), round % 3 == 1 ? UINT64_MAX : 30002);
         check_fault_once(c);
-        EXPECT((strstr(cprim_last_error(context), "needle_segments") != NULL) == (round % 4 >= 2));
+        EXPECT((strstr(cprim_last_error(context), "needle_segments") != nullptr) == (round % 4 >= 2));
         release(c);
     }
 }
@@ -133,22 +133,22 @@ static void refusals(void)
     int32_t x[4] = {0}, found[4];
     cprim_in in = CPRIM_IN(x, 4);
     cprim_out out = CPRIM_OUT(found, 4);
-    EXPECT_STATUS(cprim_lower_bound(context, in, CPRIM_IN_AS(x, 4, CPRIM_U32), out, NULL),
+    EXPECT_STATUS(cprim_lower_bound(context, in, CPRIM_IN_AS(x, 4, CPRIM_U32), out, nullptr),
                   CPRIM_ERROR_ARGUMENT);
     expect_message(context, "needles");
     EXPECT_STATUS(
-        cprim_segmented_lower_bound(context, in, cprim_rows(2, 2, 0), in, cprim_rows(4, 1, 0), out, NULL),
+        cprim_segmented_lower_bound(context, in, cprim_rows(2, 2, 0), in, cprim_rows(4, 1, 0), out, nullptr),
         CPRIM_ERROR_ARGUMENT);
     expect_message(context, "needle_segments");
     EXPECT_STATUS(
-        cprim_segmented_lower_bound(context, in, cprim_rows(2, 2, 0), in, cprim_rows(2, 3, 0), out, NULL),
+        cprim_segmented_lower_bound(context, in, cprim_rows(2, 2, 0), in, cprim_rows(2, 3, 0), out, nullptr),
         CPRIM_ERROR_ARGUMENT);
     expect_message(context, "needle_segments");
 
     /* An index may be the count itself. */
     EXPECT_OK(cprim_workspace_query_begin(context));
-    EXPECT_OK(cprim_upper_bound(context, CPRIM_IN(x, INT32_MAX), in, out, NULL));
-    EXPECT_STATUS(cprim_upper_bound(context, CPRIM_IN(x, 1U << 31), in, out, NULL), CPRIM_ERROR_ARGUMENT);
+    EXPECT_OK(cprim_upper_bound(context, CPRIM_IN(x, INT32_MAX), in, out, nullptr));
+    EXPECT_STATUS(cprim_upper_bound(context, CPRIM_IN(x, 1U << 31), in, out, nullptr), CPRIM_ERROR_ARGUMENT);
     expect_message(context, "indices");
     EXPECT_OK(cprim_workspace_query_end(context, &(size_t){0}));
 }

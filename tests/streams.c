@@ -9,7 +9,7 @@ static uint64_t long_count(void)
 
 static void leave_stream(void *stream)
 {
-    EXPECT_OK(cprim_set_stream(context, NULL));
+    EXPECT_OK(cprim_set_stream(context, nullptr));
     driver.free_stream(stream);
 }
 
@@ -51,7 +51,7 @@ static void switch_streams(enum switching how)
         expect_results(calls[i]);
         release(calls[i]);
     }
-    EXPECT_OK(cprim_workspace_set(context, NULL, 0));
+    EXPECT_OK(cprim_workspace_set(context, nullptr, 0));
     compare_array(buffer, "the workspace");
     free_array(buffer);
 }
@@ -81,7 +81,7 @@ static void *capture(call *c, void *stream, cprim_status want)
 
 static void check_graph(call spec, cprim_context_options options, void *stream)
 {
-    array *buffer = NULL;
+    array *buffer = nullptr;
     call *c = prepare(spec);
     upload(c);
     size_t need = need_of(c);
@@ -104,7 +104,7 @@ static void check_graph(call spec, cprim_context_options options, void *stream)
         EXPECT_OK(cprim_workspace_trim(context));
     }
     driver.free_graph(graph);
-    EXPECT_OK(cprim_workspace_set(context, NULL, 0));
+    EXPECT_OK(cprim_workspace_set(context, nullptr, 0));
     if (buffer)
         compare_array(buffer, "the workspace");
     free_array(buffer);

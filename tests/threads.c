@@ -10,7 +10,7 @@
 static bool sums_ones(cprim_context *ctx, const int32_t *ones, int32_t count)
 {
     int32_t total = 0;
-    return cprim_reduce(ctx, CPRIM_IN(ones, count), CPRIM_OUT(&total, 1), CPRIM_SUM, NULL) == CPRIM_OK &&
+    return cprim_reduce(ctx, CPRIM_IN(ones, count), CPRIM_OUT(&total, 1), CPRIM_SUM, nullptr) == CPRIM_OK &&
            total == count;
 }
 
@@ -44,8 +44,8 @@ static void capped_instruction_set(void)
     char cap[16];
     snprintf(cap, sizeof cap, "%s", getenv("CPRIM_ISA")); /* the harness has set it */
     setenv("CPRIM_ISA", "abacus", 1);
-    EXPECT_STATUS(cprim_create(&(cprim_context *){NULL}, NULL), CPRIM_ERROR_ARGUMENT);
-    expect_message(NULL, "CPRIM_ISA");
+    EXPECT_STATUS(cprim_create(&(cprim_context *){nullptr}, nullptr), CPRIM_ERROR_ARGUMENT);
+    expect_message(nullptr, "CPRIM_ISA");
     setenv("CPRIM_ISA", cap, 1);
 }
 

@@ -122,7 +122,7 @@ static void check_unsorted(call spec)
     array outputs[] = {copy_model(c->arg[OUT]), copy_model(c->arg[OUT2])};
     call answer = *c;
     for (slot o = OUT; o < SLOTS; o++)
-        answer.arg[o] = c->arg[o] ? &outputs[o - OUT] : NULL;
+        answer.arg[o] = c->arg[o] ? &outputs[o - OUT] : nullptr;
     c->primitive->model(&answer);
     check(c);
     EXPECT(digest(c) == digest(&answer));

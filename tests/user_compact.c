@@ -67,4 +67,4 @@ static const point points[] = {
     {"a user's operator and equality together", operators_by_key, 0},
     {"functions without loops, as bindings give them", bindings, CPU_ONLY},
 };
-TEST_MAIN(points)
+TEST_MAIN(points, FUNCTIONS)

@@ -23,10 +23,10 @@ static void descriptors(void)
     const cprim_function good = *triple->combine;
     cprim_function bad;
 #define REFUSE(change, words) (bad = good, change, refuse_function(&user_reduce, &bad, words))
-    REFUSE(bad.name = NULL, "name");
-    REFUSE(bad.code = NULL, "text");
-    REFUSE(bad.call = NULL, "call");
-    REFUSE(bad.identity = NULL, "identity");
+    REFUSE(bad.name = nullptr, "name");
+    REFUSE(bad.code = nullptr, "text");
+    REFUSE(bad.call = nullptr, "call");
+    REFUSE(bad.identity = nullptr, "identity");
     REFUSE(bad.kind = (cprim_function_kind)99, "kind");
     REFUSE(bad.reserved[2] = 1, "reserved");
     REFUSE(bad.result.type = 77, "unknown");
@@ -45,15 +45,15 @@ static void kinds_and_types(void)
     refuse_function(&user_transform, triple->is_low, "predicate");
     refuse_function(&user_select, triple->follows, "equality");
     refuse_function(&user_select, word->is_low, "declares");
-    refuse_function(&user_select, NULL, "function");
-    refuse_function(&user_reduce, NULL, "opaque");
+    refuse_function(&user_select, nullptr, "function");
+    refuse_function(&user_reduce, nullptr, "opaque");
 
     uint32_t x[8] = {0}, y[8], count;
     uint64_t wide;
     cprim_in in = CPRIM_IN(x, 4);
     cprim_out out = CPRIM_OUT(y, 8), counted = CPRIM_OUT(&count, 1);
     cprim_reduce_options combining = {.function = word->combine};
-    expect_refusal(cprim_reduce(context, in, out, CPRIM_USER_OP, NULL), "NULL");
+    expect_refusal(cprim_reduce(context, in, out, CPRIM_USER_OP, nullptr), "NULL");
     expect_refusal(cprim_reduce(context, in, out, CPRIM_SUM, &combining), "CPRIM_USER_OP");
     expect_refusal(cprim_reduce(context, in, CPRIM_OUT(&wide, 1), CPRIM_USER_OP, &combining), "out");
     expect_refusal(cprim_reduce(context, CPRIM_IN_AS(x, 4, CPRIM_I32), out, CPRIM_USER_OP, &combining), "in");
@@ -86,16 +86,16 @@ static void computed_inputs(void)
     cprim_out out = CPRIM_OUT(y, 8);
 #undef REFUSE
 #define REFUSE(change, words)                                                                                \
-    (change, expect_refusal(cprim_inclusive_scan(context, in, out, CPRIM_SUM, NULL), words), bad = good)
-    REFUSE(bad.function = NULL, "function");
+    (change, expect_refusal(cprim_inclusive_scan(context, in, out, CPRIM_SUM, nullptr), words), bad = good)
+    REFUSE(bad.function = nullptr, "function");
     expect_refusal(
-        cprim_inclusive_scan(context, cprim_computed(&(cprim_computation){0}, 4), out, CPRIM_SUM, NULL),
+        cprim_inclusive_scan(context, cprim_computed(&(cprim_computation){0}, 4), out, CPRIM_SUM, nullptr),
         "in");
-    expect_refusal(cprim_inclusive_scan(context, cprim_computed(NULL, 4), out, CPRIM_SUM, NULL), "in");
+    expect_refusal(cprim_inclusive_scan(context, cprim_computed(nullptr, 4), out, CPRIM_SUM, nullptr), "in");
     REFUSE(bad.function = word->combine, "operator");
     REFUSE(bad.function = reversed_floats, "declares");
     REFUSE(bad.arguments[0].type = CPRIM_I32, "declares");
-    REFUSE(bad.arguments[0].data = NULL, "NULL");
+    REFUSE(bad.arguments[0].data = nullptr, "NULL");
     REFUSE(bad.arguments[0].data = y, "overlaps");
     REFUSE(bad.arguments[0] = CPRIM_LIVE(x, 4, last), "live");
     REFUSE(bad.arguments[0] = in, "one");
@@ -103,15 +103,15 @@ static void computed_inputs(void)
     REFUSE(bad.arguments[1].count = 2, "one");
     REFUSE(bad.arguments[2] = CPRIM_IN(x, 1), "parameter");
     with_data.data = x;
-    expect_refusal(cprim_reduce(context, with_data, out, CPRIM_SUM, NULL), "data");
-    expect_refusal(cprim_merge(context, in, in, out, NULL), "one");
-    expect_refusal(cprim_fill(context, cprim_computed(&good, 1), out, NULL), "scalar");
+    expect_refusal(cprim_reduce(context, with_data, out, CPRIM_SUM, nullptr), "data");
+    expect_refusal(cprim_merge(context, in, in, out, nullptr), "one");
+    expect_refusal(cprim_fill(context, cprim_computed(&good, 1), out, nullptr), "scalar");
     void *buffers[4] = {y, y, y, y};
     expect_refusal(
-        cprim_batch_copy(context, CPRIM_POINTERS(buffers, 4), CPRIM_POINTERS(buffers, 4), in, NULL),
+        cprim_batch_copy(context, CPRIM_POINTERS(buffers, 4), CPRIM_POINTERS(buffers, 4), in, nullptr),
         "computed");
     expect_refusal(cprim_copy(context, in, out), "computed");
-    expect_refusal(cprim_transform(context, in, CPRIM_IN(x, 3), out, CPRIM_SUM, NULL), "items");
+    expect_refusal(cprim_transform(context, in, CPRIM_IN(x, 3), out, CPRIM_SUM, nullptr), "items");
 }
 
 static const point points[] = {
@@ -119,4 +119,4 @@ static const point points[] = {
     {"functions of the wrong kind or type, or out of place", kinds_and_types, NO_KERNELS},
     {"invalid computed inputs", computed_inputs, NO_KERNELS},
 };
-TEST_MAIN(points)
+TEST_MAIN(points, FUNCTIONS)

@@ -208,7 +208,7 @@ static void verifying(void)
     for (EACH(next, errors)) {
         error = *next;
         /* Unless the padding is known, a byte beside it may be taken for the end of a float. */
-        function.clear_padding = error.flags ? CPRIM_FUNCTION(add_padded)->clear_padding : NULL;
+        function.clear_padding = error.flags ? CPRIM_FUNCTION(add_padded)->clear_padding : nullptr;
         if (error.flags && !function.clear_padding)
             continue;
         EXPECT_STATUS(cprim_reduce(context, CPRIM_IN_STRUCTS(items, COUNT), CPRIM_OUT_STRUCTS(&total, 1),
@@ -232,4 +232,4 @@ static const point points[] = {
     {"float sums are accurate, and the same on any number of threads", floats_repeat, CPU_ONLY},
     {"verify mode allows rounding and padding, and nothing else", verifying, GPU_ONLY},
 };
-TEST_MAIN(points)
+TEST_MAIN(points, FUNCTIONS)

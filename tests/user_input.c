@@ -136,7 +136,7 @@ static void parameters(void)
     uint64_t indices[3];
     cprim_computation none = {.function = CPRIM_FUNCTION(counting)};
     EXPECT_OK(cprim_transform(context, cprim_computed(&none, 3), CPRIM_NO_IN, CPRIM_OUT(indices, 3),
-                              CPRIM_CONVERT, NULL));
+                              CPRIM_CONVERT, nullptr));
     EXPECT(indices[0] == 0 && indices[1] == 1 && indices[2] == 2);
 
     const ramp ramps[] = {{0, 1000000, 0}, {5, 0, 10}};
@@ -149,7 +149,7 @@ static void parameters(void)
                               CPRIM_IN_STRUCTS(ramps, 1)}};
     int64_t got[3];
     EXPECT_OK(cprim_transform(context, cprim_computed(&six, 3), CPRIM_NO_IN, CPRIM_OUT(got, 3), CPRIM_CONVERT,
-                              NULL));
+                              nullptr));
     EXPECT(got[0] == 999133 && got[1] == 1002271 && got[2] == 1003153);
     free_array(scale);
 }
@@ -162,7 +162,7 @@ static void matrix_times_vector(void)
     cprim_computation terms = {CPRIM_FUNCTION(product),
                                {CPRIM_IN(values, 5), CPRIM_IN(columns, 5), CPRIM_IN(x, 3)}};
     EXPECT_OK(cprim_segmented_reduce(context, cprim_computed(&terms, 5), cprim_offsets(CPRIM_IN(offsets, 4)),
-                                     CPRIM_OUT(y, 3), CPRIM_SUM, NULL));
+                                     CPRIM_OUT(y, 3), CPRIM_SUM, nullptr));
     EXPECT(y[0] == 201 && y[1] == 0 && y[2] == 543);
 }
 
@@ -183,4 +183,4 @@ static const point points[] = {
     {"a sparse matrix times a vector", matrix_times_vector, 0},
     {"an input without loops, as bindings give it", bindings, CPU_ONLY},
 };
-TEST_MAIN(points)
+TEST_MAIN(points, FUNCTIONS)

@@ -73,4 +73,4 @@ static const point points[] = {
     {"bounds in segments of every form", searches_by_segment, 0},
     {"a comparator without loops, as bindings give it", bindings, CPU_ONLY},
 };
-TEST_MAIN(points)
+TEST_MAIN(points, FUNCTIONS)

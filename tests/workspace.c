@@ -69,7 +69,7 @@ static void one_byte_under(void)
             buffer->unspecified = false;
             EXPECT_OK(cprim_workspace_set(context, buffer->data, need - 1));
             check_refused(c, CPRIM_ERROR_WORKSPACE, size);
-            EXPECT_OK(cprim_workspace_set(context, NULL, 0));
+            EXPECT_OK(cprim_workspace_set(context, nullptr, 0));
             compare_array(buffer, "the workspace");
             free_array(buffer);
         }
@@ -90,7 +90,7 @@ static void *lend(void *user, size_t bytes, void *stream)
     lender *l = user;
     l->requests++;
     if (l->broke || l->on_loan == LENGTH(l->loans))
-        return NULL;
+        return nullptr;
     return (l->loans[l->on_loan++] = new_workspace(bytes, 3))->data;
 }
 
@@ -132,7 +132,7 @@ static void allocator(void)
         l.requests = 0;
         on_buffer.flags |= WORKSPACE;
         check_case(on_buffer);
-        EXPECT_OK(cprim_workspace_set_allocator(context, NULL));
+        EXPECT_OK(cprim_workspace_set_allocator(context, nullptr));
         check_case(spec);
         EXPECT(l.requests == 0);
     }

@@ -32,7 +32,7 @@ static void visit_devices(survey *s, cprim_backend backend)
 {
     uint32_t count;
     if (cprim_device_count(backend, &count) != CPRIM_OK) {
-        printf("%s: unavailable (%s)\n", cprim_backend_name(backend), cprim_last_error(NULL));
+        printf("%s: unavailable (%s)\n", cprim_backend_name(backend), cprim_last_error(nullptr));
         return;
     }
     for (uint32_t device = 0; device < count; device++) {
@@ -56,7 +56,7 @@ static bool report(bool tests)
         visit_devices(&s, backend);
     cprim_info info;
     printf("default: ");
-    bool is_well = describe(NULL, &info);
+    bool is_well = describe(nullptr, &info);
     if (is_well)
         puts(cprim_backend_name(info.backend));
     is_well &= s.failures == 0;
@@ -77,7 +77,8 @@ int main(int argc, char **argv)
         succeeded = report(argc == 2);
     } else if (strcmp(option, "--version") == 0) {
         uint32_t version = cprim_version();
-        printf("cprim %" PRIu32 ".%" PRIu32 ".%" PRIu32 "\n", version / 10000, version / 100 % 100, version % 100);
+        printf("cprim %" PRIu32 ".%" PRIu32 ".%" PRIu32 "\n", version / 10000, version / 100 % 100,
+               version % 100);
     } else if (strcmp(option, "--help") == 0) {
         fputs(usage, stdout);
     } else {

@@ -83,8 +83,8 @@ static bool pose(cprim_context *ctx, inputs *in, const struct shape *shape)
                             .flags = CPRIM_IN(in->flags, n),
                             .segments = cprim_offsets(CPRIM_IN(in->offsets, segments + 1))};
     return cprim_transform(ctx, CPRIM_IN(in->draws, n), CPRIM_NO_IN, CPRIM_OUT_AS(in->keys, n, shape->type),
-                           CPRIM_CONVERT, NULL) == CPRIM_OK &&
-           cprim_sort(ctx, in->problem.keys, CPRIM_OUT_AS(in->sorted, n, shape->type), NULL) == CPRIM_OK;
+                           CPRIM_CONVERT, nullptr) == CPRIM_OK &&
+           cprim_sort(ctx, in->problem.keys, CPRIM_OUT_AS(in->sorted, n, shape->type), nullptr) == CPRIM_OK;
 }
 
 static cprim_status solve(cprim_context *ctx, const test_case *test, const problem *p, outputs *out)
@@ -214,11 +214,11 @@ static const char *set_up(trial *t, cprim_context_options options)
 {
     t->on_gpu = options.verify = options.backend != CPRIM_BACKEND_CPU;
     if (cprim_create(&t->ctx, &options) != CPRIM_OK || create_reference(&t->reference) != CPRIM_OK)
-        return cprim_last_error(NULL);
+        return cprim_last_error(nullptr);
     for (size_t shape = 0; shape < SHAPES; shape++)
         if (!pose(t->reference, &t->inputs[shape], &shapes[shape]))
             return cprim_last_error(t->reference);
-    return NULL;
+    return nullptr;
 }
 
 bool self_test(const cprim_context_options *device)

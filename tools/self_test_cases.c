@@ -2,7 +2,7 @@
 
 #include <cprim/define.h>
 
-#define FIRST(array, n) ((__typeof__(array)){.data = (array).data, .count = (n), .type = (array).type})
+#define FIRST(array, n) ((typeof(array)){.data = (array).data, .count = (n), .type = (array).type})
 #define N p->keys.count
 #define BELOW(value) cprim_compared(CPRIM_LESS, value)
 
@@ -65,7 +65,7 @@ CPRIM_OPERATOR(code, add_and_one, int32_t, -1);
 #define DEFINE_RUN(primitive, answer, ...)                                                                   \
     static cprim_status run_##primitive(cprim_context *ctx, const problem *p, const results *r)              \
     {                                                                                                        \
-        return cprim_##primitive(ctx, __VA_ARGS__, NULL);                                                    \
+        return cprim_##primitive(ctx, __VA_ARGS__, nullptr);                                                 \
     }
 PLAIN_CASES(DEFINE_RUN)
 

@@ -81,10 +81,10 @@ CPRIM_C_TYPES(CPRIM_NUMBER_OVERLOAD_)
 #define CPRIM_CHECK_SIGNATURE_(name, pointer) static_assert(sizeof(static_cast<pointer>(name)) > 0, #name);
 #else
 #define CPRIM_TYPE_(T)                                                                                       \
-    ((cprim_type) _Generic(*(T *)0 CPRIM_C_TYPES(CPRIM_TYPE_ASSOCIATION), default : CPRIM_OPAQUE(sizeof(T))))
+    ((cprim_type) _Generic(*(T *)0 CPRIM_C_TYPES(CPRIM_TYPE_ASSOCIATION), default: CPRIM_OPAQUE(sizeof(T))))
 #define CPRIM_CHECK_SIGNATURE_(name, pointer)                                                                \
-    _Static_assert(_Generic(&name, pointer : 1, default : 0), #name " does not have the declared "           \
-                                                                    "signature");
+    _Static_assert(_Generic(&name, pointer: 1, default: 0), #name " does not have the declared "             \
+                                                                  "signature");
 #endif
 
 /* A parameter is a pair (form, type). Lists of them are padded to a fixed length. */
@@ -181,10 +181,7 @@ CPRIM_C_TYPES(CPRIM_NUMBER_OVERLOAD_)
     }
 #define CPRIM_TWO_LOOPS_(name, loop)                                                                         \
     CPRIM_LOOP_(name, loop, loop, ) CPRIM_LOOP_(name, loop, wide_##loop, CPRIM_WIDE_)
-#define CPRIM_BOTH_(name, loop)                                                                              \
-    {                                                                                                        \
-        cprim_##loop##_with_##name, cprim_wide_##loop##_with_##name                                          \
-    }
+#define CPRIM_BOTH_(name, loop) {cprim_##loop##_with_##name, cprim_wide_##loop##_with_##name}
 #define CPRIM_LOOPS_(name, ...)                                                                              \
     static const cprim_host_loops cprim_loops_of_##name = {CPRIM_HOST_LOOPS_VERSION, __VA_ARGS__};
 

@@ -38,7 +38,7 @@ static void subtract_part(const void *erased, unsigned part, uint64_t begin, uin
         else
             math->loops->apply(math->op, items + size, items, results + size, n - 1);
         cprim_store_bits(results, size, edge, cprim_load_bits(&result, size, 0));
-        cprim_cpu_end_block(&writer, n, cprim_cpu_item(job->in, first + n), NULL);
+        cprim_cpu_end_block(&writer, n, cprim_cpu_item(job->in, first + n), nullptr);
     }
     cprim_cpu_stop_writing(&writer);
 }

@@ -8,7 +8,7 @@
 
 /* Room for a block of any type, and its padding. */
 typedef struct cprim_cpu_buffer {
-    _Alignas(64) char bytes[CPRIM_CPU_BLOCK * sizeof(cprim_scalar) + CPRIM_CPU_PADDING];
+    alignas(64) char bytes[CPRIM_CPU_BLOCK * sizeof(cprim_scalar) + CPRIM_CPU_PADDING];
 } cprim_cpu_buffer;
 
 typedef struct cprim_cpu_arithmetic {

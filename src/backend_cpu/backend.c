@@ -17,11 +17,11 @@ static void describe(cprim_context *ctx, char *text, size_t capacity)
 static void *allocate(cprim_context *ctx, size_t bytes)
 {
     const size_t cache_line = 64;
-    void *memory = NULL;
+    void *memory = nullptr;
     if (posix_memalign(&memory, cache_line, bytes) == 0)
         return memory;
     cprim_fail(ctx, CPRIM_ERROR_MEMORY, "no host memory for %zu bytes", bytes);
-    return NULL;
+    return nullptr;
 }
 
 static void release(cprim_context *ctx, void *pointer)
@@ -33,7 +33,7 @@ static void release(cprim_context *ctx, void *pointer)
 static void trim_cache(cprim_context *ctx)
 {
     free(ctx->cpu.cache);
-    ctx->cpu.cache = NULL;
+    ctx->cpu.cache = nullptr;
     ctx->cpu.cache_bytes = 0;
 }
 
@@ -73,25 +73,25 @@ const cprim_backend_vtable cprim_cpu_backend = {
     .families =
         (const cprim_family_entry[CPRIM_FAMILY_COUNT]){
             [CPRIM_FAMILY_REDUCE] = {cprim_cpu_reduce_need, cprim_cpu_reduce, 0, cprim_cpu_fuses},
-            [CPRIM_FAMILY_SCAN] = {NULL, cprim_cpu_scan, 0, cprim_cpu_fuses},
-            [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {NULL, cprim_cpu_adjacent_difference},
+            [CPRIM_FAMILY_SCAN] = {nullptr, cprim_cpu_scan, 0, cprim_cpu_fuses},
+            [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {nullptr, cprim_cpu_adjacent_difference},
             [CPRIM_FAMILY_SORT] = {cprim_cpu_sort_need, cprim_cpu_sort},
             [CPRIM_FAMILY_TOPK] = {cprim_cpu_topk_need, cprim_cpu_topk},
-            [CPRIM_FAMILY_MERGE] = {NULL, cprim_cpu_merge},
-            [CPRIM_FAMILY_SELECT] = {NULL, cprim_cpu_select,
+            [CPRIM_FAMILY_MERGE] = {nullptr, cprim_cpu_merge},
+            [CPRIM_FAMILY_SELECT] = {nullptr, cprim_cpu_select,
                                      CPRIM_DUTY(TEST) | CPRIM_DUTY(TEST_B) | CPRIM_DUTY(ORDER)},
-            [CPRIM_FAMILY_RUN_LENGTH] = {NULL, cprim_cpu_run_length, CPRIM_DUTY(ORDER)},
-            [CPRIM_FAMILY_BY_KEY] = {NULL, cprim_cpu_by_key, CPRIM_DUTY(ORDER)},
-            [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cpu_transform, 0, cprim_cpu_fuses},
-            [CPRIM_FAMILY_FIND] = {NULL, cprim_cpu_find, CPRIM_DUTY(TEST)},
+            [CPRIM_FAMILY_RUN_LENGTH] = {nullptr, cprim_cpu_run_length, CPRIM_DUTY(ORDER)},
+            [CPRIM_FAMILY_BY_KEY] = {nullptr, cprim_cpu_by_key, CPRIM_DUTY(ORDER)},
+            [CPRIM_FAMILY_TRANSFORM] = {nullptr, cprim_cpu_transform, 0, cprim_cpu_fuses},
+            [CPRIM_FAMILY_FIND] = {nullptr, cprim_cpu_find, CPRIM_DUTY(TEST)},
             [CPRIM_FAMILY_HISTOGRAM] = {cprim_cpu_histogram_need, cprim_cpu_histogram},
-            [CPRIM_FAMILY_SEARCH] = {NULL, cprim_cpu_search, CPRIM_DUTY(ORDER)},
+            [CPRIM_FAMILY_SEARCH] = {nullptr, cprim_cpu_search, CPRIM_DUTY(ORDER)},
             [CPRIM_FAMILY_DECODE] = {cprim_cpu_expand_need, cprim_cpu_decode},
             [CPRIM_FAMILY_BATCH_COPY] = {cprim_cpu_expand_need, cprim_cpu_batch_copy},
-            [CPRIM_FAMILY_FILL] = {NULL, cprim_cpu_fill},
-            [CPRIM_FAMILY_IOTA] = {NULL, cprim_cpu_iota},
-            [CPRIM_FAMILY_GATHER] = {NULL, cprim_cpu_gather},
-            [CPRIM_FAMILY_SCATTER] = {NULL, cprim_cpu_scatter},
+            [CPRIM_FAMILY_FILL] = {nullptr, cprim_cpu_fill},
+            [CPRIM_FAMILY_IOTA] = {nullptr, cprim_cpu_iota},
+            [CPRIM_FAMILY_GATHER] = {nullptr, cprim_cpu_gather},
+            [CPRIM_FAMILY_SCATTER] = {nullptr, cprim_cpu_scatter},
         },
     .user_entry = cprim_cpu_user_entry,
     .describe = describe,

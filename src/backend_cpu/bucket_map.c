@@ -84,8 +84,8 @@ static void classify(size_t size, const cprim_cpu_bucket_map *map, const uint32_
 {
     /* The commonest form gets a loop without branches. */
     if (map->form == CPRIM_CPU_EVEN)
-        size == 4 ? classify_sized(4, map, NULL, scale, words, count, buckets)
-                  : classify_sized(8, map, NULL, scale, words, count, buckets);
+        size == 4 ? classify_sized(4, map, nullptr, scale, words, count, buckets)
+                  : classify_sized(8, map, nullptr, scale, words, count, buckets);
     else
         size == 4 ? classify_sized(4, map, cells, scale, words, count, buckets)
                   : classify_sized(8, map, cells, scale, words, count, buckets);
@@ -111,7 +111,7 @@ static uint32_t count_sample(sample s, const cprim_cpu_bucket_map *map, uint32_t
     memset(counters, 0, bins * sizeof *counters);
     for (size_t first = 0; first < s.count; first += CPRIM_CPU_RANKED) {
         size_t n = cprim_lesser(s.count - first, CPRIM_CPU_RANKED);
-        classify(s.size, map, NULL, scale, s.words + first * s.size, n, found);
+        classify(s.size, map, nullptr, scale, s.words + first * s.size, n, found);
         for (size_t i = 0; i < n; i++)
             if (++counters[found[i]] > most)
                 most = counters[fullest = found[i]];

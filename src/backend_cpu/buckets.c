@@ -185,7 +185,7 @@ static void end_bursts(const cprim_cpu_layout *layout, unsigned buckets, target 
             store_partial_burst(layout->key_size, layout->value_size, t, bucket, t->next[bucket]);
         t->next[bucket] -= t->phase;
     }
-    t->bursts = NULL;
+    t->bursts = nullptr;
     cprim_vector_fence();
 }
 
@@ -193,13 +193,13 @@ void CPRIM_THIS_ISA(cprim_cpu_distribute)(const cprim_cpu_layout *layout, const 
                                           cprim_cpu_items to, cprim_cpu_items from, uint64_t count,
                                           uint64_t *next, char *bursts)
 {
-    _Alignas(CPRIM_CPU_WIDEST) char words[CPRIM_CPU_RANKED * 8] = {0};
-    _Alignas(CPRIM_CPU_WIDEST) uint32_t buckets[CPRIM_CPU_RANKED];
+    alignas(CPRIM_CPU_WIDEST) char words[CPRIM_CPU_RANKED * 8] = {0};
+    alignas(CPRIM_CPU_WIDEST) uint32_t buckets[CPRIM_CPU_RANKED];
     target t;
     t.keys = to.keys;
     t.values = to.values;
     t.next = next;
-    t.bursts = NULL;
+    t.bursts = nullptr;
     if (bursts)
         start_bursts(layout, map->buckets, &t, bursts);
     for (uint64_t first = 0; first < count; first += CPRIM_CPU_RANKED) {

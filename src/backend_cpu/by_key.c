@@ -87,7 +87,7 @@ static void write_differences(const folding *job, const runs *r, const cprim_cpu
         if (!kept)
             continue;
         loops->apply(CPRIM_SUBTRACT, at_tails.bytes + size, &at_tails, cprim_cpu_next_block(&writer), kept);
-        cprim_cpu_end_block(&writer, kept, NULL, NULL);
+        cprim_cpu_end_block(&writer, kept, nullptr, nullptr);
         memcpy(&at_tails, at_tails.bytes + kept * size, size);
         left -= kept;
     }
@@ -104,13 +104,13 @@ static void write_totals(const folding *job, runs *r, const cprim_cpu_results *t
         const size_t n = cprim_lesser(CPRIM_CPU_BLOCK, r->stretch.n - i);
         const bool is_inside =
             cprim_cpu_last_mark(r->tails + i / 64, n) == CPRIM_NO_INDEX && !cprim_cpu_is_marked(r->heads, i);
-        scan_block(job, r, i, n, is_inside ? NULL : &scanned);
+        scan_block(job, r, i, n, is_inside ? nullptr : &scanned);
         if (is_inside)
             continue;
         size_t kept = job->plan.loops->keep(cprim_cpu_next_block(&writer),
                                             cprim_cpu_writes_directly(&writer) ? left : n, &scanned, size,
                                             r->tails + i / 64, n, (uintptr_t)&scanned);
-        cprim_cpu_end_block(&writer, kept, NULL, NULL);
+        cprim_cpu_end_block(&writer, kept, nullptr, nullptr);
         left -= kept;
     }
     cprim_cpu_stop_writing(&writer);

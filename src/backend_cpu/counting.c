@@ -191,7 +191,7 @@ static void fill_slots(census *c)
     cprim_cpu_items keys = {.keys = (char *)c->keys};
     desk *d = desk_of(c, 0);
     CPRIM_FOR_ISA(layout->isa, cprim_cpu_sort_batch)
-    (layout, &(cprim_cpu_batch){keys, keys, NULL, &(uint32_t){c->frequent}, 1, c->frequent, false},
+    (layout, &(cprim_cpu_batch){keys, keys, nullptr, &(uint32_t){c->frequent}, 1, c->frequent, false},
      (char *)d);
     /* A key in a slot that is not its own matches nothing. */
     uint64_t first = cprim_load_bits(c->keys, layout->key_size, 0);

@@ -72,7 +72,7 @@ static void expand(cprim_context *ctx, const cprim_call *call, bool decodes)
     const cprim_operand *in = &call->operands[CPRIM_ROLE_IN],
                         *out = &call->operands[decodes ? CPRIM_ROLE_OUT : CPRIM_ROLE_IN_B];
     size_t item_bytes = decodes ? cprim_size_of(in->type) : 1;
-    expansion e = {.job = {cprim_view_lengths(call), in->data, out->data, item_bytes, ctx, NULL},
+    expansion e = {.job = {cprim_view_lengths(call), in->data, out->data, item_bytes, ctx, nullptr},
                    .loops = CPRIM_FOR_ISA(ctx->cpu.isa, cprim_cpu_expand),
                    .runs = in->count,
                    .groups = group_count(call),
@@ -91,7 +91,7 @@ static void expand(cprim_context *ctx, const cprim_call *call, bool decodes)
     if (*ctx->job.faults.word || e.places[e.groups] == 0)
         return;
 
-    e.job.stream = decodes ? cprim_cpu_streamer_for(ctx, call, e.places[e.groups] * item_bytes) : NULL;
+    e.job.stream = decodes ? cprim_cpu_streamer_for(ctx, call, e.places[e.groups] * item_bytes) : nullptr;
     uint64_t cost = e.places[e.groups] + e.runs * RUN_COST / item_bytes;
     unsigned team =
         (unsigned)cprim_lesser(cprim_cpu_threads(ctx), cprim_greater(cost * item_bytes / LEAST_TASK_COST, 1));

@@ -77,7 +77,7 @@ CPRIM_ALWAYS_INLINE void decode_sized(const cprim_cpu_expand_job *job, cprim_cpu
             decode_block(*job, &w, size, 64, out, n, slack);
         else
             decode_block(*job, &w, size, LONGEST_STEP, out, n, slack);
-        cprim_cpu_end_block(&writer, n, NULL, NULL);
+        cprim_cpu_end_block(&writer, n, nullptr, nullptr);
     }
     cprim_cpu_stop_writing(&writer);
 }

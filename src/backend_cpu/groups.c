@@ -60,7 +60,7 @@ bool cprim_cpu_order_by_groups(size_t word_size, const char *words, size_t count
     bool close = cprim_cpu_span(bounds) < cprim_lesser(count, CPRIM_CPU_FEW_WORDS);
     if (!close && count < HASHED_FROM)
         return false;
-    grouping g = {count, close ? cprim_cpu_span(bounds) + 1 : SLOTS, (uint32_t *)room, NULL};
+    grouping g = {count, close ? cprim_cpu_span(bounds) + 1 : SLOTS, (uint32_t *)room, nullptr};
     g.group_of = (uint16_t *)(g.counters + g.groups);
     memset(g.counters, 0, g.groups * sizeof *g.counters);
     if (close)

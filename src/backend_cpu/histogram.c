@@ -52,7 +52,7 @@ static size_t carve(cprim_context *ctx, const cprim_call *call, histogram *h)
 size_t cprim_cpu_histogram_need(const cprim_call *call)
 {
     histogram h;
-    return carve(NULL, call, &h);
+    return carve(nullptr, call, &h);
 }
 
 static void make_edge_table(cprim_cpu_binning *table)
@@ -95,7 +95,7 @@ static bool prepare_bins(const cprim_context *ctx, histogram *h)
         return false;
     const uint64_t samples = h->call->operands[CPRIM_ROLE_IN].count;
     if (binning->rule.bins > cprim_lesser(MOST_TABLED_BINS, 8 * samples))
-        binning->bars = NULL;
+        binning->bars = nullptr;
     if (binning->bars)
         make_edge_table(binning);
     return true;
@@ -110,7 +110,7 @@ CPRIM_ALWAYS_INLINE void for_slots(const histogram *h, uint64_t begin, uint64_t 
     const cprim_operand *in = &h->call->operands[CPRIM_ROLE_IN];
     const unsigned channels = h->call->channels;
     const uint32_t channel_slots = h->channel_slots, uncounted = h->slots;
-    _Alignas(64) uint32_t slots[CPRIM_CPU_BLOCK], starts[CPRIM_CPU_BLOCK + CPRIM_MOST_CHANNELS];
+    alignas(64) uint32_t slots[CPRIM_CPU_BLOCK], starts[CPRIM_CPU_BLOCK + CPRIM_MOST_CHANNELS];
     for (size_t i = 0; channels > 1 && i < cprim_lesser(end - begin, CPRIM_CPU_BLOCK) + channels; i++)
         starts[i] =
             i >= channels ? starts[i - channels] : (uint32_t)cprim_lesser(i * channel_slots, uncounted);

@@ -34,8 +34,7 @@ CPRIM_ALWAYS_INLINE cprim_vector stripe_mask(size_t bytes, size_t offset)
 
 /* Each case calls an inlined loop with a constant operator, so that no loop branches on it. */
 #define CASE(op, loop, ...)                                                                                  \
-    case op:                                                                                                 \
-        return loop(op, __VA_ARGS__)
+    case op: return loop(op, __VA_ARGS__)
 #define ORDER_CASES(...)                                                                                     \
     CASE(CPRIM_MIN, __VA_ARGS__);                                                                            \
     CASE(CPRIM_MAX, __VA_ARGS__)
@@ -45,8 +44,7 @@ CPRIM_ALWAYS_INLINE cprim_vector stripe_mask(size_t bytes, size_t offset)
     CASE(CPRIM_XOR, __VA_ARGS__)
 #define RING_CASES(...)                                                                                      \
     CASE(CPRIM_PRODUCT, __VA_ARGS__);                                                                        \
-    default:                                                                                                 \
-        CASE(CPRIM_SUM, __VA_ARGS__)
+    default: CASE(CPRIM_SUM, __VA_ARGS__)
 
 #define NAME U8
 #define T uint8_t

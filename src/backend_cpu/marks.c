@@ -133,7 +133,7 @@ void cprim_cpu_keep_items(const cprim_cpu_stretch *s, const cprim_cpu_results *r
         size_t kept = plan->loops->keep(cprim_cpu_next_block(&writer), CPRIM_CPU_BLOCK, from + i * size, size,
                                         results->marks + i / 64, cprim_lesser(CPRIM_CPU_BLOCK, s->n - i),
                                         cprim_cpu_ahead(s, in, i));
-        cprim_cpu_end_block(&writer, kept, NULL, NULL);
+        cprim_cpu_end_block(&writer, kept, nullptr, nullptr);
     }
     cprim_cpu_stop_writing(&writer);
 }
@@ -151,8 +151,8 @@ void cprim_cpu_keep_indices(const cprim_cpu_stretch *s, const cprim_cpu_results 
         size_t kept =
             plan->loops->list(places, 0, results->marks + i / 64, cprim_lesser(CPRIM_CPU_BLOCK, s->n - i));
         plan->loops->store_numbers(cprim_cpu_next_block(&writer), cprim_size_of(out->type) == 8, s->begin + i,
-                                   places, NULL, kept);
-        cprim_cpu_end_block(&writer, kept, NULL, NULL);
+                                   places, nullptr, kept);
+        cprim_cpu_end_block(&writer, kept, nullptr, nullptr);
     }
     cprim_cpu_stop_writing(&writer);
 }

@@ -92,7 +92,7 @@ static void write_items(const merge *m, cprim_cpu_items from, uint64_t count)
 
 static void merge_tile(merge *m)
 {
-    _Alignas(CPRIM_CPU_LINE) uint64_t keys[CPRIM_CPU_MERGE_TILE], values[CPRIM_CPU_MERGE_TILE];
+    alignas(CPRIM_CPU_LINE) uint64_t keys[CPRIM_CPU_MERGE_TILE], values[CPRIM_CPU_MERGE_TILE];
     cprim_cpu_items staged = {(char *)keys, (char *)values, 0};
     CPRIM_FOR_ISA(m->layout.isa, cprim_cpu_merge_tile)(&m->layout, &m->a, &m->b, m->stream ? staged : m->out);
     if (m->stream)
@@ -134,7 +134,7 @@ static void merge_part(const void *erased, unsigned part, uint64_t begin, uint64
     default: merge_sized(&m, 8, begin, end);
     }
     if (m.stream)
-        m.stream(NULL, NULL, 0, NULL);
+        m.stream(nullptr, nullptr, 0, nullptr);
 }
 
 void cprim_cpu_merge(cprim_context *ctx, const cprim_call *call)
@@ -153,7 +153,7 @@ void cprim_cpu_merge(cprim_context *ctx, const cprim_call *call)
         return;
     }
     uint64_t bytes = 2 * call->count * (m.layout.key_size + m.layout.value_size);
-    m.stream = m.layout.value_size <= sizeof(uint64_t) ? cprim_cpu_streamer_for(ctx, call, bytes) : NULL;
+    m.stream = m.layout.value_size <= sizeof(uint64_t) ? cprim_cpu_streamer_for(ctx, call, bytes) : nullptr;
     uint64_t most_parts = call->count / LEAST_PART;
     cprim_cpu_for_parts(most_parts > 1 ? cprim_lesser(cprim_cpu_threads(ctx), most_parts) : 1, call->count,
                         merge_part, &m);

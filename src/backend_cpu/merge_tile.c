@@ -14,8 +14,8 @@ enum { MOST_FETCHES = 6, LINES = STRANDS * CPRIM_VECTOR_BYTES / 64, FETCHED_FROM
 typedef struct tile {
     /* a's words ascend from the start, and b's from the end. Unsorted ones can lead a strand anywhere in it.
      */
-    _Alignas(CPRIM_VECTOR_BYTES) char words[CPRIM_CPU_MERGE_TILE * 8 + 3 * PADDING];
-    _Alignas(CPRIM_VECTOR_BYTES) char merged[CPRIM_CPU_MERGE_TILE * 8 + PADDING];
+    alignas(CPRIM_VECTOR_BYTES) char words[CPRIM_CPU_MERGE_TILE * 8 + 3 * PADDING];
+    alignas(CPRIM_VECTOR_BYTES) char merged[CPRIM_CPU_MERGE_TILE * 8 + PADDING];
     uint16_t from_b[CPRIM_CPU_MERGE_TILE / ROUND];
     size_t a_count, b_count;
     uint64_t lowest; /* of the keys' words */

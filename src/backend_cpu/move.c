@@ -27,7 +27,7 @@ static void fill_part(const void *erased, unsigned part, uint64_t begin, uint64_
     uint64_t block = job->stream ? block_items(job->size) : end - begin;
     cprim_cpu_repeat(job->ctx, cprim_cpu_next_block(&writer), job->in, job->size, block);
     for (uint64_t first = begin; first < end; first += block)
-        cprim_cpu_end_block(&writer, cprim_lesser(block, end - first), NULL, NULL);
+        cprim_cpu_end_block(&writer, cprim_lesser(block, end - first), nullptr, nullptr);
     cprim_cpu_stop_writing(&writer);
 }
 
@@ -37,7 +37,7 @@ static move move_of(cprim_context *ctx, const cprim_call *call, uint64_t bytes)
     move job = {ctx, call->operands[CPRIM_ROLE_IN].data, out, cprim_size_of(out->type),
                 .stream = cprim_cpu_streamer_for(ctx, call, bytes)};
     if (job.stream && !block_items(job.size))
-        job.stream = NULL;
+        job.stream = nullptr;
     return job;
 }
 
@@ -117,7 +117,8 @@ static void gather_part(const void *erased, unsigned part, uint64_t begin, uint6
         size_t n = cprim_lesser(block, end - first);
         if (!move_range(job, GATHER, job->in, cprim_cpu_next_block(&writer), first, n))
             break;
-        cprim_cpu_end_block(&writer, n, (const char *)job->indices + (first + n) * (job->wide ? 8 : 4), NULL);
+        cprim_cpu_end_block(&writer, n, (const char *)job->indices + (first + n) * (job->wide ? 8 : 4),
+                            nullptr);
     }
     cprim_cpu_stop_writing(&writer);
 }

@@ -18,7 +18,7 @@ static void check_part(const void *erased, unsigned part, uint64_t begin, uint64
          *copy = cprim_cpu_results(c->items, begin).keys;
     (void)part;
     if (!CPRIM_FOR_ISA(layout->isa, cprim_cpu_keys_are_ordered)(layout, keys, end - begin, c->reversed,
-                                                                c->reversed || copy == keys ? NULL : copy))
+                                                                c->reversed || copy == keys ? nullptr : copy))
         *c->failed = true;
 }
 

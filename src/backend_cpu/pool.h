@@ -7,7 +7,7 @@
 
 /* It heads a desk, and its arrays follow. An origin is as wide as a word. */
 typedef struct cprim_cpu_pool {
-    _Alignas(CPRIM_CPU_WIDEST) size_t k, count;
+    alignas(CPRIM_CPU_WIDEST) size_t k, count;
     int64_t bar; /* the highest word that passes */
     char *words, *origins, *sorted, *stack;
 } cprim_cpu_pool;

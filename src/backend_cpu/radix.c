@@ -22,7 +22,7 @@ typedef struct desk {
     cprim_cpu_bucket_map map;
     union {
         uint64_t sample[2][CPRIM_CPU_MOST_BUCKETS * SAMPLES_PER_BUCKET];
-        _Alignas(64) char bursts[CPRIM_CPU_MOST_BUCKETS * CPRIM_CPU_BURST_BYTES];
+        alignas(64) char bursts[CPRIM_CPU_MOST_BUCKETS * CPRIM_CPU_BURST_BYTES];
     };
 } desk;
 
@@ -44,7 +44,7 @@ static void survey_part(const void *erased, unsigned part, uint64_t begin, uint6
     const cprim_cpu_layout *layout = &p->items.sorter->layout;
     const char *keys = cprim_cpu_keys_in(&p->items, p->items.from, begin);
     desk_of(p, part)->bounds =
-        CPRIM_FOR_ISA(layout->isa, cprim_cpu_survey_keys)(layout, keys, end - begin, NULL);
+        CPRIM_FOR_ISA(layout->isa, cprim_cpu_survey_keys)(layout, keys, end - begin, nullptr);
 }
 
 static void map_evenly(const pass *p, cprim_cpu_bucket_map *map)
@@ -90,7 +90,7 @@ static void distribute_part(const void *erased, unsigned part, uint64_t begin, u
         memset(next, 0, p->buckets * sizeof *next);
     CPRIM_FOR_ISA(layout->isa, cprim_cpu_distribute)
     (layout, &desk_of(p, 0)->map, to, cprim_cpu_items_in(s, s->from, begin), end - begin, next,
-     p->moves && past_caches ? desk_of(p, part)->bursts : NULL);
+     p->moves && past_caches ? desk_of(p, part)->bursts : nullptr);
 }
 
 static uint64_t bucket_items(const pass *p, unsigned bucket)

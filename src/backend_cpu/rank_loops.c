@@ -111,7 +111,7 @@ CPRIM_ALWAYS_INLINE bool keys_are_ordered(cprim_ranker r, const char *keys, size
     ptrdiff_t apart = rises == strict ? (ptrdiff_t)r.size : -(ptrdiff_t)r.size;
     size_t repeats = strict ? 0
                      : copy ? copy_repeats(r.size, keys, count * r.size, copy)
-                            : copy_repeats(r.size, keys, count * r.size, NULL);
+                            : copy_repeats(r.size, keys, count * r.size, nullptr);
 #pragma GCC unroll 2
     for (size_t at = repeats ? repeats - lanes * r.size : 0; at < last; at += lanes * r.size) {
         if (precedes(r, first + at, apart) != wanted)

@@ -45,8 +45,8 @@ static inline cprim_cpu_items cprim_cpu_outputs(const cprim_call *call)
 static inline cprim_cpu_items cprim_cpu_skip(const cprim_cpu_layout *layout, cprim_cpu_items items,
                                              uint64_t count)
 {
-    return (cprim_cpu_items){items.keys ? items.keys + count * layout->key_size : NULL,
-                             items.values ? items.values + count * layout->value_size : NULL,
+    return (cprim_cpu_items){items.keys ? items.keys + count * layout->key_size : nullptr,
+                             items.values ? items.values + count * layout->value_size : nullptr,
                              items.first_index + count};
 }
 

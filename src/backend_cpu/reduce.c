@@ -243,7 +243,7 @@ static size_t carve_shares(cprim_context *ctx, const cprim_call *call, shares *r
 
 size_t cprim_cpu_reduce_need(const cprim_call *call)
 {
-    return carve_shares(NULL, call, NULL);
+    return carve_shares(nullptr, call, nullptr);
 }
 
 void cprim_cpu_reduce(cprim_context *ctx, const cprim_call *call)
@@ -266,7 +266,7 @@ void cprim_cpu_reduce(cprim_context *ctx, const cprim_call *call)
     }
     job.segments = cprim_view_segments(call);
     job.shares.leading.type = job.shares.later.type = job.finds_index ? CPRIM_U64 : job.math.loops->type;
-    job.shares.starting = NULL;
+    job.shares.starting = nullptr;
     carve_shares(ctx, call, &job.shares);
     if (!cprim_is_ok(ctx))
         return;

@@ -30,7 +30,7 @@ static void write_lengths(const cprim_cpu_stretch *s, const uint64_t *heads, con
                                    plan->call->repeats_only ? begin_list : end_list, ended);
         if (is_within && ended)
             cprim_store_count(&lengths, plan->faults, 0, s->begin + i + ends[0] - latest);
-        cprim_cpu_end_block(&writer, ended, NULL, NULL);
+        cprim_cpu_end_block(&writer, ended, nullptr, nullptr);
 
         uint64_t head = cprim_cpu_last_mark(heads + i / 64, n);
         if (head != CPRIM_NO_INDEX)

@@ -32,8 +32,9 @@ static void scan_range(const scan *job, cprim_scalar prefix, uint64_t begin, uin
                                                cprim_cpu_read(math, &job->in, first, n, &buffer),
                                                cprim_cpu_next_block(&writer), n);
         done = first == begin ? total : math->loops->combine(math->op, done, total);
-        cprim_cpu_end_block(
-            &writer, n, ahead < job->in.count && job->in.data ? cprim_cpu_item(&job->in, ahead) : NULL, NULL);
+        cprim_cpu_end_block(&writer, n,
+                            ahead < job->in.count && job->in.data ? cprim_cpu_item(&job->in, ahead) : nullptr,
+                            nullptr);
     }
     cprim_cpu_stop_writing(&writer);
     if (job->with_total && end == job->in.count)

@@ -107,7 +107,7 @@ static void search_by_user(const search *job, uint64_t begin, uint64_t end)
     for (; begin < end; begin += BATCH) {
         size_t n = cprim_lesser(BATCH, end - begin);
         job->less->search(&job->less->shape,
-                          &(cprim_host_work){found, job->count ? job->sorted + job->first * size : NULL,
+                          &(cprim_host_work){found, job->count ? job->sorted + job->first * size : nullptr,
                                              job->needles + begin * size, n, job->count,
                                              .descending = job->descending, .after_ties = job->is_upper});
         for (size_t i = 0; i < n; i++)

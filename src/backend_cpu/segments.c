@@ -105,7 +105,7 @@ static void work_on_each(const void *erased, unsigned thread, uint64_t first, ui
 {
     const each *e = erased;
     for (uint64_t s = first; s < last; s++)
-        e->work(thread == CPRIM_CPU_ALL_THREADS ? e->ctx : NULL, e->job, s,
+        e->work(thread == CPRIM_CPU_ALL_THREADS ? e->ctx : nullptr, e->job, s,
                 cprim_segment_begin(e->segments, s), cprim_segment_end(e->segments, s));
 }
 

@@ -38,11 +38,12 @@ bool cprim_cpu_is_tiny(const cprim_call *call)
 
 void cprim_cpu_sort_tiny(const cprim_context *ctx, const cprim_call *call, size_t kept)
 {
-    _Alignas(CPRIM_CPU_WIDEST) char desk[CPRIM_CPU_TINY_ROOM];
+    alignas(CPRIM_CPU_WIDEST) char desk[CPRIM_CPU_TINY_ROOM];
     cprim_cpu_layout layout;
     uint32_t count = call->operands[CPRIM_ROLE_IN].count;
     cprim_cpu_get_layout(call, ctx->cpu.isa, &layout);
-    cprim_cpu_batch batch = {cprim_cpu_inputs(call), cprim_cpu_outputs(call), NULL, &count, 1, kept, false};
+    cprim_cpu_batch batch = {
+        cprim_cpu_inputs(call), cprim_cpu_outputs(call), nullptr, &count, 1, kept, false};
     if (kept)
         CPRIM_FOR_ISA(layout.isa, cprim_cpu_sort_batch)(&layout, &batch, desk);
 }
@@ -51,7 +52,7 @@ size_t cprim_cpu_sorter_need(const cprim_call *call, uint64_t sorted, size_t des
 {
     cprim_cpu_sorter sorter;
     cprim_cpu_get_layout(call, CPRIM_ISA_BASELINE, &sorter.layout);
-    return carve(NULL, call, sorted, desk_bytes, &sorter);
+    return carve(nullptr, call, sorted, desk_bytes, &sorter);
 }
 
 bool cprim_cpu_open_sorter(cprim_context *ctx, const cprim_call *call, uint64_t sorted, size_t desk_bytes,

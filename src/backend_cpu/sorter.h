@@ -78,7 +78,7 @@ static inline char *cprim_cpu_keys_in(const cprim_cpu_stretch *s, enum cprim_cpu
 static inline cprim_cpu_items cprim_cpu_results(const cprim_cpu_stretch *s, uint64_t skipped)
 {
     cprim_cpu_items results = cprim_cpu_items_in(s, CPRIM_CPU_OUT, skipped);
-    results.keys = s->sorter->own_keys ? NULL : results.keys;
+    results.keys = s->sorter->own_keys ? nullptr : results.keys;
     return results;
 }
 

@@ -20,14 +20,14 @@ static void note_fork(void)
 
 __attribute__((constructor)) static void watch_for_forks(void)
 {
-    pthread_atfork(NULL, NULL, note_fork);
+    pthread_atfork(nullptr, nullptr, note_fork);
 }
 
 #ifdef _OPENMP
 /* The latest answer of cprim_cpu_threads, from which every team is cut. A region takes that many threads even
  * for a smaller team: GNU OpenMP would end those left out, and the next region would have to start them
  * again. */
-static _Thread_local unsigned allowed_threads;
+static thread_local unsigned allowed_threads;
 #endif
 
 unsigned cprim_cpu_threads(const cprim_context *ctx)
@@ -48,7 +48,7 @@ typedef void member_work(void *state, unsigned member, unsigned members);
  * asks again now and then, in case the thread has been given more. */
 static unsigned processors(unsigned wanted)
 {
-    static _Thread_local unsigned known, cuts;
+    static thread_local unsigned known, cuts;
     if (wanted > known && cuts++ % 64 == 0)
         known = (unsigned)omp_get_num_procs();
     return known;
@@ -123,13 +123,13 @@ static void take_tasks(void *state, unsigned member, unsigned members)
 
 void cprim_cpu_for_tasks(unsigned team, uint64_t tasks, cprim_cpu_task_work *work, const void *job)
 {
-    run_team(team, take_tasks, &(task_loop){tasks, work, NULL, job, 0});
+    run_team(team, take_tasks, &(task_loop){tasks, work, nullptr, job, 0});
 }
 
 void cprim_cpu_for_thread_tasks(unsigned team, uint64_t tasks, cprim_cpu_thread_task_work *work,
                                 const void *job)
 {
-    run_team(team, take_tasks, &(task_loop){tasks, NULL, work, job, 0});
+    run_team(team, take_tasks, &(task_loop){tasks, nullptr, work, job, 0});
 }
 
 uint64_t cprim_cpu_most_parts(uint64_t items)
@@ -168,7 +168,7 @@ void cprim_cpu_for_parts(unsigned parts, uint64_t items, cprim_cpu_part_work *wo
 
 /* One cache line, so that a hand-over moves only that. */
 typedef struct baton {
-    _Alignas(64) _Atomic uint32_t turn;
+    alignas(64) _Atomic uint32_t turn;
     uint32_t retired;
     char carry[CPRIM_CPU_CARRY_BYTES];
 } baton;

@@ -25,7 +25,7 @@ static void topk_of_few(const topk *job, unsigned thread, uint64_t first, uint64
     const cprim_cpu_layout *layout = &job->whole.layout;
     cprim_cpu_batch batch = {cprim_cpu_skip(layout, job->whole.in, begin),
                              cprim_cpu_skip(layout, job->whole.out, first),
-                             NULL,
+                             nullptr,
                              &count,
                              1,
                              winners,

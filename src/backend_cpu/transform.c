@@ -19,7 +19,7 @@ static const void *broadcast(const cprim_cpu_arithmetic *math, const cprim_opera
                              cprim_cpu_buffer *buffer)
 {
     if (in->count != 1)
-        return NULL;
+        return nullptr;
     cprim_scalar item = cprim_cpu_get(math, in, 0);
     cprim_cpu_repeat(math->ctx, buffer, &item, cprim_size_of(math->loops->type), n);
     return buffer;
@@ -32,12 +32,14 @@ static void transform_part(const void *erased, unsigned part, uint64_t begin, ui
     const cprim_cpu_arithmetic *math = &job->math;
     const cprim_operand *a = &job->call->operands[CPRIM_ROLE_IN];
     const cprim_operand *b =
-        cprim_has(job->call, CPRIM_ROLE_IN_B) ? &job->call->operands[CPRIM_ROLE_IN_B] : NULL;
+        cprim_has(job->call, CPRIM_ROLE_IN_B) ? &job->call->operands[CPRIM_ROLE_IN_B] : nullptr;
     cprim_cpu_buffer a_buffer, b_buffer;
     cprim_cpu_writer writer;
     cprim_cpu_start_writing(&writer, &job->call->operands[CPRIM_ROLE_OUT], begin, true, job->stream);
-    const void *same_a = b ? broadcast(math, a, cprim_lesser(CPRIM_CPU_BLOCK, end - begin), &a_buffer) : NULL;
-    const void *same_b = b ? broadcast(math, b, cprim_lesser(CPRIM_CPU_BLOCK, end - begin), &b_buffer) : NULL;
+    const void *same_a =
+        b ? broadcast(math, a, cprim_lesser(CPRIM_CPU_BLOCK, end - begin), &a_buffer) : nullptr;
+    const void *same_b =
+        b ? broadcast(math, b, cprim_lesser(CPRIM_CPU_BLOCK, end - begin), &b_buffer) : nullptr;
     bool converts = math->op == CPRIM_CONVERT;
     bool reads_directly = converts || (!same_a && !same_b && cprim_cpu_is_ready(math, a) &&
                                        (!b || cprim_cpu_is_ready(math, b)));
@@ -51,8 +53,8 @@ static void transform_part(const void *erased, unsigned part, uint64_t begin, ui
             const void *right = same_b ? same_b : b ? cprim_cpu_read(math, b, first, n, &b_buffer) : left;
             math->loops->apply(math->op, left, right, cprim_cpu_next_block(&writer), n);
         }
-        cprim_cpu_end_block(&writer, n, same_a || !a->data ? NULL : cprim_cpu_item(a, first + n),
-                            !b || same_b || !b->data ? NULL : cprim_cpu_item(b, first + n));
+        cprim_cpu_end_block(&writer, n, same_a || !a->data ? nullptr : cprim_cpu_item(a, first + n),
+                            !b || same_b || !b->data ? nullptr : cprim_cpu_item(b, first + n));
     }
     cprim_cpu_stop_writing(&writer);
 }
@@ -75,7 +77,7 @@ static void iota_part(const void *erased, unsigned part, uint64_t begin, uint64_
     for (uint64_t first = begin; first < end; first += block) {
         size_t n = cprim_lesser(block, end - first);
         job->math.loops->iota(start, step, first, cprim_cpu_next_block(&writer), n);
-        cprim_cpu_end_block(&writer, n, NULL, NULL);
+        cprim_cpu_end_block(&writer, n, nullptr, nullptr);
     }
     cprim_cpu_stop_writing(&writer);
 }

@@ -7,8 +7,7 @@
 #if defined(TWIN)
 #define ASSOCIATIVE_CASES(name, loop, own_arguments, ...)                                                    \
     ORDER_CASES(loop, __VA_ARGS__);                                                                          \
-    default:                                                                                                 \
-        return JOIN(name, TWIN) own_arguments
+    default: return JOIN(name, TWIN) own_arguments
 #elif defined(UNSIGNED)
 #define ASSOCIATIVE_CASES(name, loop, own_arguments, ...)                                                    \
     ORDER_CASES(loop, __VA_ARGS__);                                                                          \
@@ -228,7 +227,7 @@ static void TYPED(iota)(cprim_scalar start, cprim_scalar step, uint64_t first, v
         cprim_vector_store_first(sizeof(T), out, n, values);
         return;
     }
-#define FROM(i) TYPED(operate)(CPRIM_SUM, values, cprim_vector_splat(sizeof(T), (i)*stride))
+#define FROM(i) TYPED(operate)(CPRIM_SUM, values, cprim_vector_splat(sizeof(T), (i) * stride))
     size_t i = LANES - (uintptr_t)out % CPRIM_VECTOR_BYTES / sizeof(T);
     cprim_vector_store(out, values);
     cprim_vector next = FROM(i);
@@ -265,7 +264,7 @@ static const cprim_cpu_loops TYPED(loops) = {
     .fold_each = TYPED(fold_each),
     .locate_each = TYPED(locate_each),
 #ifdef UNSIGNED
-    .wide_sum = sizeof(T) <= 4 ? TYPED(wide_sum) : NULL,
+    .wide_sum = sizeof(T) <= 4 ? TYPED(wide_sum) : nullptr,
 #endif
 };
 

@@ -61,13 +61,13 @@ const cprim_family_entry *cprim_cpu_user_entry(const cprim_call *call)
     static const cprim_family_entry entries[CPRIM_FAMILY_COUNT] = {
         [CPRIM_FAMILY_REDUCE] = {cprim_cpu_user_reduce_need, cprim_cpu_user_reduce, CPRIM_DUTY(OP),
                                  cprim_cpu_fuses},
-        [CPRIM_FAMILY_BY_KEY] = {NULL, cprim_cpu_user_by_key, CPRIM_DUTY(OP) | CPRIM_DUTY(ORDER),
+        [CPRIM_FAMILY_BY_KEY] = {nullptr, cprim_cpu_user_by_key, CPRIM_DUTY(OP) | CPRIM_DUTY(ORDER),
                                  cprim_cpu_fuses},
-        [CPRIM_FAMILY_SCAN] = {NULL, cprim_cpu_user_scan, CPRIM_DUTY(OP), cprim_cpu_fuses},
-        [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {NULL, cprim_cpu_user_difference, CPRIM_DUTY(OP), NULL},
-        [CPRIM_FAMILY_SORT] = {cprim_cpu_user_sort_need, cprim_cpu_user_sort, CPRIM_DUTY(ORDER), NULL},
-        [CPRIM_FAMILY_MERGE] = {NULL, cprim_cpu_user_merge, CPRIM_DUTY(ORDER), NULL},
-        [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cpu_user_transform, CPRIM_DUTY(OP), cprim_cpu_fuses},
+        [CPRIM_FAMILY_SCAN] = {nullptr, cprim_cpu_user_scan, CPRIM_DUTY(OP), cprim_cpu_fuses},
+        [CPRIM_FAMILY_ADJACENT_DIFFERENCE] = {nullptr, cprim_cpu_user_difference, CPRIM_DUTY(OP), nullptr},
+        [CPRIM_FAMILY_SORT] = {cprim_cpu_user_sort_need, cprim_cpu_user_sort, CPRIM_DUTY(ORDER), nullptr},
+        [CPRIM_FAMILY_MERGE] = {nullptr, cprim_cpu_user_merge, CPRIM_DUTY(ORDER), nullptr},
+        [CPRIM_FAMILY_TRANSFORM] = {nullptr, cprim_cpu_user_transform, CPRIM_DUTY(OP), cprim_cpu_fuses},
     };
     const cprim_family_entry *entry = &entries[cprim_family_of(call->primitive)];
     bool only_computes = call->op == CPRIM_CONVERT &&
@@ -75,5 +75,5 @@ const cprim_family_entry *cprim_cpu_user_entry(const cprim_call *call)
     /* Predicates and equalities only make marks, which the built-in families take as they come. */
     bool takes_over =
         entry->duties & CPRIM_DUTY(OP) ? call->op == CPRIM_USER_OP : entry->duties & call->duties;
-    return takes_over || only_computes ? entry : NULL;
+    return takes_over || only_computes ? entry : nullptr;
 }

@@ -24,7 +24,7 @@ static inline void cprim_cpu_map(const cprim_cpu_function *f, void *out, const v
 
 /* Room for a block of items that stays in L1. */
 typedef struct cprim_cpu_block {
-    _Alignas(64) char bytes[8192];
+    alignas(64) char bytes[8192];
 } cprim_cpu_block;
 
 /* A power of two. */

@@ -23,7 +23,8 @@ static folding folding_of(const cprim_context *ctx, const cprim_call *call)
                      cprim_cpu_source_of(ctx, call, CPRIM_ROLE_IN),
                      cprim_size_of(out->type),
                      out->data,
-                     .initial = call->initial_is_identity ? NULL : call->operands[CPRIM_ROLE_INITIAL].data};
+                     .initial =
+                         call->initial_is_identity ? nullptr : call->operands[CPRIM_ROLE_INITIAL].data};
 }
 
 /* *out = *left op *right, where a NULL left is nothing. out may be either. */
@@ -55,7 +56,8 @@ static void fold(const folding *job, uint64_t first, uint64_t n, const char *kno
         uint64_t half = (uint64_t)1 << (63 - __builtin_clzll(n - 1));
         cprim_host_item right;
         fold(job, first, half, known, total);
-        fold(job, first + half, n - half, known ? known + half / CPRIM_CPU_SHARE * job->size : NULL, &right);
+        fold(job, first + half, n - half, known ? known + half / CPRIM_CPU_SHARE * job->size : nullptr,
+             &right);
         join(job, total, total, &right);
     }
 }
@@ -69,7 +71,7 @@ static void fold_share(const void *erased, uint64_t begin, uint64_t end)
 {
     const long_range *range = erased;
     const folding *job = range->job;
-    fold(job, range->begin + begin, end - begin, NULL,
+    fold(job, range->begin + begin, end - begin, nullptr,
          job->share_totals + begin / CPRIM_CPU_SHARE * job->size);
 }
 
@@ -85,7 +87,7 @@ static void reduce_segment(const cprim_context *team, const void *erased, uint64
     bool is_shared = team && end - begin > CPRIM_CPU_SHARE;
     if (is_shared)
         cprim_cpu_for_shares(team, end - begin, fold_share, &(long_range){job, begin});
-    fold(job, begin, end - begin, is_shared ? job->share_totals : NULL, out);
+    fold(job, begin, end - begin, is_shared ? job->share_totals : nullptr, out);
     join(job, out, job->initial, out);
 }
 
@@ -185,14 +187,14 @@ static void scan_runs(const chain *c, const cprim_cpu_link *link, uint64_t begin
     const size_t first = next_head(heads, 0, n);
     cprim_host_item total, prefix;
     if (first > 0)
-        scan_from(job, NULL, begin, begin + first, &total);
+        scan_from(job, nullptr, begin, begin + first, &total);
     for (size_t head = first, next; head < n; head = next) {
         next = next_head(heads, head + 1, n);
         scan_afresh(job, begin + head, begin + next, &total);
     }
     cprim_cpu_take_carry(link);
     prefix = *c->open;
-    join(job, c->open, first < n ? NULL : &prefix, &total);
+    join(job, c->open, first < n ? nullptr : &prefix, &total);
     cprim_cpu_pass_carry(link);
     if (first > 0)
         prepend(job, &prefix, begin, begin + first);
@@ -238,9 +240,9 @@ static void fold_by_key(const chain *c, const cprim_cpu_link *link, cprim_cpu_st
     cprim_cpu_results runs = {heads, .count = c->keys->loops->count(heads, s->n)};
     cprim_host_item leading, trailing;
     if (first > 0)
-        fold(job, s->begin, first, NULL, &leading);
+        fold(job, s->begin, first, nullptr, &leading);
     if (runs.count) {
-        fold(job, s->begin + last, s->n - last, NULL, &trailing);
+        fold(job, s->begin + last, s->n - last, nullptr, &trailing);
         join(job, &trailing, job->initial, &trailing);
     }
 
@@ -258,7 +260,7 @@ static void fold_by_key(const chain *c, const cprim_cpu_link *link, cprim_cpu_st
 
     for (uint64_t i = 0, head = first, next; i + 1 < runs.count && runs.place + i < room; i++, head = next) {
         next = next_head(heads, head + 1, s->n);
-        reduce_segment(NULL, job, runs.place + i, s->begin + head, s->begin + next);
+        reduce_segment(nullptr, job, runs.place + i, s->begin + head, s->begin + next);
     }
     cprim_cpu_keep_items(s, &runs, CPRIM_ROLE_KEYS, CPRIM_ROLE_OUT_KEYS);
 }

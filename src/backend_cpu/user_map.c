@@ -22,7 +22,7 @@ static const void *broadcast(const mapping *job, cprim_role role, size_t n, cpri
 {
     const cprim_operand *in = &job->call->operands[role];
     if (!(job->call->scalars & CPRIM_BIT(role)))
-        return NULL;
+        return nullptr;
     cprim_cpu_repeat(job->ctx, buffer, in->data, cprim_size_of(in->type), n);
     return buffer;
 }

@@ -235,7 +235,7 @@ static size_t carve(cprim_context *ctx, const cprim_call *call, pairs sides[2])
 
 size_t cprim_cpu_user_sort_need(const cprim_call *call)
 {
-    return carve(NULL, call, (pairs[2]){{NULL, NULL}});
+    return carve(nullptr, call, (pairs[2]){{nullptr, nullptr}});
 }
 
 void cprim_cpu_user_sort(cprim_context *ctx, const cprim_call *call)

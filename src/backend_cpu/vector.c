@@ -2,10 +2,11 @@
 #include "backend_cpu/order_vector.h"
 
 #define SET_BELOW(mask, i) __builtin_popcount((mask) & ((1 << (i)) - 1))
-#define PLACE(mask, i) ((mask) >> (i)&1 ? SET_BELOW(mask, i) : SET_BELOW(mask, 8) + (i)-SET_BELOW(mask, i))
+#define PLACE(mask, i)                                                                                       \
+    ((mask) >> (i) & 1 ? SET_BELOW(mask, i) : SET_BELOW(mask, 8) + (i) - SET_BELOW(mask, i))
 #define LANE(mask, i) ((uint64_t)(i) << 8 * PLACE(mask, i))
 #define ORDER(m) (LANE(m, 1) | LANE(m, 2) | LANE(m, 3) | LANE(m, 4) | LANE(m, 5) | LANE(m, 6) | LANE(m, 7))
-#define SOURCE(m, i) ((uint64_t)((m) >> (i)&1 ? SET_BELOW(m, i) : 8 + (i)-SET_BELOW(m, i)) << 8 * (i))
+#define SOURCE(m, i) ((uint64_t)((m) >> (i) & 1 ? SET_BELOW(m, i) : 8 + (i) - SET_BELOW(m, i)) << 8 * (i))
 #define FOUR_SOURCES(m, i) (SOURCE(m, i) | SOURCE(m, (i) + 1) | SOURCE(m, (i) + 2) | SOURCE(m, (i) + 3))
 #define SOURCES(m) (FOUR_SOURCES(m, 0) | FOUR_SOURCES(m, 4))
 

@@ -6,10 +6,10 @@ cprim_cpu_streamer *cprim_cpu_streamer_for(const cprim_context *ctx, const cprim
     const void *out = call->operands[CPRIM_ROLE_OUT].data;
     /* In place, the lines have been read anyway. The baseline has no streaming store. */
     if (bytes < cache_bytes || ctx->cpu.isa == CPRIM_ISA_BASELINE)
-        return NULL;
+        return nullptr;
     CPRIM_FOR_EACH_ROLE (role, call->present & ~CPRIM_OUTPUT_ROLES)
         if (call->operands[role].data == out)
-            return NULL;
+            return nullptr;
     return CPRIM_FOR_ISA(ctx->cpu.isa, cprim_cpu_stream);
 }
 

@@ -20,7 +20,7 @@ typedef struct cprim_cpu_writer {
     cprim_cpu_streamer *stream;
     bool narrows;
     size_t held; /* the bytes of an unfinished line, which wait just before the block */
-    _Alignas(CPRIM_CPU_LINE) char buffer[CPRIM_CPU_LINE + sizeof(cprim_cpu_buffer)];
+    alignas(CPRIM_CPU_LINE) char buffer[CPRIM_CPU_LINE + sizeof(cprim_cpu_buffer)];
 } cprim_cpu_writer;
 
 /* Results are of the output's type, or with computes, of its arithmetic's. */
@@ -29,7 +29,7 @@ static inline void cprim_cpu_start_writing(cprim_cpu_writer *w, const cprim_oper
 {
     w->out = (cprim_operand){.data = cprim_cpu_item(out, first), .type = out->type};
     w->narrows = computes && (out->type == CPRIM_F16 || out->type == CPRIM_BF16);
-    w->stream = w->narrows ? NULL : stream;
+    w->stream = w->narrows ? nullptr : stream;
     w->held = 0;
 }
 
@@ -60,7 +60,7 @@ static inline void cprim_cpu_stop_writing(cprim_cpu_writer *w)
 {
     if (w->stream) {
         memcpy((char *)w->out.data - w->held, w->buffer + CPRIM_CPU_LINE - w->held, w->held);
-        w->stream(NULL, NULL, 0, NULL);
+        w->stream(nullptr, nullptr, 0, nullptr);
     }
 }
 

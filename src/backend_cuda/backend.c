@@ -7,12 +7,12 @@ static void *checked_allocation(cprim_context *ctx, cprim_outcome code, void *me
 {
     if (code && cprim_driver_of(ctx)->status_of(code) == CPRIM_ERROR_MEMORY)
         cprim_fail(ctx, CPRIM_ERROR_MEMORY, "no GPU memory for %zu bytes", bytes);
-    return cprim_cuda_check(ctx, code, "allocation") ? memory : NULL;
+    return cprim_cuda_check(ctx, code, "allocation") ? memory : nullptr;
 }
 
 static void *allocate(cprim_context *ctx, size_t bytes)
 {
-    void *memory = NULL;
+    void *memory = nullptr;
     cprim_outcome code = cprim_driver_of(ctx)->allocate(&memory, bytes);
     return checked_allocation(ctx, code, memory, bytes);
 }
@@ -26,7 +26,7 @@ static void release(cprim_context *ctx, void *pointer)
 /* During capture this becomes a node of the graph, which then owns the memory. */
 static void *pool_take(cprim_context *ctx, size_t bytes)
 {
-    void *memory = NULL;
+    void *memory = nullptr;
     cprim_outcome code =
         cprim_driver_of(ctx)->take_from_pool(&memory, bytes, cprim_cuda_of(ctx)->pool, ctx->gpu.stream);
     return checked_allocation(ctx, code, memory, bytes);
@@ -88,13 +88,13 @@ static const cprim_family_entry families[CPRIM_FAMILY_COUNT] = {
     [CPRIM_FAMILY_MERGE] = {cprim_cuda_merge_need, cprim_cuda_merge},
     [CPRIM_FAMILY_FIND] = {cprim_cuda_find_need, cprim_cuda_find, CPRIM_DUTY(TEST)},
     [CPRIM_FAMILY_HISTOGRAM] = {cprim_cuda_histogram_need, cprim_cuda_histogram},
-    [CPRIM_FAMILY_SEARCH] = {NULL, cprim_cuda_search, CPRIM_DUTY(ORDER)},
+    [CPRIM_FAMILY_SEARCH] = {nullptr, cprim_cuda_search, CPRIM_DUTY(ORDER)},
     [CPRIM_FAMILY_DECODE] = {cprim_cuda_expand_need, cprim_cuda_decode},
     [CPRIM_FAMILY_BATCH_COPY] = {cprim_cuda_expand_need, cprim_cuda_batch_copy},
-    [CPRIM_FAMILY_TRANSFORM] = {NULL, cprim_cuda_transform},
-    [CPRIM_FAMILY_FILL] = {NULL, cprim_cuda_fill},
-    [CPRIM_FAMILY_IOTA] = {NULL, cprim_cuda_iota},
-    [CPRIM_FAMILY_GATHER] = {NULL, cprim_cuda_gather},
+    [CPRIM_FAMILY_TRANSFORM] = {nullptr, cprim_cuda_transform},
+    [CPRIM_FAMILY_FILL] = {nullptr, cprim_cuda_fill},
+    [CPRIM_FAMILY_IOTA] = {nullptr, cprim_cuda_iota},
+    [CPRIM_FAMILY_GATHER] = {nullptr, cprim_cuda_gather},
     [CPRIM_FAMILY_SCATTER] = {cprim_cuda_scatter_need, cprim_cuda_scatter},
 };
 
@@ -119,14 +119,15 @@ static const cprim_family_entry *user_entry(const cprim_call *call)
     bool only_computes =
         call->op == CPRIM_CONVERT && arrays[CPRIM_ROLE_IN].type == arrays[CPRIM_ROLE_OUT].type;
     switch (cprim_family_of(call->primitive)) {
-    case CPRIM_FAMILY_TRANSFORM: return call->op == CPRIM_USER_OP || only_computes ? &cprim_cuda_map : NULL;
+    case CPRIM_FAMILY_TRANSFORM:
+        return call->op == CPRIM_USER_OP || only_computes ? &cprim_cuda_map : nullptr;
     case CPRIM_FAMILY_ADJACENT_DIFFERENCE:
-        return call->op == CPRIM_USER_OP ? &cprim_cuda_user_difference : NULL;
+        return call->op == CPRIM_USER_OP ? &cprim_cuda_user_difference : nullptr;
     case CPRIM_FAMILY_REDUCE:
-    case CPRIM_FAMILY_SCAN: return suits_own_family(call) ? NULL : &families[CPRIM_FAMILY_BY_KEY];
-    case CPRIM_FAMILY_SORT: return call->functions[CPRIM_DUTY_ORDER] ? &cprim_cuda_user_sort : NULL;
-    case CPRIM_FAMILY_MERGE: return call->functions[CPRIM_DUTY_ORDER] ? &cprim_cuda_user_merge : NULL;
-    default: return NULL;
+    case CPRIM_FAMILY_SCAN: return suits_own_family(call) ? nullptr : &families[CPRIM_FAMILY_BY_KEY];
+    case CPRIM_FAMILY_SORT: return call->functions[CPRIM_DUTY_ORDER] ? &cprim_cuda_user_sort : nullptr;
+    case CPRIM_FAMILY_MERGE: return call->functions[CPRIM_DUTY_ORDER] ? &cprim_cuda_user_merge : nullptr;
+    default: return nullptr;
     }
 }
 
@@ -143,11 +144,17 @@ static const cprim_gpu_runtime runtime = {
 };
 
 #define GPU_BACKEND(its_id, driver)                                                                          \
-    {                                                                                                        \
-        .id = (its_id), .families = families, .user_entry = user_entry, .describe = cprim_cuda_describe,     \
-        .alloc = allocate, .free = release, .pool_take = pool_take, .pool_return = pool_return,              \
-        .pool_trim = pool_trim, .gpu = &runtime, .vendor = &(driver).vendor                                  \
-    }
+    {.id = (its_id),                                                                                         \
+     .families = families,                                                                                   \
+     .user_entry = user_entry,                                                                               \
+     .describe = cprim_cuda_describe,                                                                        \
+     .alloc = allocate,                                                                                      \
+     .free = release,                                                                                        \
+     .pool_take = pool_take,                                                                                 \
+     .pool_return = pool_return,                                                                             \
+     .pool_trim = pool_trim,                                                                                 \
+     .gpu = &runtime,                                                                                        \
+     .vendor = &(driver).vendor}
 
 #ifdef CPRIM_WITH_CUDA
 const cprim_backend_vtable cprim_cuda_backend = GPU_BACKEND(CPRIM_BACKEND_CUDA, cprim_cuda_driver);

@@ -83,10 +83,10 @@ static void find_functions(void *library)
     PFN_cuGetProcAddress_v12000 find = (PFN_cuGetProcAddress_v12000)dlsym(library, "cuGetProcAddress_v2");
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
         /* A missing function comes back as success and NULL. */
-        void *address = NULL;
+        void *address = nullptr;
         if (!find ||
             find(functions[i].name, &address, functions[i].version, CU_GET_PROC_ADDRESS_LEGACY_STREAM,
-                 NULL) != CUDA_SUCCESS ||
+                 nullptr) != CUDA_SUCCESS ||
             !address)
             return;
         memcpy(functions[i].field, &address, sizeof address);
@@ -104,7 +104,7 @@ static bool is_loaded(void)
 static bool current_device(uint32_t *device)
 {
     /* Asking for the device of no context would fail, and show up in the user's compute-sanitizer runs. */
-    CUcontext context = NULL;
+    CUcontext context = nullptr;
     CUdevice current;
     if (!has_every_function || cu.CtxGetCurrent(&context) != CUDA_SUCCESS || !context ||
         cu.CtxGetDevice(&current) != CUDA_SUCCESS)
@@ -128,7 +128,7 @@ static cprim_place locate(const void *pointer, uint32_t *device)
 
 static const char *text_of(cprim_outcome code)
 {
-    const char *text = NULL;
+    const char *text = nullptr;
     cu.GetErrorString(code, &text);
     return text ? text : "unknown error";
 }
@@ -175,7 +175,7 @@ static cprim_outcome hold_device(cprim_hold *hold, int number)
 
 static cprim_outcome make_current(cprim_hold *hold)
 {
-    CUcontext current = NULL;
+    CUcontext current = nullptr;
     CUresult result = cu.CtxGetCurrent(&current);
     hold->must_restore = result == CUDA_SUCCESS && current != hold->primary;
     return hold->must_restore ? cu.CtxPushCurrent(hold->primary) : result;
@@ -183,7 +183,7 @@ static cprim_outcome make_current(cprim_hold *hold)
 
 static cprim_outcome restore_current(cprim_hold *hold)
 {
-    return hold->must_restore ? cu.CtxPopCurrent(&(CUcontext){NULL}) : CUDA_SUCCESS;
+    return hold->must_restore ? cu.CtxPopCurrent(&(CUcontext){nullptr}) : CUDA_SUCCESS;
 }
 
 static cprim_outcome read_limits(int device, cprim_limits *limits)
@@ -219,7 +219,7 @@ static int exchange_capture_mode(CUstreamCaptureMode mode)
 static cprim_outcome query_stream(void *stream, bool *is_captured, uint64_t *capture_id)
 {
     CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-    CUresult result = cu.StreamGetCaptureInfo(stream, &capture, capture_id, NULL, NULL, NULL);
+    CUresult result = cu.StreamGetCaptureInfo(stream, &capture, capture_id, nullptr, nullptr, nullptr);
     /* The legacy stream answers so while a stream that it orders with is captured. */
     bool is_blocked = result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
     *is_captured = is_blocked || capture != CU_STREAM_CAPTURE_STATUS_NONE;
@@ -247,7 +247,7 @@ static cprim_outcome create_pool(void **pool, int device)
 static cprim_outcome load_kernel(cprim_loaded_kernel *kernel, void *module, const char *name,
                                  const cprim_limits *limits)
 {
-    CUfunction function = NULL;
+    CUfunction function = nullptr;
     int ptx_version = 0, own_bytes = 0;
     CUresult result = cu.ModuleGetFunction(&function, module, name)
         ?: cu.FuncGetAttribute(&ptx_version, CU_FUNC_ATTRIBUTE_PTX_VERSION, function)
@@ -273,7 +273,7 @@ static cprim_outcome launch(const cprim_loaded_kernel *kernel, const cprim_launc
                              .hStream = stream,
                              .attrs = &chaining,
                              .numAttrs = shape->is_chained && kernel->can_chain};
-    return cu.LaunchKernelEx(&config, kernel->handle, &args, NULL);
+    return cu.LaunchKernelEx(&config, kernel->handle, &args, nullptr);
 }
 
 static char *compile(cprim_context *ctx, const char *text, int capability, const char *subject)

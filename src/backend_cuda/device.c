@@ -31,7 +31,7 @@ static bool make_resources(cprim_context *ctx)
 {
     cprim_cuda_device *cuda = cprim_cuda_of(ctx);
     const size_t fault_bytes = CPRIM_FAULT_WORDS * sizeof *ctx->gpu.faults;
-    void *faults = NULL;
+    void *faults = nullptr;
     if (!CPRIM_DRIVE(ctx, allocate_pinned, &faults, fault_bytes))
         return false;
     ctx->gpu.faults = memset(faults, 0, fault_bytes);
@@ -69,8 +69,8 @@ static void forget_device(cprim_context *ctx)
 {
     free(cprim_cuda_of(ctx)->user_modules);
     free(ctx->gpu.state);
-    ctx->gpu.state = NULL;
-    ctx->gpu.faults = NULL;
+    ctx->gpu.state = nullptr;
+    ctx->gpu.faults = nullptr;
 }
 
 void cprim_cuda_close(cprim_context *ctx)

@@ -78,7 +78,7 @@ void cprim_cuda_stage(cprim_marking_plan *plan, unsigned array, cprim_role role,
     size_t pitch = cprim_size_of(input->type);
     cprim_item_shape shape = cprim_cuda_item_shape(bytes, (uintptr_t)input->data | outputs | pitch);
     plan->args->arrays[array] =
-        (cprim_staged_array){input->count && input->data ? (const char *)input->data + start : NULL,
+        (cprim_staged_array){input->count && input->data ? (const char *)input->data + start : nullptr,
                              pitch,
                              (uint32_t)bytes,
                              cprim_cuda_reserve_tile(plan, bytes),

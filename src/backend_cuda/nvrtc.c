@@ -7,12 +7,9 @@
 #include <string.h>
 
 /* The kernels' sources: each file's name and then its text, as strings. An empty name ends them. */
-__asm__(".pushsection .rodata\n"
-        "cprim_kernel_sources:\n"
-        ".incbin \"src/backend_cuda/kernels/sources.bin\"\n"
-        ".byte 0\n"
-        ".popsection");
-extern const char cprim_kernel_sources[] __attribute__((visibility("hidden")));
+static const char sources[] = {
+#embed "src/backend_cuda/kernels/sources.bin" suffix(, 0)
+};
 
 enum { OLDEST_MAJOR = 12, MOST_HEADERS = 256, MOST_TARGETS = 128, NVRTC_ERROR_COMPILATION = 6 };
 
@@ -55,7 +52,7 @@ static void list_headers(void)
                                            "stddef.h", "stdint.h", "stdlib.h", "string.h"};
     for (size_t i = 0; i < sizeof standard / sizeof *standard; i++)
         add_header(standard[i], "#include \"backend_cuda/kernels/libc.cuh\"\n");
-    for (const char *name = cprim_kernel_sources; *name;) {
+    for (const char *name = sources; *name;) {
         const char *text = strchr(name, 0) + 1;
         add_header(name, text);
         name = strchr(text, 0) + 1;
@@ -66,7 +63,7 @@ static void list_headers(void)
 static void *search_for_library(int latest_major)
 {
     static const char *const folders[] = {"", CPRIM_CUDA_LIBDIR "/", "/usr/local/cuda/lib64/"};
-    void *library = NULL;
+    void *library = nullptr;
     for (int major = latest_major; major >= OLDEST_MAJOR; major--)
         for (size_t i = 0; !library && i < sizeof folders / sizeof *folders; i++) {
             char path[sizeof CPRIM_CUDA_LIBDIR + 64];
@@ -140,22 +137,22 @@ static int target_for(int capability)
 static char *fetch(void *program, int (*get_size)(void *, size_t *), int (*get)(void *, char *))
 {
     size_t bytes = 0;
-    char *result = get_size(program, &bytes) == 0 ? calloc(bytes + 1, 1) : NULL;
+    char *result = get_size(program, &bytes) == 0 ? calloc(bytes + 1, 1) : nullptr;
     if (result && get(program, result) == 0)
         return result;
     free(result);
-    return NULL;
+    return nullptr;
 }
 
 char *cprim_nvrtc_compile(cprim_context *ctx, int driver_major, const char *text, int capability,
                           const char *subject)
 {
     if (!load(ctx, driver_major))
-        return NULL;
+        return nullptr;
     int target = target_for(capability);
     if (!target) {
         cprim_fail(ctx, CPRIM_ERROR_UNAVAILABLE, "this NVRTC has no target for sm_%d", capability);
-        return NULL;
+        return nullptr;
     }
     bool is_exact = target == capability; /* else the driver compiles PTX */
     char architecture[32];
@@ -164,8 +161,8 @@ char *cprim_nvrtc_compile(cprim_context *ctx, int driver_major, const char *text
     const char *const options[] = {architecture, "-std=c++20", "-default-device", "--fmad=false",
                                    "--disable-warnings"};
 
-    void *program = NULL;
-    char *image = NULL;
+    void *program = nullptr;
+    char *image = nullptr;
     int result = nvrtc.CreateProgram(&program, text, "cprim", headers.count, headers.texts, headers.names);
     if (result == 0)
         result = nvrtc.CompileProgram(program, sizeof options / sizeof *options, options);
@@ -175,7 +172,7 @@ char *cprim_nvrtc_compile(cprim_context *ctx, int driver_major, const char *text
         if (!image)
             cprim_fail(ctx, CPRIM_ERROR_MEMORY, "no host memory for a compiled kernel");
     } else {
-        char *log = program ? fetch(program, nvrtc.GetProgramLogSize, nvrtc.GetProgramLog) : NULL;
+        char *log = program ? fetch(program, nvrtc.GetProgramLogSize, nvrtc.GetProgramLog) : nullptr;
         if (result == NVRTC_ERROR_COMPILATION)
             cprim_fail(ctx, CPRIM_ERROR_COMPILE, "cannot compile %s for the GPU:\n%s", subject,
                        log ? log : "");

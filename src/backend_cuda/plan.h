@@ -18,9 +18,11 @@ bool cprim_cuda_load(cprim_context *ctx, void **module, const void *image, const
  *
  * A plan asks for all such kernels before anything else. Then a call that does not compile changes nothing,
  * and cprim_compile_begin finds them: it runs the plan with any pointers, and with cprim_is_ok false. */
-__attribute__((format(printf, 5, 6))) cprim_kernel
-cprim_cuda_user_kernel(cprim_context *ctx, const cprim_call *call, const char *module, const char *family,
-                       const char *arguments, ...);
+__attribute__((format(printf, 5, 6))) cprim_kernel cprim_cuda_user_kernel(cprim_context *ctx,
+                                                                          const cprim_call *call,
+                                                                          const char *module,
+                                                                          const char *family,
+                                                                          const char *arguments, ...);
 
 /* Queues a kernel, unless the call has already failed. */
 void cprim_cuda_launch_shaped(cprim_context *ctx, cprim_kernel kernel, cprim_launch_shape shape, void *args);
@@ -87,7 +89,7 @@ static inline cprim_input_arg cprim_cuda_input(const cprim_call *call, cprim_rol
     const cprim_operand *input = &call->operands[role];
     cprim_input_arg arg = {input->data, 0};
     if (call->by_value & CPRIM_BIT(role)) {
-        arg.data = NULL;
+        arg.data = nullptr;
         __builtin_memcpy(&arg.bits, input->data, cprim_size_of(input->type));
     }
     return arg;
@@ -97,9 +99,9 @@ static inline cprim_user_arg cprim_cuda_user_input(const cprim_call *call, cprim
 {
     const cprim_operand *input = &call->operands[role];
     cprim_user_arg arg = {input->data, {0}};
-    _Static_assert(sizeof arg.words == CPRIM_MOST_USER_BYTES, "an item must fit");
+    static_assert(sizeof arg.words == CPRIM_MOST_USER_BYTES, "an item must fit");
     if (call->by_value & CPRIM_BIT(role)) {
-        arg.data = NULL;
+        arg.data = nullptr;
         __builtin_memcpy(arg.words, input->data, cprim_size_of(input->type));
     }
     return arg;
@@ -107,7 +109,7 @@ static inline cprim_user_arg cprim_cuda_user_input(const cprim_call *call, cprim
 
 static inline cprim_computation_arg cprim_cuda_computation(const cprim_call *call)
 {
-    cprim_computation_arg arg = {{NULL}, {0}};
+    cprim_computation_arg arg = {{nullptr}, {0}};
     uint32_t *words = arg.words;
     CPRIM_FOR_EACH_ROLE (role, call->present & CPRIM_ARGUMENT_ROLES) {
         const cprim_operand *input = &call->operands[role];

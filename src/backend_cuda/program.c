@@ -57,7 +57,7 @@ static const char *end_of_token(const char *c)
 static const char *end_of_literal_type(const char *open)
 {
     const char *close = open + 1 + strcspn(open + 1, "()\"'");
-    return *close == ')' && close[1 + strspn(close + 1, " \t\r\n")] == '{' ? close : NULL;
+    return *close == ')' && close[1 + strspn(close + 1, " \t\r\n")] == '{' ? close : nullptr;
 }
 
 /* NVRTC has no compound literals, so (type){...} becomes a C++ temporary. And an error quotes its line, so a
@@ -65,7 +65,7 @@ static const char *end_of_literal_type(const char *open)
 static void write_code(FILE *out, const cprim_code *code)
 {
     const bool is_one_line = !strchr(code->text, '\n');
-    const char *literal_close = NULL;
+    const char *literal_close = nullptr;
     bool expects_operand = false;
     write_place(out, code);
     for (const char *c = code->text, *end; *c; c = end) {
@@ -128,17 +128,17 @@ static char *close_text(FILE *out, char **text)
     if (fclose(out) == 0 && !has_failed)
         return *text;
     free(*text);
-    return NULL;
+    return nullptr;
 }
 
 /* The module comes first, with its list emptied, so that users' macros cannot disturb it. */
 char *cprim_write_program(const cprim_program *program, const char *variant)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t bytes;
     FILE *out = open_memstream(&text, &bytes);
     if (!out)
-        return NULL;
+        return nullptr;
     fprintf(out,
             "#include \"backend_cuda/kernels/user.cuh\"\n"
             "#undef CPRIM_KERNELS_%s\n"
@@ -164,11 +164,11 @@ char *cprim_write_program(const cprim_program *program, const char *variant)
 
 char *cprim_name_functions(const cprim_program *program)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t bytes;
     FILE *out = open_memstream(&text, &bytes);
     if (!out)
-        return NULL;
+        return nullptr;
     const char *separator = "";
     for (int duty = 0; duty < CPRIM_DUTY_COUNT; duty++) {
         const cprim_function *function = program->functions[duty];

@@ -86,8 +86,9 @@ static void plan_moves(const cprim_call *call, cprim_marking_plan *plan, cprim_s
         cprim_role role = args->is_joint ? CPRIM_ROLE_OUT : part_roles[part];
         args->rooms[part] =
             cprim_cuda_room(call, CPRIM_BIT(role) | CPRIM_ROLE(OUT_VALUES) | CPRIM_ROLE(OUT_INDICES));
-        args->outs[part] =
-            operands[role].count ? (char *)operands[role].data + (args->moved_arrays == 1 ? start : 0) : NULL;
+        args->outs[part] = operands[role].count
+                               ? (char *)operands[role].data + (args->moved_arrays == 1 ? start : 0)
+                               : nullptr;
         outputs |= (uintptr_t)args->outs[part];
     }
     args->indices = indices->data;
@@ -98,8 +99,8 @@ static void plan_moves(const cprim_call *call, cprim_marking_plan *plan, cprim_s
         return;
     }
     if (start + bytes < payload_bytes(call))
-        args->outs[0] = NULL;
-    args->outs[1] = args->rooms[0] ? (char *)operands[CPRIM_ROLE_OUT_VALUES].data + start : NULL;
+        args->outs[0] = nullptr;
+    args->outs[1] = args->rooms[0] ? (char *)operands[CPRIM_ROLE_OUT_VALUES].data + start : nullptr;
     cprim_cuda_stage(plan, 0, CPRIM_ROLE_IN, 0, cprim_key_bytes(call), outputs);
     cprim_cuda_stage(plan, 1, CPRIM_ROLE_VALUES, start, bytes, (uintptr_t)args->outs[1]);
 }

@@ -90,7 +90,7 @@ static size_t take_scratch(cprim_context *ctx, const cprim_call *call, bool has_
 size_t cprim_cuda_sort_need(const cprim_call *call)
 {
     cprim_sort_args unused = {.block_items = HALF_TILE};
-    return take_scratch(NULL, call, call->operands[CPRIM_ROLE_IN].count > HALF_TILE, &unused);
+    return take_scratch(nullptr, call, call->operands[CPRIM_ROLE_IN].count > HALF_TILE, &unused);
 }
 
 typedef struct sort_plan {

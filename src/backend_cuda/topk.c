@@ -176,7 +176,7 @@ static size_t carve_for_radix(cprim_context *ctx, const cprim_call *call, uint64
     char *piece = cprim_carve_scratch(ctx, &need, cprim_greater(table_bytes, index_bytes));
     args->winner_indices = piece;
     args->total_counts = (uint64_t *)piece;
-    args->part_counts = piece ? (uint32_t *)(piece + total_count_bytes(call, args)) : NULL;
+    args->part_counts = piece ? (uint32_t *)(piece + total_count_bytes(call, args)) : nullptr;
     if (!sorts_winners(call))
         return need;
     args->winner_keys = cprim_carve_scratch(ctx, &need, winner_count(call) * cprim_key_bytes(call));
@@ -216,7 +216,7 @@ size_t cprim_cuda_topk_need(const cprim_call *call)
 {
     cprim_topk_args args = {0};
     return cprim_greater(cprim_scratch_piece(candidate_bytes(call, most_helpers(call))),
-                         fits_pool(call) ? 0 : carve_for_radix(NULL, call, most_helpers(call), &args));
+                         fits_pool(call) ? 0 : carve_for_radix(nullptr, call, most_helpers(call), &args));
 }
 
 void cprim_cuda_topk(cprim_context *ctx, const cprim_call *call)

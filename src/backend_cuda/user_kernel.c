@@ -95,7 +95,7 @@ static cprim_cuda_program *find_or_add(const key *k)
         found = found->next;
     if (!found && (found = malloc(sizeof *found + k->bytes))) {
         *found = (cprim_cuda_program){.next = all, .key_bytes = k->bytes};
-        pthread_mutex_init(&found->compiling, NULL);
+        pthread_mutex_init(&found->compiling, nullptr);
         char *stored = found->key;
         for (unsigned i = 0; i < k->count; i++)
             stored = mempcpy(stored, k->pieces[i].start, k->pieces[i].bytes);

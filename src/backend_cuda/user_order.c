@@ -102,7 +102,7 @@ static size_t lay_out(cprim_context *ctx, const cprim_call *call, const shape *s
 static size_t need(const cprim_call *call)
 {
     shape s = shape_of(call);
-    return lay_out(NULL, call, &s, &(cprim_user_order_args){0});
+    return lay_out(nullptr, call, &s, &(cprim_user_order_args){0});
 }
 
 static cprim_user_order_args args_of(cprim_context *ctx, const cprim_call *call, const shape *s)

@@ -31,7 +31,7 @@ static const char *const images[] = {CPRIM_MODULES(IMAGE)};
     X(ThreadExchangeStreamCaptureMode) X(GetDeviceProperties)
 // clang-format on
 
-#define FIELD(name) __typeof__(hip##name) *(name);
+#define FIELD(name) typeof(hip##name) *(name);
 static struct {
     FUNCTIONS(FIELD)
 } hip;
@@ -42,8 +42,8 @@ static void find_functions(void *library)
 {
     has_every_function = true;
 #define FIND(name)                                                                                           \
-    hip.name = (__typeof__(hip.name))dlsym(library, EXPANDED(hip##name));                                    \
-    has_every_function &= hip.name != NULL;
+    hip.name = (typeof(hip.name))dlsym(library, EXPANDED(hip##name));                                        \
+    has_every_function &= hip.name != nullptr;
     FUNCTIONS(FIND)
 }
 
@@ -185,7 +185,7 @@ static cprim_outcome load_kernel(cprim_loaded_kernel *kernel, void *module, cons
                                  const cprim_limits *limits)
 {
     (void)limits; /* a launch may take all shared memory without asking first */
-    hipFunction_t function = NULL;
+    hipFunction_t function = nullptr;
     hipError_t result = hip.ModuleGetFunction(&function, module, name);
     if (result == hipSuccess)
         *kernel = (cprim_loaded_kernel){function, name, false};
@@ -199,7 +199,7 @@ static cprim_outcome launch(const cprim_loaded_kernel *kernel, const cprim_launc
     if (shape->blocks * shape->threads > UINT32_MAX)
         return hipErrorInvalidConfiguration;
     return hip.ModuleLaunchKernel(kernel->handle, (unsigned)shape->blocks, 1, 1, shape->threads, 1, 1,
-                                  (unsigned)shape->shared_bytes, stream, &args, NULL);
+                                  (unsigned)shape->shared_bytes, stream, &args, nullptr);
 }
 
 // clang-format off

@@ -74,7 +74,8 @@ typedef struct cprim_backend_vtable {
 static inline const cprim_family_entry *cprim_entry_for(const cprim_backend_vtable *backend,
                                                         const cprim_call *call)
 {
-    const cprim_family_entry *entry = call->duties && backend->user_entry ? backend->user_entry(call) : NULL;
+    const cprim_family_entry *entry =
+        call->duties && backend->user_entry ? backend->user_entry(call) : nullptr;
     return entry ? entry : &backend->families[cprim_family_of(call->primitive)];
 }
 

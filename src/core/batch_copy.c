@@ -163,7 +163,8 @@ static void run_entered(batch *b)
     cprim_context *ctx = b->ctx;
     cprim_place unreached = b->on_gpu ? CPRIM_PLACE_HOST : CPRIM_PLACE_DEVICE;
     size_t bytes = b->bytes[SOURCES][ANY_PLACE];
-    char *snapshots = b->on_gpu && ctx->options.verify ? cprim_cpu_backend.alloc(ctx, 2 * bytes + 1) : NULL;
+    char *snapshots =
+        b->on_gpu && ctx->options.verify ? cprim_cpu_backend.alloc(ctx, 2 * bytes + 1) : nullptr;
     if (cprim_is_ok(ctx) && (!snapshots || move_pack(b, SOURCES, ANY_PLACE, snapshots, INTO_PACK))) {
         if (bytes_in(b, unreached))
             run_staged(b, unreached);
@@ -243,7 +244,7 @@ bool cprim_route_buffers(cprim_context *ctx, const cprim_call *call, const cprim
 static bool add_table(cprim_context *ctx, cprim_call *call, side s, const char *name, cprim_in table)
 {
     return cprim_add_input(ctx, call, roles[s], name, table, CPRIM_ANY_ITEMS) &&
-           (table.type == CPRIM_TYPE_OF((uintptr_t *)NULL) ||
+           (table.type == CPRIM_TYPE_OF((uintptr_t *)nullptr) ||
             cprim_refuse(ctx, "%s must hold pointers, as from CPRIM_POINTERS, not %s", name,
                          cprim_type_name(table.type))) &&
            cprim_check_same_count(ctx, call, roles[s], CPRIM_ROLE_IN);

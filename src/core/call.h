@@ -179,7 +179,7 @@ typedef struct cprim_call {
     uint8_t begin_bit, end_bit; /* of a sort's keys */
     uint8_t channels, active_channels;
     bool one_based; /* see one_based.h */
-    bool closed; /* a histogram's last bin */
+    bool closed;    /* a histogram's last bin */
     uint64_t segment_count;
     uint64_t row_length, row_pitch, row_length_b, row_pitch_b;
     uint64_t item_bytes; /* that the lengths of a batch copy count */

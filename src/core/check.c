@@ -1,6 +1,7 @@
 #include "core/check.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 
 bool cprim_check_pointer(cprim_context *ctx, const void *pointer, const char *name)
 {
@@ -36,7 +37,7 @@ static bool check_array(cprim_context *ctx, const cprim_call *call, cprim_role r
         return cprim_refuse(ctx, "%s must have a 32- or 64-bit integer type, not %s", name,
                             cprim_type_name(type));
     uint64_t bytes;
-    if (count > CPRIM_MOST_ITEMS || __builtin_mul_overflow(count, size, &bytes) || bytes > CPRIM_MOST_BYTES)
+    if (count > CPRIM_MOST_ITEMS || ckd_mul(&bytes, count, size) || bytes > CPRIM_MOST_BYTES)
         return cprim_refuse(ctx, "%s has %" PRIu64 " items, past the limit of 2^40 items and 2^48 bytes",
                             name, count);
     return true;
@@ -178,7 +179,7 @@ bool cprim_add_segments(cprim_context *ctx, cprim_call *call, const cprim_segmen
     segment_fields to = {"segments",         "segments.offsets",   "segments.ends",   CPRIM_ROLE_IN,
                          CPRIM_ROLE_OFFSETS, &call->segment_count, &call->row_length, &call->row_pitch};
     call->segment_count = 1;
-    call->segmented = segments != NULL;
+    call->segmented = segments != nullptr;
     return !segments || add_segments(ctx, call, &to, segments);
 }
 

@@ -8,7 +8,7 @@
 const char *cprim_backend_name(cprim_backend backend)
 {
     static const char *const names[] = {"default", "cpu", "cuda", "hip"};
-    return (unsigned)backend <= CPRIM_BACKEND_HIP ? names[backend] : NULL;
+    return (unsigned)backend <= CPRIM_BACKEND_HIP ? names[backend] : nullptr;
 }
 
 bool cprim_enter(cprim_context *ctx, const cprim_backend_vtable *backend)
@@ -48,7 +48,8 @@ static bool apply_switch(cprim_context *ctx, const char *variable, bool *is_on)
 
 static bool apply_environment(cprim_context *ctx)
 {
-    if (!apply_switch(ctx, "CPRIM_VERIFY", &ctx->options.verify) || !apply_switch(ctx, "CPRIM_LOG", &ctx->trace.logs))
+    if (!apply_switch(ctx, "CPRIM_VERIFY", &ctx->options.verify) ||
+        !apply_switch(ctx, "CPRIM_LOG", &ctx->trace.logs))
         return false;
     const char *name = getenv("CPRIM_BACKEND");
     if (!name || !*name || ctx->options.backend != CPRIM_BACKEND_DEFAULT)
@@ -92,7 +93,7 @@ static bool set_up(cprim_context *ctx, cprim_context **result)
 {
     if (!cprim_check_pointer(ctx, result, "ctx"))
         return false;
-    *result = NULL;
+    *result = nullptr;
     if (!CPRIM_CHECK_RESERVED(ctx, &ctx->options) || !apply_environment(ctx) || !cprim_cpu_choose_isa(ctx) ||
         !choose_home(ctx))
         return false;

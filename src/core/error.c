@@ -6,7 +6,7 @@
 
 #include "core/context.h"
 
-static _Thread_local char thread_message[CPRIM_MESSAGE_BYTES];
+static thread_local char thread_message[CPRIM_MESSAGE_BYTES];
 
 const char *cprim_last_error(const cprim_context *ctx)
 {
@@ -51,10 +51,9 @@ bool cprim_collect_fault(cprim_context *ctx, uint64_t *word)
     ctx->function = cprim_primitive_name((cprim_primitive)(fault >> CPRIM_FAULT_PRIMITIVE_SHIFT));
     switch ((uint8_t)(fault >> CPRIM_FAULT_KIND_SHIFT)) {
     case CPRIM_FAULT_SEGMENT:
-        return cprim_fail(ctx, CPRIM_ERROR_DATA,
-                          "segments: the offsets of segment %" PRIu64
-                          " descend, overlap or lie outside the array",
-                          place);
+        return cprim_fail(
+            ctx, CPRIM_ERROR_DATA,
+            "segments: the offsets of segment %" PRIu64 " descend, overlap or lie outside the array", place);
     case CPRIM_FAULT_INDEX:
         return cprim_fail(ctx, CPRIM_ERROR_DATA, "indices[%" PRIu64 "] is out of range", place);
     case CPRIM_FAULT_SEGMENT_B:

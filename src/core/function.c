@@ -231,7 +231,7 @@ void cprim_split_computed(const cprim_call *call, void *items, cprim_call *trans
     cprim_role role = (cprim_role)__builtin_ctz(call->computed), live = cprim_live_role_of(call, role);
     *rest = *call;
     rest->operands[role].data = items;
-    rest->functions[CPRIM_DUTY_INPUT] = NULL;
+    rest->functions[CPRIM_DUTY_INPUT] = nullptr;
     rest->duties &= ~CPRIM_DUTY(INPUT);
     rest->computed = 0;
     rest->present &= ~CPRIM_ARGUMENT_ROLES;
@@ -269,7 +269,7 @@ bool cprim_check_duties(cprim_context *ctx, const cprim_backend_vtable *backend,
     cprim_duties missing = call->duties & ~CPRIM_DUTY(INPUT) & ~cprim_entry_for(backend, call)->duties;
     if (cprim_must_materialise(backend, call)) {
         cprim_call transform, rest;
-        cprim_split_computed(call, NULL, &transform, &rest);
+        cprim_split_computed(call, nullptr, &transform, &rest);
         missing |= fuses(backend, &transform) ? 0 : CPRIM_DUTY(INPUT);
     }
     if (!missing)

@@ -7,7 +7,7 @@ cprim_status cprim_alloc(cprim_context *ctx, void **pointer, size_t bytes)
 {
     if (!cprim_begin(ctx, __func__) || !cprim_check_pointer(ctx, pointer, "pointer"))
         return cprim_result(ctx);
-    *pointer = NULL;
+    *pointer = nullptr;
     const cprim_backend_vtable *home = cprim_home(ctx);
     if (bytes && cprim_enter(ctx, home)) {
         if (!home->gpu || cprim_check_not_capturing(ctx))
@@ -45,7 +45,7 @@ static bool fetch_live_count(cprim_context *ctx, cprim_call *call)
         return false;
     live->data = &count;
     bool is_valid = cprim_apply_live_counts(ctx, call, CPRIM_ROLE(LIVE));
-    live->data = NULL;
+    live->data = nullptr;
     return is_valid;
 }
 

@@ -60,7 +60,7 @@ cprim_status cprim_fill(cprim_context *ctx, cprim_in value, cprim_out out, const
     cprim_call call = {.primitive = CPRIM_CALL_fill, .count = out.count};
     if (CPRIM_BEGIN_CALL(ctx, &call, options) && cprim_check_unused(ctx, options->function, "function") &&
         cprim_add_output(ctx, &call, CPRIM_ROLE_OUT, "out", out, CPRIM_ANY_ITEMS, out.count) &&
-        cprim_add_scalar(ctx, &call, CPRIM_ROLE_IN, "value", value, NULL))
+        cprim_add_scalar(ctx, &call, CPRIM_ROLE_IN, "value", value, nullptr))
         cprim_dispatch(ctx, &call);
     return cprim_end_call(ctx, &call);
 }
@@ -75,7 +75,8 @@ cprim_status cprim_iota(cprim_context *ctx, cprim_out out, const cprim_iota_opti
         return cprim_end_call(ctx, &call);
     cprim_scalar zero = cprim_identity(CPRIM_SUM, out.type, false);
     cprim_scalar one = cprim_identity(CPRIM_PRODUCT, out.type, false);
-    if (cprim_add_scalar(ctx, &call, CPRIM_ROLE_INITIAL, "options->start", options->start, call.one_based ? &one : &zero) &&
+    if (cprim_add_scalar(ctx, &call, CPRIM_ROLE_INITIAL, "options->start", options->start,
+                         call.one_based ? &one : &zero) &&
         cprim_add_scalar(ctx, &call, CPRIM_ROLE_IN, "options->step", options->step, &one))
         cprim_dispatch(ctx, &call);
     return cprim_end_call(ctx, &call);

@@ -60,7 +60,8 @@ static void shift(cprim_context *ctx, const cprim_backend_vtable *backend, const
     ctx->job.faults.word = faults;
 }
 
-__attribute__((noinline)) void cprim_run_one_based(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call)
+__attribute__((noinline)) void cprim_run_one_based(cprim_context *ctx, const cprim_backend_vtable *backend,
+                                                   const cprim_call *call)
 {
     cprim_call from_zero = *call;
     CPRIM_FOR_EACH_ROLE (role, call->present & INDEX_INPUTS) {

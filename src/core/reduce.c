@@ -54,7 +54,7 @@ static cprim_status find_extremum(cprim_context *ctx, cprim_primitive primitive,
 cprim_status cprim_reduce(cprim_context *ctx, cprim_in in, cprim_out out, cprim_op op,
                           const cprim_reduce_options *options)
 {
-    return reduce(ctx, CPRIM_CALL_reduce, in, NULL, out, op, options);
+    return reduce(ctx, CPRIM_CALL_reduce, in, nullptr, out, op, options);
 }
 
 cprim_status cprim_segmented_reduce(cprim_context *ctx, cprim_in in, cprim_segments segments, cprim_out out,
@@ -66,13 +66,13 @@ cprim_status cprim_segmented_reduce(cprim_context *ctx, cprim_in in, cprim_segme
 cprim_status cprim_argmin(cprim_context *ctx, cprim_in in, cprim_out index, cprim_out key,
                           const cprim_arg_options *options)
 {
-    return find_extremum(ctx, CPRIM_CALL_argmin, CPRIM_MIN, in, NULL, index, key, options);
+    return find_extremum(ctx, CPRIM_CALL_argmin, CPRIM_MIN, in, nullptr, index, key, options);
 }
 
 cprim_status cprim_argmax(cprim_context *ctx, cprim_in in, cprim_out index, cprim_out key,
                           const cprim_arg_options *options)
 {
-    return find_extremum(ctx, CPRIM_CALL_argmax, CPRIM_MAX, in, NULL, index, key, options);
+    return find_extremum(ctx, CPRIM_CALL_argmax, CPRIM_MAX, in, nullptr, index, key, options);
 }
 
 cprim_status cprim_segmented_argmin(cprim_context *ctx, cprim_in in, cprim_segments segments,

@@ -38,7 +38,7 @@ void cprim_run_family(cprim_context *ctx, const cprim_backend_vtable *backend, c
     }
     size_t bytes = cprim_operand_bytes(&call->operands[__builtin_ctz(call->computed)]);
     cprim_call transform, rest;
-    cprim_split_computed(call, bytes ? cprim_take_scratch(ctx, bytes) : NULL, &transform, &rest);
+    cprim_split_computed(call, bytes ? cprim_take_scratch(ctx, bytes) : nullptr, &transform, &rest);
     if (bytes && (cprim_is_ok(ctx) || ctx->job.is_rehearsal))
         cprim_entry_for(backend, &transform)->run(ctx, &transform);
     if (cprim_is_ok(ctx) || (ctx->job.is_rehearsal && rest.duties))
@@ -154,7 +154,8 @@ static void route_to_cpu_from_gpu_memory(cprim_context *ctx, const cprim_call *c
 /* Flattened, for calls would take much of a small primitive's time. */
 __attribute__((flatten)) void cprim_dispatch(cprim_context *ctx, cprim_call *call)
 {
-    if (call->duties && (!cprim_check_functions(ctx, call) || (call->one_based && !cprim_check_one_based(ctx, call))))
+    if (call->duties &&
+        (!cprim_check_functions(ctx, call) || (call->one_based && !cprim_check_one_based(ctx, call))))
         return;
     if (ctx->workspace.querying) {
         if (cprim_check_duties(ctx, cprim_home(ctx), call))
@@ -198,7 +199,7 @@ static bool add_user_initial(cprim_context *ctx, cprim_call *call, cprim_in init
 {
     const cprim_function *op = call->functions[CPRIM_DUTY_OP];
     if (cprim_is_given(initial))
-        return cprim_add_scalar(ctx, call, CPRIM_ROLE_INITIAL, "options->initial", initial, NULL);
+        return cprim_add_scalar(ctx, call, CPRIM_ROLE_INITIAL, "options->initial", initial, nullptr);
     call->initial_is_identity = !is_hidden;
     return is_hidden ||
            cprim_add_scalar(ctx, call, CPRIM_ROLE_INITIAL, "the identity", initial, op->identity);

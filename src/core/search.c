@@ -52,13 +52,13 @@ static cprim_status search(cprim_context *ctx, cprim_primitive primitive, cprim_
 cprim_status cprim_lower_bound(cprim_context *ctx, cprim_in sorted, cprim_in needles, cprim_out indices,
                                const cprim_search_options *options)
 {
-    return search(ctx, CPRIM_CALL_lower_bound, sorted, needles, NULL, indices, options);
+    return search(ctx, CPRIM_CALL_lower_bound, sorted, needles, nullptr, indices, options);
 }
 
 cprim_status cprim_upper_bound(cprim_context *ctx, cprim_in sorted, cprim_in needles, cprim_out indices,
                                const cprim_search_options *options)
 {
-    return search(ctx, CPRIM_CALL_upper_bound, sorted, needles, NULL, indices, options);
+    return search(ctx, CPRIM_CALL_upper_bound, sorted, needles, nullptr, indices, options);
 }
 
 cprim_status cprim_segmented_lower_bound(cprim_context *ctx, cprim_in sorted, cprim_segments segments,

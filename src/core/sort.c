@@ -1,5 +1,6 @@
 /* Sort, argsort and top-k, whole and by segment. */
 #include <inttypes.h>
+#include <stdckdint.h>
 
 #include "core/route.h"
 
@@ -94,7 +95,7 @@ static cprim_status topk(cprim_context *ctx, const ordering *arrays, uint64_t k,
     if (!CPRIM_BEGIN_CALL(ctx, &call, options) || !add_inputs(ctx, &call, arrays) ||
         !add_bit_range(ctx, &call, 0, 0))
         return cprim_end_call(ctx, &call);
-    if (__builtin_mul_overflow(call.segment_count, k, &call.count))
+    if (ckd_mul(&call.count, call.segment_count, k))
         cprim_refuse(ctx, "k is %" PRIu64 ", too many results for %" PRIu64 " segments", k,
                      call.segment_count);
     else if (!arrays->has_values && !cprim_is_given(arrays->out_keys) && !cprim_is_given(arrays->indices))

@@ -7,7 +7,7 @@ static void *replaced_copy(const cprim_stage *stage, const cprim_call *call, cpr
         if (call->operands[input].data == call->operands[output].data &&
             call->operands[input].count >= call->operands[output].count)
             return stage->call.operands[input].data;
-    return NULL;
+    return nullptr;
 }
 
 bool cprim_stage_in(cprim_context *ctx, cprim_stage *stage, const cprim_call *call, cprim_roles roles,

@@ -24,7 +24,7 @@ static bool profiler_listens(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_domain);
-    return domain != NULL;
+    return domain != nullptr;
 }
 
 static void open_range(const char *name)
@@ -102,7 +102,7 @@ static void append_run(log_line *line, const cprim_context *ctx)
 {
     const cprim_run_record *run = &ctx->trace.run;
     const cprim_stats *now = &ctx->stats, *before = &ctx->trace.stats_before;
-    bool on_gpu = run->backend->gpu != NULL;
+    bool on_gpu = run->backend->gpu != nullptr;
     append(line, " on %s", cprim_backend_name(run->backend->id));
     if (on_gpu)
         append(line, " %" PRIu32 ", %s, launches %" PRIu64, ctx->options.device,

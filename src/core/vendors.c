@@ -15,7 +15,7 @@ static const cprim_backend_vtable *const built[] = {
 #ifdef CPRIM_WITH_HIP
     &cprim_hip_backend,
 #endif
-    NULL};
+    nullptr};
 
 enum { ALL_BUILT = (1U << (sizeof built / sizeof(void *) - 1)) - 1 };
 
@@ -106,7 +106,7 @@ bool cprim_make_gpu_home(cprim_context *ctx)
         status = status == CPRIM_ERROR_UNAVAILABLE ? ctx->status : status;
         if (ctx->gpu.state)
             built[i]->gpu->close(ctx);
-        ctx->gpu.backend = NULL;
+        ctx->gpu.backend = nullptr;
         ctx->status = CPRIM_OK;
     }
     return cprim_fail(ctx, status, "%s",

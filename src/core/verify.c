@@ -79,7 +79,7 @@ static double *sum_weights(cprim_context *ctx, const cprim_call *call, bool of_o
     cprim_operand *in = &sum.operands[CPRIM_ROLE_IN], *out = &sum.operands[CPRIM_ROLE_OUT];
     double *sums = cprim_cpu_backend.alloc(ctx, (out->count + 1 + in->count) * sizeof *sums);
     if (!sums)
-        return NULL;
+        return nullptr;
     sum.op = CPRIM_SUM;
     out->data = memset(sums, 0, out->count * sizeof *sums); /* an item left untouched has no slack */
     out->type = CPRIM_F64;
@@ -102,7 +102,7 @@ static bool within_rounding(cprim_context *ctx, const cprim_call *call, weights 
     const double longest_chain = 160;
     if (!of->operands) {
         of->operands = sum_weights(ctx, call, true);
-        of->magnitudes = call->op == CPRIM_SUM ? sum_weights(ctx, call, false) : NULL;
+        of->magnitudes = call->op == CPRIM_SUM ? sum_weights(ctx, call, false) : nullptr;
     }
     if (!of->operands || of->operands[i] == 0)
         return false;
@@ -120,7 +120,8 @@ static void accept_scatter_winners(const cprim_call *call, const char *gpu)
     const cprim_operand *in = &call->operands[CPRIM_ROLE_IN], *indices = &call->operands[CPRIM_ROLE_INDICES];
     size_t size = cprim_size_of(in->type);
     for (uint64_t i = 0; i < in->count; i++) {
-        size_t at = (cprim_load_bits(indices->data, cprim_size_of(indices->type), i) - call->one_based) * size;
+        size_t at =
+            (cprim_load_bits(indices->data, cprim_size_of(indices->type), i) - call->one_based) * size;
         if (memcmp(gpu + at, (const char *)in->data + i * size, size) == 0)
             memcpy((char *)call->operands[CPRIM_ROLE_OUT].data + at, gpu + at, size);
     }
@@ -153,7 +154,7 @@ static void compare_outputs(cprim_context *ctx, const cprim_call *call, cprim_ca
                             cprim_roles outputs)
 {
     cprim_call transform, plain = *call;
-    void *items = NULL;
+    void *items = nullptr;
     if (call->computed) {
         items = cprim_cpu_backend.alloc(
             ctx, cprim_operand_bytes(&call->operands[__builtin_ctz(call->computed)]) + 1);

@@ -24,7 +24,7 @@ typedef struct rule {
 
 static void describe_item(rule *r, cprim_type type, const cprim_function *function)
 {
-    _Alignas(CPRIM_MOST_USER_ALIGNMENT) uint8_t item[CPRIM_MOST_USER_BYTES];
+    alignas(CPRIM_MOST_USER_ALIGNMENT) uint8_t item[CPRIM_MOST_USER_BYTES];
     const size_t alignment = cprim_is_number(type) ? 1 : function->result.alignment;
     r->size = cprim_size_of(type);
     memset(item, 0xFF, sizeof item);
@@ -78,7 +78,7 @@ static void note_running_totals(cprim_context *ctx, const cprim_call *call, rule
     if (scan.initial_is_identity) {
         scan.initial_is_identity = false;
         scan.present &= ~CPRIM_ROLE(INITIAL);
-        scan.operands[CPRIM_ROLE_INITIAL].data = NULL;
+        scan.operands[CPRIM_ROLE_INITIAL].data = nullptr;
     }
     memset(totals->data, 0, cprim_operand_bytes(totals));
     if (cprim_run_on_cpu(ctx, &scan))

@@ -16,7 +16,7 @@ __attribute__((noinline)) static size_t materialised_need(const cprim_backend_vt
                                                           const cprim_call *call)
 {
     cprim_call transform, rest;
-    cprim_split_computed(call, NULL, &transform, &rest);
+    cprim_split_computed(call, nullptr, &transform, &rest);
     return cprim_scratch_piece(cprim_operand_bytes(&transform.operands[CPRIM_ROLE_OUT])) +
            family_need(backend, &transform) + family_need(backend, &rest);
 }
@@ -71,7 +71,7 @@ void cprim_open_scratch(cprim_context *ctx, const cprim_backend_vtable *backend,
     ctx->job.backend = backend;
     ctx->job.need = need_of(backend, call);
     ctx->job.taken = 0;
-    ctx->job.scratch = NULL;
+    ctx->job.scratch = nullptr;
 }
 
 static void *acquire(cprim_context *ctx)
@@ -80,7 +80,7 @@ static void *acquire(cprim_context *ctx)
     const cprim_allocator *allocator = &ctx->workspace.allocator;
     source from = source_for(ctx, backend);
     if (from == FROM_BUFFER)
-        return !backend->gpu || backend->gpu->claim_buffer(ctx) ? ctx->workspace.buffer : NULL;
+        return !backend->gpu || backend->gpu->claim_buffer(ctx) ? ctx->workspace.buffer : nullptr;
     if (from == FROM_POOL)
         return backend->pool_take(ctx, ctx->job.need);
     void *memory = allocator->allocate(allocator->user, ctx->job.need, ctx->gpu.stream);
@@ -93,16 +93,16 @@ static void *acquire(cprim_context *ctx)
 void *cprim_take_scratch(cprim_context *ctx, size_t bytes)
 {
     if (!cprim_is_ok(ctx))
-        return NULL;
+        return nullptr;
     size_t offset = ctx->job.taken;
     ctx->job.taken += cprim_scratch_piece(bytes);
     if (ctx->job.taken + CPRIM_SCRATCH_ALIGNMENT - 1 > ctx->job.need) {
         cprim_fail(ctx, CPRIM_ERROR_WORKSPACE,
                    "a fault in cprim: the call takes more than the %zu bytes it planned", ctx->job.need);
-        return NULL;
+        return nullptr;
     }
     if (!ctx->job.scratch && !(ctx->job.scratch = acquire(ctx)))
-        return NULL;
+        return nullptr;
     char *piece = ctx->job.scratch + -(uintptr_t)ctx->job.scratch % CPRIM_SCRATCH_ALIGNMENT + offset;
     /* The padding between pieces guards them. A GPU's scratch is still in use when the call returns. */
     if (!ctx->job.backend->gpu) {
@@ -119,7 +119,7 @@ void cprim_close_scratch(cprim_context *ctx)
     const cprim_allocator *allocator = &ctx->workspace.allocator;
     if (!ctx->job.scratch)
         return;
-    ctx->trace.run.scratch_bytes[backend->gpu != NULL] = ctx->job.need;
+    ctx->trace.run.scratch_bytes[backend->gpu != nullptr] = ctx->job.need;
     if (!backend->gpu)
         ASAN_UNPOISON_MEMORY_REGION(ctx->job.scratch, ctx->job.need);
     source from = source_for(ctx, backend);

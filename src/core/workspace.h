@@ -20,7 +20,7 @@ void *cprim_take_scratch(cprim_context *ctx, size_t bytes);
 static inline void *cprim_carve_scratch(cprim_context *ctx, size_t *need, size_t bytes)
 {
     *need += cprim_scratch_piece(bytes);
-    return ctx && bytes ? cprim_take_scratch(ctx, bytes) : NULL;
+    return ctx && bytes ? cprim_take_scratch(ctx, bytes) : nullptr;
 }
 
 /* For routing. */

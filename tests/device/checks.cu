@@ -8,7 +8,7 @@
 
 #include "checks.h"
 
-enum { THREADS = CHECK_THREADS };
+constexpr int THREADS = CHECK_THREADS;
 
 static_assert(sizeof(cprim_adjacent_storage<uint32_t, 256>) == 256 / CPRIM_WARP * sizeof(uint32_t),
               "adjacent difference takes one slot a warp, for both directions");

@@ -16,7 +16,9 @@
     X(check_radix_sort, 1, "stable ranking and radix sort")                                                  \
     X(check_look_back, 2100, "look-back")
 
-enum { CHECK_THREADS = 384, CHECK_SHARED_BYTES = 28672, CHECK_MEMORY_BYTES = 1 << 17 };
+constexpr int CHECK_THREADS = 384;
+constexpr int CHECK_SHARED_BYTES = 28672;
+constexpr int CHECK_MEMORY_BYTES = 1 << 17;
 
 typedef struct check_tally {
     uint32_t passed, first_failed_line;

@@ -16,13 +16,13 @@ __attribute__((constructor)) static void silence_kernels(void)
 {
     if (!fault_is("silent"))
         return;
-    standin_hooks *hooks = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "standin_test_hooks");
+    standin_hooks *hooks = dlsym(dlopen(getenv("CPRIM_TEST_STANDIN"), RTLD_NOW), "standin_test_hooks");
     hooks->is_silent = true;
 }
 
 /* The linker's --wrap sends the program's calls to faulty_NAME, and true_NAME to the library. */
 #define WRAP(name)                                                                                           \
-    extern __typeof__(cprim_##name) true_##name __asm__("__real_cprim_" #name),                              \
+    extern typeof(cprim_##name) true_##name __asm__("__real_cprim_" #name),                                  \
         faulty_##name __asm__("__wrap_cprim_" #name)
 WRAP(merge);
 WRAP(device_count);

@@ -52,7 +52,7 @@ expect 'baseline code catches a fault in large calls' 1 ' merge  *FAILED: .* of 
 
 if [ "${CPRIM_TEST_GPU:-none}" = standin ]; then
     try CPRIM_TEST_FAULT=silent tests/faulty-info --self-test
-    expect 'verify mode catches kernels that do nothing' 1 '^cpu 0: .* 0 failed$' '^cuda 0: 0 passed' \
+    expect 'verify mode catches kernels that do nothing' 1 '^cpu 0: .* 0 failed$' "^$CPRIM_TEST_BACKEND 0: 0 passed" \
         ' sort  *FAILED: .* on the GPU, but .* on the CPU$' '^self-test FAILED$'
 else
     count=$((count + 1))

@@ -67,7 +67,7 @@ __attribute__((format(printf, 1, 2))) static void expect_line(const char *format
 static cprim_status sum_into(cprim_out out)
 {
     static const int32_t x[] = {3, 1, 4, 1, 5};
-    return cprim_reduce(context, CPRIM_IN(x, 5), out, CPRIM_SUM, NULL);
+    return cprim_reduce(context, CPRIM_IN(x, 5), out, CPRIM_SUM, nullptr);
 }
 
 static cprim_status sum(void)
@@ -87,9 +87,9 @@ static void setting(void)
     }
     cprim_context *ctx;
     setenv("CPRIM_LOG", "yes", 1);
-    EXPECT_STATUS(cprim_create(&ctx, NULL), CPRIM_ERROR_ARGUMENT);
+    EXPECT_STATUS(cprim_create(&ctx, nullptr), CPRIM_ERROR_ARGUMENT);
     unsetenv("CPRIM_LOG");
-    EXPECT(strcmp(cprim_last_error(NULL), "cprim_create: CPRIM_LOG is \"yes\", not 0 or 1") == 0);
+    EXPECT(strcmp(cprim_last_error(nullptr), "cprim_create: CPRIM_LOG is \"yes\", not 0 or 1") == 0);
 }
 
 static void every_primitive(void)
@@ -131,7 +131,7 @@ static void descriptions(void)
     char values[6][3] = {{0}}, top_values[4][3];
     EXPECT_OK(cprim_segmented_topk_pairs(context, CPRIM_IN(keys, 6), CPRIM_IN_STRUCTS(values, 6),
                                          cprim_rows(2, 3, 0), CPRIM_OUT(top, 4),
-                                         CPRIM_OUT_STRUCTS(top_values, 4), 2, NULL));
+                                         CPRIM_OUT_STRUCTS(top_values, 4), 2, nullptr));
     expect_line("cprim_segmented_topk_pairs(keys f32<6>, values opaque3<6>, out_keys f32<4>, out_values "
                 "opaque3<4>, segments 2, k 2) on cpu, *");
 
@@ -150,7 +150,7 @@ static void descriptions(void)
     cprim_function wordy = *CPRIM_FUNCTION(square);
     wordy.name = memset(name, 'x', sizeof name - 1);
     EXPECT_OK(cprim_reduce(context, cprim_computed(&(cprim_computation){.function = &wordy}, 9),
-                           CPRIM_OUT(&(int32_t){0}, 1), CPRIM_SUM, NULL));
+                           CPRIM_OUT(&(int32_t){0}, 1), CPRIM_SUM, nullptr));
     expect_line("cprim_reduce(*, function xxx*");
     stop_listening();
 }
@@ -161,14 +161,14 @@ static void errors(void)
     EXPECT_STATUS(sum_into(CPRIM_OUT(&(int8_t){0}, 1)), CPRIM_ERROR_ARGUMENT);
     expect_line("cprim_reduce(in i32<5>, out i8<1>, op sum) refused: out (i8) is narrower than in (i32)");
     int32_t x = 7, y;
-    EXPECT_STATUS(cprim_reduce(context, CPRIM_IN_AS(&x, 1, 99), CPRIM_OUT(&y, 1), (cprim_op)99, NULL),
+    EXPECT_STATUS(cprim_reduce(context, CPRIM_IN_AS(&x, 1, 99), CPRIM_OUT(&y, 1), (cprim_op)99, nullptr),
                   CPRIM_ERROR_ARGUMENT);
     expect_line("cprim_reduce(in *<1>) refused: in has the unknown type 99");
-    EXPECT_STATUS(cprim_gather(context, CPRIM_IN(&x, 1), CPRIM_IN(&x, 1), CPRIM_OUT(&y, 1), NULL),
+    EXPECT_STATUS(cprim_gather(context, CPRIM_IN(&x, 1), CPRIM_IN(&x, 1), CPRIM_OUT(&y, 1), nullptr),
                   CPRIM_ERROR_DATA);
     expect_line("cprim_gather(*) on %s*, scratch 0 B failed: indices<0> is out of range",
                 cprim_backend_name(backend));
-    EXPECT_STATUS(cprim_iota(NULL, CPRIM_OUT(&y, 1), NULL), CPRIM_ERROR_ARGUMENT);
+    EXPECT_STATUS(cprim_iota(nullptr, CPRIM_OUT(&y, 1), nullptr), CPRIM_ERROR_ARGUMENT);
     EXPECT(*take_log() == '\0');
     stop_listening();
 }
@@ -206,17 +206,17 @@ static void ways_to_the_gpu(void)
     void *items, *stream = driver.new_stream();
     EXPECT_OK(cprim_alloc(context, &items, 40));
     cprim_out on_device = CPRIM_OUT_AS(items, 10, CPRIM_F32);
-    EXPECT_OK(cprim_iota(context, on_device, NULL));
+    EXPECT_OK(cprim_iota(context, on_device, nullptr));
     expect_line("cprim_iota(out f32<10>*) on %s 0, queued, launches 1, staged 0 B, scratch 0 B", name);
     EXPECT_OK(cprim_copy(context, CPRIM_IN_AS(items, 1, CPRIM_F32), CPRIM_OUT(&(float){0}, 1)));
     expect_line("cprim_copy(in f32<1>, out f32<1>) on %s 0, waited, launches 0, *", name);
 
     EXPECT_OK(cprim_set_stream(context, stream));
     driver.begin_capture(stream);
-    EXPECT_OK(cprim_iota(context, on_device, NULL));
+    EXPECT_OK(cprim_iota(context, on_device, nullptr));
     driver.free_graph(driver.end_capture(stream));
     expect_line("cprim_iota(*) on %s 0, captured, launches 1, *", name);
-    EXPECT_OK(cprim_set_stream(context, NULL));
+    EXPECT_OK(cprim_set_stream(context, nullptr));
     EXPECT_OK(cprim_free(context, items));
     driver.free_stream(stream);
     stop_listening();
@@ -226,13 +226,13 @@ static void ranges(void)
 {
 #ifdef CPRIM_WITH_NVTX
     void *recorder = dlopen(RECORDER, RTLD_NOW | RTLD_NOLOAD);
-    char *recorded = recorder ? dlsym(recorder, "recorded_ranges") : NULL;
+    char *recorded = recorder ? dlsym(recorder, "recorded_ranges") : nullptr;
     if (!recorded)
         bail_out("the library has not loaded the profiler");
     start_listening("0", (cprim_context_options){.backend = backend});
     *recorded = '\0';
     float x[] = {2, 1};
-    EXPECT_OK(cprim_sort(context, CPRIM_IN(x, 2), CPRIM_OUT(x, 2), NULL));
+    EXPECT_OK(cprim_sort(context, CPRIM_IN(x, 2), CPRIM_OUT(x, 2), nullptr));
     EXPECT_STATUS(sum_into(CPRIM_NO_OUT), CPRIM_ERROR_ARGUMENT);
     EXPECT_OK(cprim_copy(context, CPRIM_IN(x, 1), CPRIM_OUT(x + 1, 1)));
     if (strcmp(recorded, "cprim:cprim_sort()cprim:cprim_reduce()cprim:cprim_copy()") != 0)
@@ -258,5 +258,5 @@ int main(int argc, char **argv)
 {
     (void)argc;
     setenv("NVTX_INJECTION64_PATH", RECORDER, 1);
-    return run_points(points, LENGTH(points), argv);
+    return run_points(points, LENGTH(points), 0, argv);
 }

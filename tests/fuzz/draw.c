@@ -228,10 +228,10 @@ static void draw_user_fold(call *c, const user_item *item)
     c->function = item->combine;
     if (which >= 2)
         return;
-    c->relation = one_in(3) ? NULL : key->follows;
+    c->relation = one_in(3) ? nullptr : key->follows;
     c->other = c->relation ? key->type : CPRIM_U16;
     if (c->relation && c->type == CPRIM_U32 && one_in(2))
-        c->function = NULL;
+        c->function = nullptr;
 }
 
 static void draw_user_order(call *c, const user_item *item)
@@ -252,7 +252,7 @@ static void draw_user_selection(call *c, const user_item *item)
                                                   &user_partition3};
     c->primitive = PICK(selections);
     c->function = item->is_low;
-    c->relation = c->primitive == &user_partition3 ? item->is_odd : NULL;
+    c->relation = c->primitive == &user_partition3 ? item->is_odd : nullptr;
 }
 
 static void draw_user_runs(call *c, const user_item *item)

@@ -8,7 +8,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     (void)argc;
     (void)argv;
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
     unsetenv("CPRIM_VERIFY");
     /* Work is still cut up for the context's threads, but one does it all, so that an input repeats. */
     setenv("OMP_MAX_ACTIVE_LEVELS", "0", 1);

@@ -8,7 +8,7 @@ enum { KINDS = 4, CASES_FOR_EACH_CONTEXT = 16 };
 static uint64_t amount_in(const char *name)
 {
     const char *text = getenv(name);
-    char *end = NULL;
+    char *end = nullptr;
     uint64_t amount = text && *text ? strtoull(text, &end, 10) : 0;
     if (end && (*end || *text == '-' || !amount))
         bail_out("%s must be a whole number above 0, not \"%s\"", name, text);

@@ -19,13 +19,6 @@ static slot draw_slot(const call *c, slot first, slot end)
     return count ? found[random_below(count)] : SLOTS;
 }
 
-static void expect_outputs_unspecified(call *c)
-{
-    for (slot s = OUT; s < SLOTS; s++)
-        if (c->arg[s])
-            c->arg[s]->unspecified = true;
-}
-
 /* For a call that may still be valid: whatever it does, it stays inside its outputs. */
 static void judge_any_outcome(call *c, cprim_status status, bool may_be_refused)
 {
@@ -37,14 +30,14 @@ static void judge_any_outcome(call *c, cprim_status status, bool may_be_refused)
         return;
     if (status != CPRIM_OK)
         EXPECT_STATUS(status, CPRIM_ERROR_DATA);
-    expect_outputs_unspecified(c);
+    leave_results_unspecified(c);
 }
 
 /* ---- Arguments. Each of these changes the array in slot s, or returns false. ---- */
 
 static bool make_null(call *c, slot s)
 {
-    c->arg[s]->data = NULL;
+    c->arg[s]->data = nullptr;
     return true;
 }
 
@@ -232,7 +225,7 @@ static bool plant_fault(call *c)
 static void check_garbage(call *c)
 {
     slot s = draw_slot(c, 0, OUT);
-    array *a = s == SLOTS ? NULL : c->arg[s];
+    array *a = s == SLOTS ? nullptr : c->arg[s];
     if (!a || !a->count || c->primitive == &batch_copy)
         return;
     if (one_in(4))

@@ -20,7 +20,7 @@ static void require(cprim_status status)
 void free_device_context(void)
 {
     cprim_destroy(device_context);
-    device_context = NULL;
+    device_context = nullptr;
 }
 
 static size_t page_bytes(void)
@@ -39,7 +39,7 @@ static void *allocate_block(memory where, size_t bytes, bool at_end)
     if (where == HOST) {
         size_t span = whole_pages(bytes);
         char *pages =
-            mmap(NULL, span + page_bytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            mmap(nullptr, span + page_bytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (pages == MAP_FAILED || mprotect(pages + span, page_bytes(), PROT_NONE))
             bail_out("cannot map %zu bytes", bytes);
         return at_end ? pages + span - bytes : pages;
@@ -47,8 +47,8 @@ static void *allocate_block(memory where, size_t bytes, bool at_end)
     if (where != DEVICE)
         return driver.allocate(where, bytes);
     if (!device_context)
-        require(cprim_create(&device_context, &(cprim_context_options){.backend = CPRIM_BACKEND_CUDA}));
-    void *block = NULL;
+        require(cprim_create(&device_context, &(cprim_context_options){.backend = gpu_backend}));
+    void *block = nullptr;
     require(cprim_alloc(device_context, &block, bytes));
     return block;
 }

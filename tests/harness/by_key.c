@@ -67,7 +67,7 @@ static void model_reduce(call *c)
     uint64_t runs = 0;
     for (range r = {0}; r.end < c->count; runs++) {
         r = (range){r.end, end_of_run(c->arg[IN2], r.end)};
-        put(c->arg[OUT], runs, scan_range(c, r, false, NULL));
+        put(c->arg[OUT], runs, scan_range(c, r, false, nullptr));
         if (c->arg[OUT2])
             copy_item(c->arg[OUT2], runs, c->arg[IN2], r.begin);
     }
@@ -92,8 +92,8 @@ static void model_segmented_scan(call *c)
 }
 
 #define KEYED [IN2] = "keys", [IN] = "values", [SCALAR] = "initial"
-static const char *const reduce_names[SLOTS] = {
-    KEYED, [OUT] = "out_values", [OUT2] = "out_keys", [OUT_COUNT] = "count"};
+static const char *const reduce_names[SLOTS] = {KEYED, [OUT] = "out_values", [OUT2] = "out_keys",
+                                                [OUT_COUNT] = "count"};
 static const char *const scan_names[SLOTS] = {KEYED, [OUT] = "out"};
 static const char *const segmented_names[SLOTS] = {
     [IN] = "in", [OFFSETS] = "offsets begins", [ENDS] = "ends", [SCALAR] = "initial", [OUT] = "out"};

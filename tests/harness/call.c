@@ -49,7 +49,7 @@ static void add(call *c, slot s, cprim_type type, uint64_t count, memory where)
     c->arg[s] = new_array(type, capacity, where, skew, s < OUT && c->flags & AT_END);
     shorten_array(c->arg[s], capacity - count);
     if (capacity == 0 && c->flags & ALIGNED)
-        c->arg[s]->data = NULL;
+        c->arg[s]->data = nullptr;
 }
 
 void add_input(call *c, slot s, cprim_type type, uint64_t count)
@@ -91,7 +91,7 @@ const void *options_of(const call *c, void *options, size_t bytes)
     if (c->flags & RESERVED)
         raw[bytes - 1] = 1;
     bool all_zero = raw[0] == 0 && !memcmp(raw, raw + 1, bytes - 1);
-    return all_zero && c->count % 2 ? NULL : options;
+    return all_zero && c->count % 2 ? nullptr : options;
 }
 
 call *create(call spec)
@@ -117,7 +117,7 @@ call *prepare(call spec)
 
 void release(call *c)
 {
-    current = NULL;
+    current = nullptr;
     for (slot s = 0; s < SLOTS; s++)
         free_array(c->arg[s]);
     for (EACH(live, c->live))
@@ -168,6 +168,13 @@ void compare(call *c)
             compare_array(live->count, "the live count");
 }
 
+void leave_results_unspecified(call *c)
+{
+    for (slot s = OUT; s < SLOTS; s++)
+        if (c->arg[s])
+            c->arg[s]->unspecified = true;
+}
+
 void expect_results(call *c)
 {
     c->primitive->model(c);
@@ -178,7 +185,7 @@ void expect_results(call *c)
 static void run_and_judge(call *c, void (*judge)(call *c, cprim_status status))
 {
     static const size_t skews[] = {1, 1, 4, 8, 63};
-    array *workspace = NULL;
+    array *workspace = nullptr;
     upload(c);
     if (c->flags & WORKSPACE) {
         workspace = new_workspace(need_of(c), PICK(skews));
@@ -186,7 +193,7 @@ static void run_and_judge(call *c, void (*judge)(call *c, cprim_status status))
     }
     judge(c, run(c));
     if (workspace) {
-        EXPECT_OK(cprim_workspace_set(context, NULL, 0));
+        EXPECT_OK(cprim_workspace_set(context, nullptr, 0));
         compare_array(workspace, "the workspace");
         free_array(workspace);
     }

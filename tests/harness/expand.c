@@ -6,7 +6,7 @@ static call cut_output(const call *c, segment_form form)
 {
     call cuts = {.count = c->count, .other_count = c->other_count, .form = form, .shape = c->shape};
     cuts.arg[OFFSETS] = new_array(CPRIM_U64, c->other_count + 1, HOST, 0, false);
-    cuts.arg[ENDS] = form == BY_RANGES ? new_array(CPRIM_U64, c->other_count, HOST, 0, false) : NULL;
+    cuts.arg[ENDS] = form == BY_RANGES ? new_array(CPRIM_U64, c->other_count, HOST, 0, false) : nullptr;
     generate_segments(&cuts);
     return cuts;
 }

@@ -23,7 +23,7 @@
 #define LENGTH(list) (sizeof(list) / sizeof *(list))
 /* The EACH macros go in a for statement's parentheses. A list is an array's name, never a literal. */
 #define EACH(item, list)                                                                                     \
-    __typeof__(&*(list)) item = (list);                                                                      \
+    typeof(&*(list)) item = (list);                                                                          \
     item < (list) + LENGTH(list);                                                                            \
     item++
 #define PICK(list) ((list)[random_below(LENGTH(list))])
@@ -35,6 +35,7 @@ enum point_flags {
     GPU_ONLY = 2,
     NO_KERNELS = 4, /* the point's own context need not launch any */
     HEAVY = 8,      /* takes every core, and is too much for the stand-in */
+    FUNCTIONS = 16, /* calls users' functions, which HIP refuses */
 };
 
 typedef struct point {
@@ -43,17 +44,18 @@ typedef struct point {
     unsigned flags;
 } point;
 
-/* Runs the points on the CPU, then on the GPU. argv[1] picks those whose label contains it. */
-int run_points(const point *points, size_t count, char **argv);
-#define TEST_MAIN(points)                                                                                    \
-    int main(int argc, char **argv)                                                                          \
+/* Runs the points on the CPU, then on the GPU, with flags added to each. argv[1] picks those whose label
+ * contains it. */
+int run_points(const point *points, size_t count, unsigned flags, char **argv);
+#define TEST_MAIN(points, ...)                                                                               \
+    int main(int, char **argv)                                                                               \
     {                                                                                                        \
-        (void)argc;                                                                                          \
-        return run_points(points, LENGTH(points), argv);                                                     \
+        return run_points(points, LENGTH(points), 0 __VA_OPT__(| __VA_ARGS__), argv);                        \
     }
 
 extern enum gpu_kind { NO_GPU, STANDIN_GPU, REAL_GPU } gpu;
-extern bool is_emulated; /* the processor is, so the cases are fewer and smaller */
+extern cprim_backend gpu_backend; /* the one that this run tests */
+extern bool is_emulated;          /* the processor is, so the cases are fewer and smaller */
 extern const point *running_point;
 extern cprim_backend backend;  /* the running point's */
 extern cprim_context *context; /* a fresh one of that backend for each point */
@@ -61,16 +63,19 @@ extern cprim_context *context; /* a fresh one of that backend for each point */
  */
 extern cprim_context *lower_contexts[];
 
+/* Steps through the default, the CPU and the GPU under test, and then past it. */
+cprim_backend next_choice(cprim_backend asked);
+bool runs_functions(void);
 bool on_real_gpu(void);
 bool on_standin(void);
 uint64_t scaled(uint64_t amount); /* of work that suits the stand-in: more on the faster backends */
 void use_context(cprim_context_options options);
 cprim_stats stats(void);
 
-__attribute__((format(printf, 1, 2))) void fail(const char *format, ...);
-__attribute__((format(printf, 1, 2))) _Noreturn void bail_out(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] void fail(const char *format, ...);
+[[noreturn, gnu::format(printf, 1, 2)]] void bail_out(const char *format, ...);
 void skip(const char *reason); /* marks the running point as skipped, unless it fails */
-unsigned failure_count(void); /* in the running point */
+unsigned failure_count(void);  /* in the running point */
 bool expect_at(bool holds, const char *text, const char *file, int line);
 bool expect_status_at(cprim_status got, cprim_status want, const char *file, int line);
 #define EXPECT(condition) expect_at(condition, #condition, __FILE__, __LINE__)
@@ -155,7 +160,7 @@ typedef struct array {
     struct computed_array *source;
     /* The array with its guards. A view of another array has neither. */
     unsigned char *block, *image;
-    size_t block_bytes;
+    size_t block_bytes, rear_bytes;
 } array;
 
 /* Random contents between guards, starting skew bytes past an aligned address. With at_end it has no rear
@@ -349,7 +354,8 @@ void upload(call *c);
 cprim_status run(call *c);
 size_t need_of(call *c);
 void compare(call *c);
-void expect_results(call *c); /* model, then compare */
+void leave_results_unspecified(call *c); /* compare then looks only round the outputs */
+void expect_results(call *c);            /* model, then compare */
 void release(call *c);
 void describe_current_call(void);
 
@@ -446,9 +452,11 @@ range segment_at(const call *c, uint64_t i);
 /* The total of a range of IN, from the initial value. Its running totals go to out, unless that is NULL. */
 number scan_range(const call *c, range r, bool exclusive, array *out);
 
-/* ---- driver.c: the CUDA driver, as a user's own code would reach it. For GPU points only. ---- */
+/* ---- driver.c, cuda.c and hip.c: the GPU's driver, as a user's own code would reach it. For GPU points
+ * only. ---- */
 
-extern const struct driver {
+extern struct driver {
+    const char *library, *image_suffix;
     void *(*allocate)(memory where, size_t bytes);
     void (*free)(memory where, void *pointer);
     void *(*new_stream)(void);
@@ -460,8 +468,16 @@ extern const struct driver {
     void (*free_graph)(void *graph);
     void *(*current_context)(void);
     void (*provoke_error)(void);
-    void (*run_kernel)(const char *fatbin, const char *name, unsigned blocks, unsigned threads,
+    void (*run_kernel)(const char *image, const char *name, unsigned blocks, unsigned threads,
                        unsigned shared_bytes, void *args);
 } driver;
+extern const struct driver cuda_driver, hip_driver;
+
+void *driver_symbol(const char *name);
+/* Expanding the name before quoting it gives the version that the vendor's header declares. */
+#define QUOTED(name) #name
+#define DRIVER_FUNCTION(name) ((typeof(&name))driver_symbol(QUOTED(name)))
+void require_success(int result, const char *name);
+#define CALL_DRIVER(name, ...) require_success((int)DRIVER_FUNCTION(name)(__VA_ARGS__), #name)
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <float.h>
 
-_Static_assert(LDBL_MANT_DIG >= 64, "the model needs a long double that holds 64-bit integers");
+static_assert(LDBL_MANT_DIG >= 64, "the model needs a long double that holds 64-bit integers");
 __extension__ typedef __int128 whole;
 
 static bool is_signed(cprim_type type)

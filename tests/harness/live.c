@@ -6,7 +6,7 @@ void add_live_count(call *c, unsigned slots)
     if (!(c->flags & LIVE))
         return;
     memory where = c->flags & HOST_SCALARS ? HOST : c->where;
-    c->live[c->live[0].count != NULL] =
+    c->live[c->live[0].count != nullptr] =
         (live_count){new_array(PICK(index_types), 1, where, 0, c->flags & AT_END), slots,
                      c->slack ? c->slack : random_size(30000)};
 }
@@ -26,7 +26,7 @@ void attach_live_counts(call *c)
         for (slot s = OUT, first = OUT; s-- > 0;)
             if (live->slots & SLOT(s) && c->arg[s]) {
                 if (first != OUT && one_in(2))
-                    c->arg[first]->live = NULL;
+                    c->arg[first]->live = nullptr;
                 c->arg[first = s]->live = live->count;
                 if (live->count->model)
                     put_bits(live->count, 0, c->arg[s]->count);
@@ -82,7 +82,7 @@ static void check_replays(call spec)
     }
     expect_results(c);
     driver.free_graph(graph);
-    EXPECT_OK(cprim_set_stream(context, NULL));
+    EXPECT_OK(cprim_set_stream(context, nullptr));
     driver.free_stream(stream);
     release(c);
 }
@@ -92,7 +92,7 @@ static void check_other_routes(call spec)
     cprim_context *own = context;
     cprim_context_options options = {.backend = backend, .verify = true};
     if (cprim_create(&context, &options) != CPRIM_OK)
-        bail_out("cprim_create: %s", cprim_last_error(NULL));
+        bail_out("cprim_create: %s", cprim_last_error(nullptr));
     for (int i = 0; i < 4; i++) {
         spec.where = i % 2 ? ANYWHERE : HOME;
         check_varied(with_slack(spec, i < 2 ? 0 : random_size(10000), 0));

@@ -88,9 +88,9 @@ static void model_merge(call *c)
 }
 
 static const char *const key_names[SLOTS] = {[IN] = "a", [IN2] = "b", [OUT] = "out"};
-static const char *const pair_names[SLOTS] = {
-    [IN] = "a_keys",        [IN2] = "b_keys",   [VALUES] = "a_values",
-    [VALUES2] = "b_values", [OUT] = "out_keys", [OUT2] = "out_values"};
+static const char *const pair_names[SLOTS] = {[IN] = "a_keys",       [IN2] = "b_keys",
+                                              [VALUES] = "a_values", [VALUES2] = "b_values",
+                                              [OUT] = "out_keys",    [OUT2] = "out_values"};
 
 enum { VARIATIONS = SPARE | SPECIALS | DESCENDING | LIVE };
 

@@ -1,6 +1,8 @@
 /* Runs test points on each backend and reports them as TAP. */
 #include "harness.h"
 
+#include "config.h"
+
 #include <ctype.h>
 #include <stdarg.h>
 
@@ -9,7 +11,7 @@ enum { DEFAULT_SEED = 1, FAILURES_SHOWN = 5 };
 enum gpu_kind gpu;
 bool is_emulated;
 const point *running_point;
-cprim_backend backend;
+cprim_backend backend, gpu_backend = CPRIM_BACKEND_CUDA;
 cprim_context *context, *lower_contexts[3];
 
 static cprim_context_options context_options;
@@ -93,6 +95,16 @@ void *allocate(size_t bytes)
     return pointer;
 }
 
+cprim_backend next_choice(cprim_backend asked)
+{
+    return asked == CPRIM_BACKEND_CPU ? gpu_backend : asked + 1;
+}
+
+bool runs_functions(void)
+{
+    return backend != CPRIM_BACKEND_HIP;
+}
+
 bool on_real_gpu(void)
 {
     return backend != CPRIM_BACKEND_CPU && gpu == REAL_GPU;
@@ -126,10 +138,10 @@ static void close_context(void)
     else if (context_options.backend != CPRIM_BACKEND_DEFAULT && !context_options.verify)
         EXPECT(totals.cpu_calls == 0);
     cprim_destroy(context);
-    context = NULL;
+    context = nullptr;
     for (EACH(lower, lower_contexts)) {
         cprim_destroy(*lower);
-        *lower = NULL;
+        *lower = nullptr;
     }
 }
 
@@ -137,7 +149,7 @@ static cprim_context *new_context(void)
 {
     cprim_context *created;
     if (cprim_create(&created, &context_options) != CPRIM_OK)
-        bail_out("cprim_create: %s", cprim_last_error(NULL));
+        bail_out("cprim_create: %s", cprim_last_error(nullptr));
     return created;
 }
 
@@ -181,13 +193,13 @@ static void run_point(const point *p, char **argv)
     snprintf(label, sizeof label, "%s%s: %s", cprim_backend_name(backend), on_standin() ? " (stand-in)" : "",
              p->name);
     if (p->flags & (on_cpu ? GPU_ONLY : CPU_ONLY) || ((on_standin() || is_emulated) && p->flags & HEAVY) ||
-        (argv[1] && !strstr(label, argv[1])))
+        (p->flags & FUNCTIONS && !runs_functions()) || (argv[1] && !strstr(label, argv[1])))
         return;
 
     seed_random(seed, p->name);
     failures = 0;
     launches = 0;
-    reason_to_skip = NULL;
+    reason_to_skip = nullptr;
     running_point = p;
     /* A fixed thread count takes the parallel paths on any host, and keeps a large one from idling. */
     use_context((cprim_context_options){.backend = backend, .threads = p->flags & HEAVY ? 0 : 3});
@@ -198,7 +210,7 @@ static void run_point(const point *p, char **argv)
     if (failures)
         printf("# %u failures; to repeat: CPRIM_TEST_SEED=%" PRIu64 " tests/run %s \"%s\"\n", failures, seed,
                argv[0], label);
-    report(!failures, label, failures ? NULL : reason_to_skip);
+    report(!failures, label, failures ? nullptr : reason_to_skip);
 }
 
 static bool variable_is(const char *name, const char *value)
@@ -207,30 +219,45 @@ static bool variable_is(const char *name, const char *value)
     return actual && !strcmp(actual, value);
 }
 
-int run_points(const point *points, size_t count, char **argv)
+static void choose_gpu(void)
 {
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    unsetenv("CPRIM_BACKEND");
-    unsetenv("CPRIM_VERIFY");
-    const char *seed_text = getenv("CPRIM_TEST_SEED");
-    seed = seed_text && *seed_text ? strtoull(seed_text, NULL, 0) : DEFAULT_SEED;
-    is_emulated = variable_is("CPRIM_TEST_EMULATED", "1");
     if (variable_is("CPRIM_TEST_GPU", "real"))
         gpu = REAL_GPU;
     else if (variable_is("CPRIM_TEST_GPU", "standin"))
         gpu = STANDIN_GPU;
     else if (!variable_is("CPRIM_TEST_GPU", "none"))
         bail_out("CPRIM_TEST_GPU is not real, standin or none: start this program through tests/run");
+#ifdef CPRIM_WITH_CUDA
+    driver = cuda_driver;
+#endif
+#ifdef CPRIM_WITH_HIP
+    if (variable_is("CPRIM_TEST_BACKEND", "hip")) {
+        gpu_backend = CPRIM_BACKEND_HIP;
+        driver = hip_driver;
+    }
+#endif
+}
+
+int run_points(const point *points, size_t count, unsigned flags, char **argv)
+{
+    setvbuf(stdout, nullptr, _IOLBF, 0);
+    unsetenv("CPRIM_BACKEND");
+    unsetenv("CPRIM_VERIFY");
+    const char *seed_text = getenv("CPRIM_TEST_SEED");
+    seed = seed_text && *seed_text ? strtoull(seed_text, nullptr, 0) : DEFAULT_SEED;
+    is_emulated = variable_is("CPRIM_TEST_EMULATED", "1");
+    choose_gpu();
 
     /* The CPU goes first, so that its points begin in a process without the driver. */
-    cprim_backend last = gpu == NO_GPU ? CPRIM_BACKEND_CPU : CPRIM_BACKEND_CUDA;
-    for (backend = CPRIM_BACKEND_CPU; backend <= last; backend++)
+    for (int on_gpu = 0; on_gpu <= (gpu != NO_GPU); on_gpu++) {
+        backend = on_gpu ? gpu_backend : CPRIM_BACKEND_CPU;
         for (size_t i = 0; i < count; i++)
-            run_point(&points[i], argv);
+            run_point(&(point){points[i].name, points[i].run, points[i].flags | flags}, argv);
+    }
     free_device_context();
     if (gpu != REAL_GPU)
-        report(!variable_is("CPRIM_REQUIRE_GPU", "1"), "cuda on a real GPU",
-               gpu == NO_GPU ? "CUDA is not built" : "the stand-in is in use");
+        report(!variable_is("CPRIM_REQUIRE_GPU", "1"), "on a real GPU",
+               gpu == NO_GPU ? "no GPU backend is built" : "the stand-in is in use");
     printf("1..%u\n", reported);
     return failed_points != 0;
 }

@@ -203,8 +203,8 @@ static void model(call *c)
 
 #define KEYS [IN] = "keys", [OFFSETS] = "offsets begins", [ENDS] = "ends"
 static const char *const key_names[SLOTS] = {KEYS, [OUT] = "out"};
-static const char *const pair_names[SLOTS] = {
-    KEYS, [VALUES] = "values", [OUT] = "out_keys", [OUT2] = "out_values"};
+static const char *const pair_names[SLOTS] = {KEYS, [VALUES] = "values", [OUT] = "out_keys",
+                                              [OUT2] = "out_values"};
 static const char *const index_names[SLOTS] = {KEYS, [OUT] = "out_keys", [OUT2] = "indices"};
 
 #define SORT(names, variations)                                                                              \

@@ -27,7 +27,7 @@ extern const cprim_function *const reversed_floats;
 /* The stand-in takes seconds to compile each kernel, so it gets only the kinds in a set. */
 #define KIND(name) (1U << (name))
 #define EACH_ITEM(item, standin_kinds)                                                                       \
-    const user_item *item = next_item(NULL, standin_kinds);                                                  \
+    const user_item *item = next_item(nullptr, standin_kinds);                                               \
     item;                                                                                                    \
     item = next_item(item, standin_kinds)
 const user_item *next_item(const user_item *previous, unsigned standin_kinds);
@@ -67,7 +67,7 @@ void add_user_count(call *c, uint64_t count);
 const call *user_samples(const user_item *item);
 #define EACH_USER_SAMPLE(sample, item)                                                                       \
     const call *sample = user_samples(item);                                                                 \
-    sample->primitive;                                                                                       \
+    sample->primitive &&runs_functions();                                                                    \
     sample++
 
 array *home_copy(cprim_in items);               /* uploaded, with its model */

@@ -36,8 +36,8 @@ static cprim_status run_select(cprim_context *ctx, const call *c)
     cprim_out out = out_of(c->arg[OUT]), second = out_of(c->arg[OUT2]), count = out_of(c->arg[OUT_COUNT]);
     if (parts_of(c) == 3)
         return cprim_partition3(ctx, in, first, cprim_satisfying(c->relation), out, second,
-                                out_of(c->arg[OUT3]), count, NULL);
-    return (parts_of(c) == 2 ? cprim_partition : cprim_select)(ctx, in, first, out, second, count, NULL);
+                                out_of(c->arg[OUT3]), count, nullptr);
+    return (parts_of(c) == 2 ? cprim_partition : cprim_select)(ctx, in, first, out, second, count, nullptr);
 }
 
 static void model_select(call *c)
@@ -49,9 +49,9 @@ static void model_select(call *c)
         uint64_t start = written = c->arg[OUT + part] ? 0 : written;
         for (uint64_t i = 0; i < c->count; i++) {
             const void *item = item_at(&in, i);
-            if (part != (holds(c->function, item, NULL)                   ? 0U
-                         : !c->relation || holds(c->relation, item, NULL) ? 1
-                                                                          : 2))
+            if (part != (holds(c->function, item, nullptr)                   ? 0U
+                         : !c->relation || holds(c->relation, item, nullptr) ? 1
+                                                                             : 2))
                 continue;
             if (parts_of(c) == 1 && c->arg[OUT2])
                 put_bits(c->arg[OUT2], written, i);
@@ -80,13 +80,14 @@ static void generate_find(call *c)
 
 static cprim_status run_find(cprim_context *ctx, const call *c)
 {
-    return cprim_find(ctx, in_of(c->arg[IN]), cprim_satisfying(c->function), out_of(c->arg[OUT_COUNT]), NULL);
+    return cprim_find(ctx, in_of(c->arg[IN]), cprim_satisfying(c->function), out_of(c->arg[OUT_COUNT]),
+                      nullptr);
 }
 
 static void model_find(call *c)
 {
     uint64_t i = 0;
-    while (i < c->count && !holds(c->function, item_at(c->arg[IN], i), NULL))
+    while (i < c->count && !holds(c->function, item_at(c->arg[IN], i), nullptr))
         i++;
     put_bits(c->arg[OUT_COUNT], 0, i < c->count ? i : UINT64_MAX);
 }

@@ -130,8 +130,8 @@ static void model_ranges(call *c, bool scans)
         fold_range(c, r,
                    !scans         ? item_at(out, ranges)
                    : has_total(c) ? item_at(out, c->count)
-                                  : NULL,
-                   scans ? out : NULL);
+                                  : nullptr,
+                   scans ? out : nullptr);
     }
     if (c->arg[OUT_COUNT])
         put_bits(c->arg[OUT_COUNT], 0, ranges);
@@ -147,9 +147,9 @@ static void model_scan(call *c)
     model_ranges(c, true);
 }
 
-static const char *const names[SLOTS] = {
-    [IN] = "in",     [IN2] = "keys or b", [SCALAR] = "initial", [OFFSETS] = "offsets",
-    [ENDS] = "ends", [OUT] = "out",       [OUT2] = "out_keys",  [OUT_COUNT] = "count"};
+static const char *const names[SLOTS] = {[IN] = "in",           [IN2] = "keys or b",  [SCALAR] = "initial",
+                                         [OFFSETS] = "offsets", [ENDS] = "ends",      [OUT] = "out",
+                                         [OUT2] = "out_keys",   [OUT_COUNT] = "count"};
 
 #define REDUCTION(name, variations)                                                                          \
     const primitive name = {#name,         names,    (variations) | INITIAL | HOST_SCALARS | SPARE,          \

@@ -105,14 +105,14 @@ const user_item *next_item(const user_item *previous, unsigned standin_kinds)
     for (size_t kind = previous ? previous - user_items + 1 : 0; kind < ITEM_KINDS; kind++)
         if (!on_standin() || standin_kinds & KIND(kind))
             return &user_items[kind];
-    return NULL;
+    return nullptr;
 }
 
 cprim_function without_loops(const cprim_function *function)
 {
     cprim_function copy = *function;
-    copy.loops = NULL;
-    copy.clear_padding = NULL;
+    copy.loops = nullptr;
+    copy.clear_padding = nullptr;
     return copy;
 }
 

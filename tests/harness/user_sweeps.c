@@ -101,7 +101,7 @@ static void check_replay(call spec)
     EXPECT(stats().staged_bytes == staged);
     free(scalar.model);
     driver.free_graph(graph);
-    EXPECT_OK(cprim_set_stream(context, NULL));
+    EXPECT_OK(cprim_set_stream(context, nullptr));
     driver.free_stream(stream);
     release(c);
 }

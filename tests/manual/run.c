@@ -33,7 +33,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < example_count; i++)
         points[i] = (point){examples[i].place, run_example,
                             examples[i].program || examples[i].uses_functions ? CPU_ONLY : 0};
-    int status = run_points(points, example_count, argv);
+    int status = run_points(points, example_count, 0, argv);
     free(points);
     return status;
 }

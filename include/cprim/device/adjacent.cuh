@@ -64,8 +64,7 @@ CPRIM_DEVICE void cprim_block_difference_left(cprim_adjacent_storage<T, THREADS>
                                               const T (&items)[N], const Op &op, unsigned count = THREADS * N,
                                               const T *neighbour = nullptr)
 {
-    cprim_block_with_previous(
-        storage, results, items, op, [](T item) { return item; }, count, neighbour);
+    cprim_block_with_previous(storage, results, items, op, [](T item) { return item; }, count, neighbour);
 }
 
 /** results[i] = op(items[i], the item after it). With no neighbour, the tile's last item is copied. */
@@ -74,8 +73,7 @@ CPRIM_DEVICE void cprim_block_difference_right(cprim_adjacent_storage<T, THREADS
                                                const T (&items)[N], const Op &op,
                                                unsigned count = THREADS * N, const T *neighbour = nullptr)
 {
-    cprim_block_with_next(
-        storage, results, items, op, [](T item) { return item; }, count, neighbour);
+    cprim_block_with_next(storage, results, items, op, [](T item) { return item; }, count, neighbour);
 }
 
 /** flags[i] = differ(items[i], the item before it). With no neighbour, the tile's first item is a head. */
@@ -84,8 +82,7 @@ CPRIM_DEVICE void cprim_block_flag_heads(cprim_adjacent_storage<T, THREADS> &sto
                                          const T (&items)[N], const Differ &differ,
                                          unsigned count = THREADS * N, const T *neighbour = nullptr)
 {
-    cprim_block_with_previous(
-        storage, flags, items, differ, [](T) { return true; }, count, neighbour);
+    cprim_block_with_previous(storage, flags, items, differ, [](T) { return true; }, count, neighbour);
 }
 
 /** flags[i] = differ(items[i], the item after it). With no neighbour, the tile's last item is a tail. */
@@ -94,8 +91,7 @@ CPRIM_DEVICE void cprim_block_flag_tails(cprim_adjacent_storage<T, THREADS> &sto
                                          const T (&items)[N], const Differ &differ,
                                          unsigned count = THREADS * N, const T *neighbour = nullptr)
 {
-    cprim_block_with_next(
-        storage, flags, items, differ, [](T) { return true; }, count, neighbour);
+    cprim_block_with_next(storage, flags, items, differ, [](T) { return true; }, count, neighbour);
 }
 
 #endif

@@ -6,7 +6,7 @@
 #include <cprim/device/merge_path.cuh>
 
 /** The words that a thread sorts in registers. It is odd, so that threads' runs spread over the banks. */
-enum { CPRIM_RUN_WORDS = 17 };
+constexpr int CPRIM_RUN_WORDS = 17;
 
 /* One layer of Batcher's odd-even merge of sorted lists of SIZE, on 32 wires. The run lies across their
  * middle, its first 9 words in the lower half; comparators that touch an unused wire would do nothing. */

@@ -39,7 +39,7 @@ CPRIM_DEVICE char *cprim_dynamic_shared()
 
 /* ---- Where a thread is. Blocks and grids have one dimension. ---- */
 
-enum { CPRIM_WARP = 32 };
+constexpr int CPRIM_WARP = 32;
 typedef uint32_t cprim_lanes; /**< a bit for each lane of a warp */
 
 CPRIM_DEVICE unsigned cprim_thread()
@@ -382,7 +382,7 @@ CPRIM_DEVICE uint32_t cprim_join_bytes(uint32_t low, uint32_t high, unsigned i)
 
 #endif
 
-enum { CPRIM_LINE_BYTES = 128 };
+constexpr int CPRIM_LINE_BYTES = 128;
 
 /** Keeps the usual path in one piece, which a short launch fetches with fewer cache misses. */
 #define CPRIM_LIKELY(condition) __builtin_expect(!!(condition), 1)

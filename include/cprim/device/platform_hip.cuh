@@ -16,10 +16,10 @@
 #define CPRIM_SHARED(name, ...) __shared__ __VA_ARGS__ name
 
 #if defined(__GFX9__) || __AMDGCN_WAVEFRONT_SIZE == 64
-enum { CPRIM_WARP = 64 };
+constexpr int CPRIM_WARP = 64;
 typedef uint64_t cprim_lanes;
 #else
-enum { CPRIM_WARP = 32 };
+constexpr int CPRIM_WARP = 32;
 typedef uint32_t cprim_lanes;
 #endif
 

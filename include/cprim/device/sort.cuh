@@ -4,7 +4,7 @@
 
 #include <cprim/device/block.cuh>
 
-enum { CPRIM_DIGIT_BITS = 8, CPRIM_DIGITS = 1 << CPRIM_DIGIT_BITS };
+constexpr int CPRIM_DIGIT_BITS = 8, CPRIM_DIGITS = 1 << CPRIM_DIGIT_BITS;
 
 struct cprim_add {
     template <typename T>

@@ -10,13 +10,14 @@
 #include "core/segment_view.h"
 
 /* The block size of all kernels but sort's and top-k's. */
-enum { CPRIM_THREADS = 256 };
+constexpr int CPRIM_THREADS = 256;
 
 /* The blocks of a multiprocessor in transform, adjacent difference, gather and scatter; and in merge. */
-enum { CPRIM_LIGHT_RESIDENT = 6, CPRIM_MERGE_RESIDENT = 5 };
+constexpr int CPRIM_LIGHT_RESIDENT = 6;
+constexpr int CPRIM_MERGE_RESIDENT = 5;
 
 /* What a tile in shared memory needs beyond its items: its misalignment, and a neighbour on either side. */
-enum { CPRIM_TILE_PADDING = 384 };
+constexpr int CPRIM_TILE_PADDING = 384;
 
 /* An input that may have come by value. Then data is NULL, and bits is its one item. */
 typedef struct cprim_input_arg {
@@ -44,7 +45,7 @@ typedef struct cprim_fold_args {
 } cprim_fold_args;
 
 /* The blocks of a reduce whose totals the last of them gathers. */
-enum { CPRIM_REDUCE_GROUP = 512 };
+constexpr int CPRIM_REDUCE_GROUP = 512;
 
 CPRIM_INLINE uint64_t cprim_reduce_blocks(uint32_t tiles)
 {
@@ -52,7 +53,7 @@ CPRIM_INLINE uint64_t cprim_reduce_blocks(uint32_t tiles)
 }
 
 /* The largest total that a kernel posts. */
-enum { CPRIM_TOTAL_BYTES = 16 };
+constexpr int CPRIM_TOTAL_BYTES = 16;
 
 /* Transform, adjacent difference (of a alone), and iota (from a, by steps of b). */
 typedef struct cprim_elementwise_args {
@@ -117,7 +118,7 @@ typedef struct cprim_fill_args {
 } cprim_fill_args;
 
 /* Gather and scatter. */
-enum { CPRIM_MOVE_THREAD_UNITS = 4 };
+constexpr int CPRIM_MOVE_THREAD_UNITS = 4;
 
 typedef struct cprim_move_args {
     const void *in, *indices; /* without indices, each item keeps its place */

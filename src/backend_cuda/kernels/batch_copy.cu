@@ -3,7 +3,7 @@
  * the widest unit that suits them all, and then the bodies. Where pieces are short, they are all edge. */
 #include "backend_cuda/kernels/expand.cuh"
 
-enum { RUNS = CPRIM_COPY_THREAD_RUNS, VECTOR = 16, LONGEST_EDGES = 36, SHORT_UNITS = 64 };
+constexpr int RUNS = CPRIM_COPY_THREAD_RUNS, VECTOR = 16, LONGEST_EDGES = 36, SHORT_UNITS = 64;
 static_assert(RUNS * THREADS * LONGEST_EDGES <= run_map::POSITIONS, "a map holds all edges, even as bytes");
 
 struct alignas(16) route {

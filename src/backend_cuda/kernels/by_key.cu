@@ -147,7 +147,7 @@ CPRIM_DEVICE void store_segments(const cprim_by_key_args &args, const marked_til
     }
 }
 
-enum { ANY_BUILT_IN_TASK = -1 };
+constexpr int ANY_BUILT_IN_TASK = -1;
 
 template <typename Fold, int TASK = ANY_BUILT_IN_TASK, typename Users = functions<>>
 CPRIM_DEVICE void by_key(const with_extras<cprim_by_key_args> &args)

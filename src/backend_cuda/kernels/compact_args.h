@@ -5,7 +5,8 @@
 #include "backend_cuda/kernels/args.h"
 
 /* A warp takes its run of a tile in rounds. A thread's marks in a round are the bits of one word. */
-enum { CPRIM_MOST_THREAD_ITEMS = 31, CPRIM_MOST_ROUNDS = 4 };
+constexpr int CPRIM_MOST_THREAD_ITEMS = 31;
+constexpr int CPRIM_MOST_ROUNDS = 4;
 
 /* An input whose tiles wait in shared memory. A launch may take only a slice of each item, if it has one to
  * a tile. */
@@ -17,7 +18,7 @@ typedef struct cprim_staged_array {
     uint32_t unit_bytes, units, reciprocal; /* how an item moves; the last is 2^32 / units, rounded up */
 } cprim_staged_array;
 
-enum { CPRIM_STAGED_ARRAYS = 3 };
+constexpr int CPRIM_STAGED_ARRAYS = 3;
 
 typedef struct cprim_marking_args {
     cprim_length length;

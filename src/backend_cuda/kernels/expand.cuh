@@ -39,7 +39,7 @@ struct block_sum {
 
 /* The same for lengths up to CPRIM_LONGEST, in two halves. */
 struct length_sum {
-    enum { HALF = 24, LOW = (1 << HALF) - 1 };
+    static constexpr int HALF = 24, LOW = (1 << HALF) - 1;
     block_sum low, high;
 
     CPRIM_DEVICE void post(uint64_t length)
@@ -60,7 +60,7 @@ struct length_sum {
 
 /* A bit for each position where a run begins. A run's rank counts from 1, and leaves out empty runs. */
 struct run_map {
-    enum { THREAD_WORDS = 5, POSITIONS = 32 * THREAD_WORDS * THREADS, RANK_BITS = 12 };
+    static constexpr int THREAD_WORDS = 5, POSITIONS = 32 * THREAD_WORDS * THREADS, RANK_BITS = 12;
     struct alignas(8) word {
         uint32_t heads, heads_before;
     } words[THREAD_WORDS * THREADS];
@@ -216,7 +216,7 @@ CPRIM_DEVICE uint64_t grains_in(const cprim_expand_args &args, uint64_t length)
 
 /* One word counts the heavy groups and their grains, so that one atomic lists a group in the order of both.
  * No GPU has the memory to overflow either part. */
-enum { GRAIN_BITS = 38 };
+constexpr int GRAIN_BITS = 38;
 
 CPRIM_DEVICE uint64_t grains_of(uint64_t tally)
 {

@@ -5,14 +5,12 @@
 #include "backend_cuda/kernels/args.h"
 #include "core/length_view.h"
 
-enum {
-    CPRIM_DECODE_THREAD_RUNS = 8,
-    CPRIM_COPY_THREAD_RUNS = 4,
-    CPRIM_DECODE_RESIDENT = 5,
-    CPRIM_COPY_RESIDENT = 4,
-    CPRIM_LONGEST_WINDOW = 32768,   /* that a block writes at once: in items, */
-    CPRIM_WINDOW_BYTES = 128 * 1024 /* and in bytes */
-};
+constexpr int CPRIM_DECODE_THREAD_RUNS = 8;
+constexpr int CPRIM_COPY_THREAD_RUNS = 4;
+constexpr int CPRIM_DECODE_RESIDENT = 5;
+constexpr int CPRIM_COPY_RESIDENT = 4;
+constexpr int CPRIM_LONGEST_WINDOW = 32768;    /* that a block writes at once: in items, */
+constexpr int CPRIM_WINDOW_BYTES = 128 * 1024; /* and in bytes */
 
 /* A group that is left to the second launch, with the grains that were listed before it. */
 typedef struct cprim_heavy_group {

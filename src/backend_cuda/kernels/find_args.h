@@ -4,11 +4,9 @@
 
 #include "backend_cuda/kernels/args.h"
 
-enum {
-    CPRIM_FIND_THREAD_BYTES = 64,
-    CPRIM_FIND_TILE_BYTES = CPRIM_FIND_THREAD_BYTES * CPRIM_THREADS,
-    CPRIM_FIND_RESIDENT = 4
-};
+constexpr int CPRIM_FIND_THREAD_BYTES = 64;
+constexpr int CPRIM_FIND_TILE_BYTES = CPRIM_FIND_THREAD_BYTES * CPRIM_THREADS;
+constexpr int CPRIM_FIND_RESIDENT = 4;
 
 /* Flags are items that pass if they are not equal to zero. */
 typedef struct cprim_find_args {

@@ -247,7 +247,7 @@ CPRIM_DEVICE typename Fold::Total fold_range(const Fold &fold, team us, uint64_t
     if (Fold::Source::IS_TYPED && CPRIM_LIKELY((uintptr_t)fold.args.in % 16 == 0))
         total = fold_packets<DEPTH, true>(fold, us, begin + head, packets);
     else
-        total = fold_packets < Fold::Source::IS_TYPED ? 4 : 2, false > (fold, us, begin + head, packets);
+        total = fold_packets<Fold::Source::IS_TYPED ? 4 : 2, false>(fold, us, begin + head, packets);
 
     CPRIM_NO_UNROLL
     for (unsigned i = us.rank; i < loose_count; i += us.size, loose = load_loose(i)) {

@@ -5,12 +5,10 @@
 #include "backend_cuda/kernels/args.h"
 #include "core/bins.h"
 
-enum {
-    CPRIM_HISTOGRAM_THREADS = 1024,
-    CPRIM_PACKET_BYTES = 16,
-    CPRIM_BYTE_VALUES = 256,
-    CPRIM_CACHE_BITS = 12
-};
+constexpr int CPRIM_HISTOGRAM_THREADS = 1024;
+constexpr int CPRIM_PACKET_BYTES = 16;
+constexpr int CPRIM_BYTE_VALUES = 256;
+constexpr int CPRIM_CACHE_BITS = 12;
 
 /* How a block counts in shared memory. A slot is a bin of a channel; one more takes what is not counted. */
 typedef enum cprim_tally_kind {

@@ -5,7 +5,7 @@
 #include "backend_cuda/kernels/histogram_args.h"
 #include "backend_cuda/kernels/kernel.cuh"
 
-enum { BLOCK = CPRIM_HISTOGRAM_THREADS };
+constexpr int BLOCK = CPRIM_HISTOGRAM_THREADS;
 
 #define FOR_BLOCK_SHARE(i, count)                                                                            \
     CPRIM_NO_UNROLL                                                                                          \

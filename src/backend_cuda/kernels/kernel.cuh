@@ -15,7 +15,7 @@
         family<__VA_ARGS__>(args);                                                                           \
     }
 
-enum { THREADS = CPRIM_THREADS, WARPS = CPRIM_THREADS / CPRIM_WARP };
+constexpr int THREADS = CPRIM_THREADS, WARPS = CPRIM_THREADS / CPRIM_WARP;
 
 struct alignas(16) unit_128 {
     uint32_t words[4];

@@ -92,7 +92,7 @@ CPRIM_DEVICE unsigned list_few_marks(uint16_t *places, unsigned first_place, uin
 /* Many marks take a cheaper step for each item instead. Each half of the lanes is listed in turn, by two
  * lanes to a word, so that a list needs room for only half of a round. */
 struct halved_marks {
-    enum { HALF = CPRIM_WARP / 2 };
+    static constexpr int HALF = CPRIM_WARP / 2;
     unsigned items, low_bits, skipped;
     uint32_t bits, ranks, totals; /* each has 16 bits for either half */
 
@@ -132,7 +132,7 @@ template <typename Use>
 CPRIM_DEVICE unsigned for_mark_lists(const marked_tile &tile, unsigned round, uint32_t marks, uint64_t rank,
                                      const Use &use)
 {
-    enum { ROOM = 18 * CPRIM_WARP };
+    constexpr int ROOM = 18 * CPRIM_WARP;
     struct lists {
         uint16_t of_warp[WARPS][ROOM];
     };

@@ -190,7 +190,7 @@ CPRIM_DEVICE void for_marked_tiles(const cprim_marking_args &args, const Work &w
 template <bool IS_USERS = false, typename Test>
 CPRIM_DEVICE uint32_t mark_each(unsigned count, Test is_marked)
 {
-    enum { GROUP = 8 };
+    constexpr int GROUP = 8;
     uint32_t marks = 0;
     auto mark_group = [&](unsigned first, bool is_whole) {
         uint32_t group = 0;

@@ -1,7 +1,7 @@
 /* Gather and scatter. Threads share out units, not items, so that wide items move coalesced too. */
 #include "backend_cuda/kernels/kernel.cuh"
 
-enum { DEPTH = CPRIM_MOVE_THREAD_UNITS };
+constexpr int DEPTH = CPRIM_MOVE_THREAD_UNITS;
 
 /* A unit of the array that is walked in order, and of the one that is indexed. */
 struct route {

@@ -245,7 +245,7 @@ struct source<any_number> {
 
 /* The items that a lane turns into one packet of output. */
 template <typename Source, typename Out>
-constexpr int output_packet_items = Source::MOST_ITEMS < 16 / sizeof(Out) ? Source::MOST_ITEMS
-                                                                          : 16 / sizeof(Out);
+constexpr int output_packet_items =
+    Source::MOST_ITEMS < 16 / sizeof(Out) ? Source::MOST_ITEMS : 16 / sizeof(Out);
 
 #endif

@@ -52,6 +52,7 @@ using cprim_literal = T;
 // NOLINTBEGIN(bugprone-reserved-identifier)
 #define restrict __restrict__
 #define register
+#define typeof __typeof__
 #define _Bool bool
 #define _Alignas alignas
 #define _Alignof alignof

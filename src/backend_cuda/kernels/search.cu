@@ -7,8 +7,8 @@
 #include "backend_cuda/kernels/kernel.cuh"
 #include "backend_cuda/kernels/search_args.h"
 
-enum { THREAD_NEEDLES = CPRIM_SEARCH_THREAD_NEEDLES };
-enum { LEAST_SHIFT_TO_GUESS = 6 }; /* between closer samples, bisection stays in a few sectors */
+constexpr int THREAD_NEEDLES = CPRIM_SEARCH_THREAD_NEEDLES;
+constexpr int LEAST_SHIFT_TO_GUESS = 6; /* between closer samples, bisection stays in a few sectors */
 
 struct stretch {
     uint64_t begin, end;
@@ -50,7 +50,7 @@ CPRIM_DEVICE void pass_lower_keys(const Key *keys, unsigned count, const Key (&t
 
 /* Some of the segments that a tile meets, as places among its needles and its keys. */
 struct segment_table {
-    enum { SEGMENTS = CPRIM_SEARCH_TABLE_SEGMENTS };
+    static constexpr int SEGMENTS = CPRIM_SEARCH_TABLE_SEGMENTS;
     uint16_t needle_ends[SEGMENTS];
     struct alignas(8) entry {
         uint16_t first_needle, first_key, end_key;

@@ -4,12 +4,10 @@
 
 #include "backend_cuda/kernels/args.h"
 
-enum {
-    CPRIM_SEARCH_THREAD_NEEDLES = 8,
-    CPRIM_SEARCH_RESIDENT = 5,
-    CPRIM_SEARCH_TABLE_SEGMENTS = 640,
-    CPRIM_SEARCH_TABLE_BYTES = 10 * CPRIM_SEARCH_TABLE_SEGMENTS
-};
+constexpr int CPRIM_SEARCH_THREAD_NEEDLES = 8;
+constexpr int CPRIM_SEARCH_RESIDENT = 5;
+constexpr int CPRIM_SEARCH_TABLE_SEGMENTS = 640;
+constexpr int CPRIM_SEARCH_TABLE_BYTES = 10 * CPRIM_SEARCH_TABLE_SEGMENTS;
 
 typedef struct cprim_search_args {
     const void *sorted, *needles;

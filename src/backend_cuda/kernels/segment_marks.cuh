@@ -7,7 +7,7 @@
 #include "backend_cuda/kernels/segment_path.cuh"
 
 struct segment_marks {
-    enum { WORDS = THREADS * CPRIM_MOST_THREAD_ITEMS / 32 + 1 };
+    static constexpr int WORDS = THREADS * CPRIM_MOST_THREAD_ITEMS / 32 + 1;
     static_assert((int)WORDS <= THREADS);
     cprim_stretch stretch;
     uint32_t heads[WORDS], covered[WORDS]; /* a bit for each item; the latter only where there are gaps */
@@ -54,7 +54,7 @@ struct segment_marks {
     template <typename Offset>
     CPRIM_DEVICE void mark_offsets(const cprim_segment_view &view, const marked_tile &tile, uint64_t count)
     {
-        enum { IN_FLIGHT = 16 / sizeof(Offset) * 2 };
+        constexpr int IN_FLIGHT = 16 / sizeof(Offset) * 2;
         const Offset *offsets = (const Offset *)view.begins + stretch.first + cprim_thread();
         CPRIM_NO_UNROLL
         for (uint64_t done = cprim_thread(); done < count;

@@ -8,7 +8,7 @@
 #include "backend_cuda/kernels/kernel.cuh"
 #include "backend_cuda/kernels/sort_args.h"
 
-enum { SORT_THREADS = CPRIM_SORT_THREADS, ITEMS = CPRIM_SORT_THREAD_ITEMS, BINS = CPRIM_SORT_BINS };
+constexpr int SORT_THREADS = CPRIM_SORT_THREADS, ITEMS = CPRIM_SORT_THREAD_ITEMS, BINS = CPRIM_SORT_BINS;
 
 #define CPRIM_SORT_INSTANCE(resident, family, variant, ...)                                                  \
     CPRIM_KERNEL(cprim_##family##_##variant, cprim_sort_args, SORT_THREADS, resident)                        \
@@ -116,7 +116,7 @@ CPRIM_DEVICE void load_keys(const cprim_sort_args &args, unsigned source, uint64
     });
 }
 
-enum { SORT_WARPS = SORT_THREADS / CPRIM_WARP };
+constexpr int SORT_WARPS = SORT_THREADS / CPRIM_WARP;
 
 CPRIM_DEVICE uint32_t warp_max(uint32_t key)
 {

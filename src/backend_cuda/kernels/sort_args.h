@@ -8,18 +8,16 @@
 
 #include "backend_cuda/kernels/args.h"
 
-enum {
-    CPRIM_SORT_THREADS = 512,
-    CPRIM_SORT_THREAD_ITEMS = 16,
-    CPRIM_SORT_TILE = CPRIM_SORT_THREADS * CPRIM_SORT_THREAD_ITEMS, /* at most */
-    CPRIM_SORT_BLOCK_ITEMS = CPRIM_SORT_THREADS * 17,               /* the most that a block sorts on chip */
-    CPRIM_SORT_BINS = 256,
-    CPRIM_SORT_CHUNK_TILES = 8, /* at most, so that counts inside a chunk fit 16 bits */
-    CPRIM_SORT_MOST_LEVELS = 5,
-    CPRIM_SORT_RANK_BYTES = 9728,      /* room for cprim_block_rank_storage */
-    CPRIM_SORT_PLAN_BYTES = 34 * 1024, /* room for a sample being sorted */
-    CPRIM_SORT_LEAST_FILL = 2560       /* the mean bin size from which filling bins beats scattering */
-};
+constexpr int CPRIM_SORT_THREADS = 512;
+constexpr int CPRIM_SORT_THREAD_ITEMS = 16;
+constexpr int CPRIM_SORT_TILE = CPRIM_SORT_THREADS * CPRIM_SORT_THREAD_ITEMS; /* at most */
+constexpr int CPRIM_SORT_BLOCK_ITEMS = CPRIM_SORT_THREADS * 17; /* the most that a block sorts on chip */
+constexpr int CPRIM_SORT_BINS = 256;
+constexpr int CPRIM_SORT_CHUNK_TILES = 8; /* at most, so that counts inside a chunk fit 16 bits */
+constexpr int CPRIM_SORT_MOST_LEVELS = 5;
+constexpr int CPRIM_SORT_RANK_BYTES = 9728;      /* room for cprim_block_rank_storage */
+constexpr int CPRIM_SORT_PLAN_BYTES = 34 * 1024; /* room for a sample being sorted */
+constexpr int CPRIM_SORT_LEAST_FILL = 2560; /* the mean bin size from which filling bins beats scattering */
 
 /* The word that stands for an item on chip. One-byte keys keep to 32 bits, so their tiles fit any GPU. */
 #define CPRIM_SORT_WORD_HAS_SOURCE(key_bytes, stable, divided) ((stable) || ((divided) && (key_bytes) == 8))

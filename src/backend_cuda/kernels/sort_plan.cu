@@ -2,11 +2,9 @@
  * turns counts into places, and hands the bins on. */
 #include "backend_cuda/kernels/sort.cuh"
 
-enum {
-    SAMPLES_PER_BIN = 16,
-    MOST_SAMPLES = SAMPLES_PER_BIN * BINS,
-    THREAD_SAMPLES = MOST_SAMPLES / SORT_THREADS
-};
+constexpr int SAMPLES_PER_BIN = 16;
+constexpr int MOST_SAMPLES = SAMPLES_PER_BIN * BINS;
+constexpr int THREAD_SAMPLES = MOST_SAMPLES / SORT_THREADS;
 
 /* Equal bins from base to top: as many as wanted, or one for each key if that is possible. */
 CPRIM_DEVICE cprim_sort_map linear_map(uint64_t base, uint64_t top, unsigned wanted)

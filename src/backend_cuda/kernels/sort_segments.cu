@@ -34,7 +34,7 @@ struct tile_segments {
     }
 };
 
-enum { HALF = CPRIM_WARP / 2 };
+constexpr int HALF = CPRIM_WARP / 2;
 
 /* How many segments end at or before a window's start, found by half a warp. The first window starts from no
  * segment and the last ends after all, so that even invalid ones fall to some window. */

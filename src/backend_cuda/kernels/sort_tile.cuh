@@ -8,7 +8,7 @@
 
 #include "backend_cuda/kernels/sort.cuh"
 
-enum { TILE_ITEMS = CPRIM_RUN_WORDS, PLACE_BITS = 14, THREAD_BINS = 16 };
+constexpr int TILE_ITEMS = CPRIM_RUN_WORDS, PLACE_BITS = 14, THREAD_BINS = 16;
 static_assert(TILE_ITEMS * SORT_THREADS == CPRIM_SORT_BLOCK_ITEMS &&
               CPRIM_SORT_BLOCK_ITEMS < 1 << PLACE_BITS);
 
@@ -43,9 +43,8 @@ template <typename Sorting, bool IS_DIVIDED, bool IS_SHORT>
 struct word_layout {
     static constexpr int KEY_BYTES = sizeof(typename Sorting::Bits);
     static constexpr bool HAS_SOURCE = CPRIM_SORT_WORD_HAS_SOURCE(KEY_BYTES, Sorting::STABLE, IS_DIVIDED);
-    typedef decltype(unsigned_of_bytes < IS_SHORT
-                         ? 4
-                         : CPRIM_SORT_WORD_BYTES(KEY_BYTES, Sorting::STABLE, IS_DIVIDED) > ()) Word;
+    typedef decltype(unsigned_of_bytes<
+                     IS_SHORT ? 4 : CPRIM_SORT_WORD_BYTES(KEY_BYTES, Sorting::STABLE, IS_DIVIDED)>()) Word;
     static constexpr unsigned SOURCE_BITS = HAS_SOURCE ? PLACE_BITS : 0,
                               GROUP_SHIFT = 8 * sizeof(Word) - PLACE_BITS;
     static constexpr unsigned GROUPED_KEY_BITS = GROUP_SHIFT - SOURCE_BITS;
@@ -174,10 +173,7 @@ CPRIM_DEVICE void move_in_order(const cprim_sort_args &args, const uint16_t *ord
         items.to += job.first() * items.item_bytes();
         cprim_sync_block(); /* the order is known, and the room is free */
         move_column(
-            items, job.count(), cprim_dynamic_shared(), 0,
-            [&](unsigned i) {
-                return route{order[i], i};
-            },
+            items, job.count(), cprim_dynamic_shared(), 0, [&](unsigned i) { return route{order[i], i}; },
             index_of);
         if (detours) {
             cprim_sync_block();

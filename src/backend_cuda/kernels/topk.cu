@@ -30,15 +30,14 @@ struct selection {
     typedef key_for<Bits> Key;
     typedef topk_entry<Key> Entry;
     static_assert(sizeof(Entry) == CPRIM_TOPK_ENTRY_BYTES(sizeof(Bits)), "the plan sizes the pool");
-    enum : unsigned {
-        TILE = CPRIM_TOPK_TILE_ITEMS(sizeof(Bits)),
-        ITEMS = TILE / TOPK_THREADS,
-        N = 16 / sizeof(Bits),
-        PACKETS = ITEMS / N,
-        BLOCK_WARPS = TOPK_THREADS / CPRIM_WARP,
-        FREE_STEPS = 16,        /* that warps take at their own pace, which keeps memory busy */
-        CANDIDATES = UINT32_MAX /* in place of a part */
-    };
+    static constexpr unsigned TILE = CPRIM_TOPK_TILE_ITEMS(sizeof(Bits));
+    static constexpr unsigned ITEMS = TILE / TOPK_THREADS;
+    static constexpr unsigned N = 16 / sizeof(Bits);
+    static constexpr unsigned PACKETS = ITEMS / N;
+    static constexpr unsigned BLOCK_WARPS = TOPK_THREADS / CPRIM_WARP;
+    static constexpr unsigned FREE_STEPS =
+        16; /* that warps take at their own pace, which keeps memory busy */
+    static constexpr unsigned CANDIDATES = UINT32_MAX; /* in place of a part */
 
     struct storage {
         typename topk_pool<Entry>::storage pool;

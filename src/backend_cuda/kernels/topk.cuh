@@ -5,7 +5,7 @@
 #include "backend_cuda/kernels/kernel.cuh"
 #include "backend_cuda/kernels/topk_args.h"
 
-enum { TOPK_THREADS = CPRIM_TOPK_THREADS };
+constexpr int TOPK_THREADS = CPRIM_TOPK_THREADS;
 
 #define TOPK_INSTANCE(family, variant, Bits)                                                                 \
     CPRIM_KERNEL(cprim_##family##_##variant, cprim_topk_args, TOPK_THREADS, 2)                               \

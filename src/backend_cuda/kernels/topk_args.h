@@ -4,15 +4,13 @@
 
 #include "backend_cuda/kernels/args.h"
 
-enum {
-    CPRIM_TOPK_THREADS = 512,
-    CPRIM_TOPK_POOL = 4096,                    /* the entries that a block holds */
-    CPRIM_TOPK_POOLED_K = CPRIM_TOPK_POOL / 2, /* up to here, a pool has room for newcomers */
-    CPRIM_TOPK_SHORT = 256,                    /* the longest segment that a warp takes */
-    CPRIM_TOPK_SHORT_SEGMENTS = 32,            /* that a block takes */
-    CPRIM_TOPK_DIGIT_BITS = 11,
-    CPRIM_TOPK_DIGITS = 1 << CPRIM_TOPK_DIGIT_BITS
-};
+constexpr int CPRIM_TOPK_THREADS = 512;
+constexpr int CPRIM_TOPK_POOL = 4096;                    /* the entries that a block holds */
+constexpr int CPRIM_TOPK_POOLED_K = CPRIM_TOPK_POOL / 2; /* up to here, a pool has room for newcomers */
+constexpr int CPRIM_TOPK_SHORT = 256;                    /* the longest segment that a warp takes */
+constexpr int CPRIM_TOPK_SHORT_SEGMENTS = 32;            /* that a block takes */
+constexpr int CPRIM_TOPK_DIGIT_BITS = 11;
+constexpr int CPRIM_TOPK_DIGITS = 1 << CPRIM_TOPK_DIGIT_BITS;
 
 /* An entry's index has 32 bits, of which tiles that overhang the segment need some. */
 #define CPRIM_TOPK_POOLED_LENGTH (UINT32_MAX - (1 << 16))

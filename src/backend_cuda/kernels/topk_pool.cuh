@@ -58,15 +58,14 @@ struct better_entry {
  * suit any keys, and each bucket's range is cut evenly into bins of a few entries. */
 template <typename Entry>
 struct topk_pool {
-    enum : unsigned {
-        ROUNDS = CPRIM_TOPK_POOL / TOPK_THREADS,
-        TEAM = 4,
-        FEW = TOPK_THREADS / TEAM,
-        BUCKETS = 32,
-        BUCKET_BITS = sizeof(Entry) == 8 ? 6 : 5, /* wide entries leave less shared memory */
-        BINS = BUCKETS << BUCKET_BITS,
-        THREAD_BINS = BINS / TOPK_THREADS
-    };
+    static constexpr unsigned ROUNDS = CPRIM_TOPK_POOL / TOPK_THREADS;
+    static constexpr unsigned TEAM = 4;
+    static constexpr unsigned FEW = TOPK_THREADS / TEAM;
+    static constexpr unsigned BUCKETS = 32;
+    static constexpr unsigned BUCKET_BITS =
+        sizeof(Entry) == 8 ? 6 : 5; /* wide entries leave less shared memory */
+    static constexpr unsigned BINS = BUCKETS << BUCKET_BITS;
+    static constexpr unsigned THREAD_BINS = BINS / TOPK_THREADS;
 
     struct alignas(16) bucket_scale {
         uint64_t lowest;

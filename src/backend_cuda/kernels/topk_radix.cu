@@ -6,7 +6,7 @@
 
 #include "backend_cuda/kernels/topk.cuh"
 
-enum { DIGITS = CPRIM_TOPK_DIGITS, THREAD_DIGITS = DIGITS / TOPK_THREADS };
+constexpr int DIGITS = CPRIM_TOPK_DIGITS, THREAD_DIGITS = DIGITS / TOPK_THREADS;
 
 struct radix_storage {
     uint32_t counts[DIGITS];
@@ -34,11 +34,9 @@ CPRIM_DEVICE uint64_t first_winner(const cprim_topk_args &args, const topk_segme
 template <typename Bits>
 struct radix_part {
     typedef key_for<Bits> Key;
-    enum : unsigned {
-        PASSES = CPRIM_TOPK_PASSES(sizeof(Bits)),
-        N = sizeof(Bits) == 8 ? 4 : 8,
-        TILE = TOPK_THREADS * N
-    };
+    static constexpr unsigned PASSES = CPRIM_TOPK_PASSES(sizeof(Bits));
+    static constexpr unsigned N = sizeof(Bits) == 8 ? 4 : 8;
+    static constexpr unsigned TILE = TOPK_THREADS * N;
 
     const cprim_topk_args &args;
     const topk_segment &segment;

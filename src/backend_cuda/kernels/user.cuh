@@ -50,9 +50,9 @@ CPRIM_DEVICE T scalar_of(const cprim_user_arg &input)
 template <cprim_type TYPE, size_t BYTES, size_t ALIGNMENT, bool IS_ARRAY>
 struct declared {
     template <typename T>
-    static constexpr bool IS_LIKE = sizeof(T) == BYTES && alignof(T) <= ALIGNMENT &&
-                                    (TYPE > CPRIM_F64 ||
-                                     (TYPE >= CPRIM_F32) == (is_same<T, float> || is_same<T, double>));
+    static constexpr bool IS_LIKE =
+        sizeof(T) == BYTES && alignof(T) <= ALIGNMENT &&
+        (TYPE > CPRIM_F64 || (TYPE >= CPRIM_F32) == (is_same<T, float> || is_same<T, double>));
 
     template <typename T>
     static constexpr bool fits(const T *)

@@ -5,7 +5,7 @@
 #include "backend_cuda/kernels/args.h"
 
 /* What two runs in shared memory need beyond their items: their misalignments, and one item more. */
-enum { CPRIM_RUNS_PADDING = 512 };
+constexpr int CPRIM_RUNS_PADDING = 512;
 
 typedef struct cprim_keyed_arrays {
     void *keys, *values;
