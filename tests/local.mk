@@ -41,9 +41,12 @@ standin_stems = $(machine_sources:.cc=) $(kernel_files:.cu=) tests/device/checks
 standin_flags = -fPIC -fvisibility=hidden -ffp-contract=off -fno-strict-aliasing
 standin_compile = $(MKDIR_P) $(@D) && $(CXX) -std=c++23 $(standin_flags) $(standin_defines) \
 	$(WARNINGS) $(AM_CPPFLAGS) -I. -I$(srcdir)/tests/standin \
-	-DCPRIM_PLATFORM_HEADER='"platform.hh"' $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -x c++ -c $< -o $@
+	-DCPRIM_PLATFORM_HEADER='"platform.hh"' $(CPPFLAGS) $(CXXFLAGS) $(standin_speed) -MMD -MP -x c++ -c $< -o $@
 standin_link = $(MKDIR_P) $(@D) && $(CXX) -shared -Wl,-soname,$(@F) -Wl,-Bsymbolic $(CXXFLAGS) $(LDFLAGS) \
 	$(filter %.o,$^) $(LIBS) -o $@
+
+# Whatever CXXFLAGS says, as the tests spend most of their time here.
+tests/standin/scheduler.%.o: standin_speed = -O2
 
 check_PROGRAMS += tests/building_blocks.test tests/faults.test
 tests_building_blocks_test_SOURCES = tests/building_blocks.c tests/device/checks.h

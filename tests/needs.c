@@ -104,21 +104,25 @@ static size_t bound_for(const call *c)
     for (slot s = 0; s < SLOTS; s++)
         count = fmax(count, capacity_of(c->arg[s]));
     if (is_named(c, "sort") || is_named(c, "topk"))
-        item += item_bytes_of(c->arg[OUT2]);
+        item += item_bytes_of(c->arg[OUT2]) + (c->relation && !c->arg[OUT] ? item : 0);
     return cprim_workspace_bound((uint64_t)count, (size_t)item);
 }
+
+static bool copies_indices; /* as a one_based context does, beyond the limits */
 
 /* The table in docs/workspace.md. Outputs that may have hardly any results do not count. */
 static double limit_for(const call *c)
 {
     const double mebibyte = 1 << 20, keys = capacity_of(c->arg[IN]), key = item_bytes_of(c->arg[IN]);
+    if (copies_indices)
+        return INFINITY;
     if (is_named(c, "sort"))
         return 16 * mebibyte + keys * (1.1 * (key + item_bytes_of(c->arg[OUT2])) + (c->arg[OUT] ? 0 : key));
     if (is_named(c, "histogram"))
         return backend == CPRIM_BACKEND_CPU ? 12 * mebibyte : 1024;
     if (is_named(c, "topk") || is_named(c, "scatter"))
         return INFINITY;
-    double bytes = 0;
+    double bytes = c->function && is_named(c, "segmented") ? (double)c->other_count * key : 0;
     for (slot s = 0; s < SLOTS; s++)
         if (c->arg[s] && !c->arg[s]->is_indirect && (!c->arg[s]->bounded || is_named(c, "decode")))
             bytes += capacity_of(c->arg[s]) * item_bytes_of(c->arg[s]);
@@ -173,6 +177,14 @@ static void limits(void)
     sweep_forms(samples, is_emulated ? 1 : 40);
 }
 
+static void one_based_bound(void)
+{
+    use_context((cprim_context_options){.backend = backend, .one_based = true});
+    copies_indices = true;
+    sweep_forms(samples, is_emulated ? 1 : 10);
+    copies_indices = false;
+}
+
 static void limits_with_functions(void)
 {
     for (EACH_ITEM(item, ~0U))
@@ -213,6 +225,7 @@ static const point points[] = {
     {"the need never shrinks as a count grows, and stays within the bound and the limits", limits,
      NO_KERNELS},
     {"the same with users' functions", limits_with_functions, NO_KERNELS | FUNCTIONS},
+    {"the bound covers a one_based context too", one_based_bound, NO_KERNELS},
     {"the bound is the documented formula", bound, CPU_ONLY},
 };
 TEST_MAIN(points)

@@ -270,7 +270,7 @@ static void functions_on_hip(void)
         skip("this backend runs them");
         return;
     }
-    for (const call *sample = user_samples(&user_items[WORD]); sample->primitive; sample++) {
+    for (EACH_USER_SAMPLE(sample, &user_items[WORD])) {
         call *c = prepare(sized(*sample, 100));
         check_refused(c, CPRIM_ERROR_UNAVAILABLE, "functions");
         release(c);

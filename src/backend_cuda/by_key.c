@@ -28,9 +28,11 @@ static cprim_marking_size size_of(const cprim_call *call)
         total_bytes(call)};
 }
 
+/* Beside the board of the widest totals, stretches would take the need past 1% of the items. */
 static size_t stretch_bytes(const cprim_call *call, uint64_t tiles)
 {
-    return call->segmented && tiles >= cprim_cuda_tuning.marking.split_launch_tiles
+    return call->segmented && total_bytes(call) <= CPRIM_MOST_USER_BYTES &&
+                   tiles >= cprim_cuda_tuning.marking.split_launch_tiles
                ? tiles * sizeof(cprim_stretch)
                : 0;
 }

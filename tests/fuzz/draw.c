@@ -309,7 +309,7 @@ bool has_functions(const call *c)
 /* A GPU compiles each new combination, which takes the stand-in seconds. */
 static bool draws_functions(void)
 {
-    return !on_standin() && one_in(on_real_gpu() ? 100 : 4);
+    return runs_functions() && !on_standin() && one_in(on_real_gpu() ? 100 : 4);
 }
 
 /* Wide items get fewer, so that a case's time follows the count asked for. */

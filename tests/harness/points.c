@@ -186,14 +186,14 @@ static void report(bool ok, const char *label, const char *skip_reason)
     putchar('\n');
 }
 
-static void run_point(const point *p, char **argv)
+static void run_point(const point *p, unsigned flags, char **argv)
 {
     bool on_cpu = backend == CPRIM_BACKEND_CPU;
     char label[200];
     snprintf(label, sizeof label, "%s%s: %s", cprim_backend_name(backend), on_standin() ? " (stand-in)" : "",
              p->name);
-    if (p->flags & (on_cpu ? GPU_ONLY : CPU_ONLY) || ((on_standin() || is_emulated) && p->flags & HEAVY) ||
-        (p->flags & FUNCTIONS && !runs_functions()) || (argv[1] && !strstr(label, argv[1])))
+    if (flags & (on_cpu ? GPU_ONLY : CPU_ONLY) || ((on_standin() || is_emulated) && flags & HEAVY) ||
+        (flags & FUNCTIONS && !runs_functions()) || (argv[1] && !strstr(label, argv[1])))
         return;
 
     seed_random(seed, p->name);
@@ -202,10 +202,10 @@ static void run_point(const point *p, char **argv)
     reason_to_skip = nullptr;
     running_point = p;
     /* A fixed thread count takes the parallel paths on any host, and keeps a large one from idling. */
-    use_context((cprim_context_options){.backend = backend, .threads = p->flags & HEAVY ? 0 : 3});
+    use_context((cprim_context_options){.backend = backend, .threads = flags & HEAVY ? 0 : 3});
     p->run();
     close_context();
-    if (!on_cpu && !(p->flags & NO_KERNELS) && !reason_to_skip)
+    if (!on_cpu && !(flags & NO_KERNELS) && !reason_to_skip)
         EXPECT(launches > 0);
     if (failures)
         printf("# %u failures; to repeat: CPRIM_TEST_SEED=%" PRIu64 " tests/run %s \"%s\"\n", failures, seed,
@@ -252,7 +252,7 @@ int run_points(const point *points, size_t count, unsigned flags, char **argv)
     for (int on_gpu = 0; on_gpu <= (gpu != NO_GPU); on_gpu++) {
         backend = on_gpu ? gpu_backend : CPRIM_BACKEND_CPU;
         for (size_t i = 0; i < count; i++)
-            run_point(&(point){points[i].name, points[i].run, points[i].flags | flags}, argv);
+            run_point(&points[i], points[i].flags | flags, argv);
     }
     free_device_context();
     if (gpu != REAL_GPU)

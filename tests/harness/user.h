@@ -67,7 +67,7 @@ void add_user_count(call *c, uint64_t count);
 const call *user_samples(const user_item *item);
 #define EACH_USER_SAMPLE(sample, item)                                                                       \
     const call *sample = user_samples(item);                                                                 \
-    sample->primitive &&runs_functions();                                                                    \
+    sample->primitive;                                                                                       \
     sample++
 
 array *home_copy(cprim_in items);               /* uploaded, with its model */

@@ -26,7 +26,7 @@
     auto &name = *(__VA_ARGS__ *)standin::shared_variable(&name##_key, sizeof(__VA_ARGS__))
 
 constexpr bool CPRIM_BLOCKS_START_IN_ORDER = !STANDIN_AMD;
-enum { CPRIM_WARP = STANDIN_WARP };
+constexpr int CPRIM_WARP = STANDIN_WARP;
 using cprim_lanes = std::conditional_t<CPRIM_WARP == 64, uint64_t, uint32_t>;
 
 inline char *cprim_dynamic_shared()

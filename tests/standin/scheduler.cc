@@ -1,13 +1,9 @@
-/* A fortified longjmp refuses to change stacks. */
-#undef _FORTIFY_SOURCE
-
 /* Kernels that are compiled at run time link against these. */
 #pragma GCC visibility push(default)
 #include "scheduler.hh"
 #pragma GCC visibility pop
 
 #include <algorithm>
-#include <csetjmp>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -17,6 +13,7 @@
 #include <random>
 #include <sanitizer/common_interface_defs.h>
 #include <ucontext.h>
+#include <utility>
 #include <vector>
 
 #pragma weak __sanitizer_start_switch_fiber
@@ -31,12 +28,8 @@ constexpr unsigned RESIDENT_BLOCKS = 4;
 constexpr size_t STACK_BYTES = 96 * 1024 + 320; /* not a power of two, which would crowd a few cache sets */
 constexpr unsigned MOST_IDLE_TURNS = 1000000;
 
-struct barrier {
-    unsigned arrived = 0, generation = 0;
-};
-
 struct context {
-    jmp_buf registers;
+    void *registers[5]; /* as __builtin_setjmp keeps them */
     const void *stack = nullptr;
     size_t stack_bytes = 0;
 };
@@ -48,26 +41,24 @@ struct pending_copy {
 };
 
 struct fiber {
-    bool is_done = true;
-    const barrier *waits_at = nullptr;
-    unsigned waits_since = 0;
     context saved;
     std::unique_ptr<char[]> stack;
     std::vector<pending_copy> copies;
-
-    bool can_run() const { return !is_done && !(waits_at && waits_at->generation == waits_since); }
 };
 
+using lanes = uint64_t;
+constexpr lanes ALL_LANES = ~lanes(0) >> (64 - STANDIN_WARP);
+
 struct warp {
-    barrier meeting;
+    lanes ready = ALL_LANES, at_exchange = 0, at_barrier = 0;
+    unsigned exchanges = 0;
     uint32_t words[2][STANDIN_WARP]; /* a lane may be one exchange ahead of the slowest */
 };
 
 using memory = std::unique_ptr<char, decltype(&free)>;
 
 struct block {
-    unsigned number = 0, live_threads = 0;
-    barrier meeting;
+    unsigned number = 0, live_threads = 0, at_barrier = 0;
     std::vector<std::unique_ptr<fiber>> fibers;
     std::vector<warp> warps;
     std::map<const void *, memory> variables;
@@ -82,7 +73,29 @@ size_t running_shared_limit;
 block *running_block;
 fiber *running_fiber;
 context scheduler;
-bool turn_is_over, made_progress;
+bool made_progress;
+
+/* A warp runs as far ahead of the others as barriers let it, which is what exposes a missing one. Its lanes
+ * go round in a shuffled order, and each hands over straight to the next. */
+struct {
+    warp *owner;
+    unsigned first_thread, lane_shuffle, step;
+    bool is_last_round;
+} turn;
+
+context &next_in_turn()
+{
+    for (; turn.owner->ready && (turn.step % STANDIN_WARP || !turn.is_last_round); turn.step++) {
+        const unsigned lane = turn.step % STANDIN_WARP ^ turn.lane_shuffle;
+        if (turn.owner->ready >> lane & 1) {
+            turn.step++;
+            here.thread = turn.first_thread + lane;
+            running_fiber = running_block->fibers[here.thread].get();
+            return running_fiber->saved;
+        }
+    }
+    return scheduler;
+}
 
 void announce_switch(void **own_state, const context &to)
 {
@@ -97,51 +110,67 @@ void confirm_switch(void *own_state, context *from)
                                         from ? &from->stack_bytes : nullptr);
 }
 
-/* swapcontext makes a system call each time, so it only starts fibers. */
-__attribute__((noinline)) void switch_context(context &from, context &to, ucontext_t *first_start = nullptr)
+[[gnu::noinline, gnu::no_sanitize_address]] void jump_to(context &to)
 {
+    __builtin_longjmp(to.registers, 1);
+}
+
+/* Switching is most of a test's time. swapcontext makes a system call and libc's longjmp looks for cleanups,
+ * so the compiler's own jumps do it, and setcontext only starts fibers. */
+[[gnu::noinline, gnu::no_sanitize_address]] void switch_context(context &from, context &to,
+                                                                ucontext_t *first_start = nullptr)
+{
+    static context *left;
     void *sanitizer_state = nullptr;
+    if (&from == &to)
+        return;
     announce_switch(&sanitizer_state, to);
-    if (_setjmp(from.registers) == 0) {
+    left = &from;
+    if (__builtin_setjmp(from.registers) == 0) {
         if (first_start)
             setcontext(first_start);
-        _longjmp(to.registers, 1);
+        jump_to(to);
     }
-    confirm_switch(sanitizer_state, &from == &scheduler ? nullptr : &scheduler);
+    confirm_switch(sanitizer_state, left);
 }
 
 void suspend()
 {
-    switch_context(running_fiber->saved, scheduler);
+    context &own = running_fiber->saved;
+    switch_context(own, next_in_turn());
 }
 
-void open_if_complete(barrier &meeting, unsigned expected)
+/* Takes the running thread out of those that are ready, and returns its lane. */
+lanes stop_running()
 {
-    if (meeting.arrived == expected)
-        meeting = {0, meeting.generation + 1};
+    const lanes own = lanes(1) << here.thread % STANDIN_WARP;
+    turn.owner->ready &= ~own;
+    return own;
 }
 
-void meet(barrier &meeting, unsigned expected)
+bool open_barrier_if_complete(block &owner)
 {
-    running_fiber->waits_at = &meeting;
-    running_fiber->waits_since = meeting.generation;
-    meeting.arrived++;
-    open_if_complete(meeting, expected);
-    if (!running_fiber->can_run())
-        suspend();
-    running_fiber->waits_at = nullptr;
+    if (owner.at_barrier != owner.live_threads)
+        return false;
+    owner.at_barrier = 0;
+    for (warp &each : owner.warps)
+        each.ready |= std::exchange(each.at_barrier, 0);
+    return true;
 }
 
 void fiber_main()
 {
     confirm_switch(nullptr, &scheduler);
+    switch_context(running_fiber->saved, scheduler);
     for (;;) {
-        suspend();
         running_kernel->body(running_args);
         if (!running_fiber->copies.empty())
             fail("a thread ended without waiting for its copies");
-        running_fiber->is_done = made_progress = true;
-        open_if_complete(running_block->meeting, --running_block->live_threads);
+        made_progress = true;
+        stop_running();
+        running_block->live_threads--;
+        open_barrier_if_complete(*running_block);
+        suspend();
     }
 }
 
@@ -183,28 +212,15 @@ void start_block(block &fresh, unsigned number, size_t shared_bytes)
     fresh.dynamic_shared = shared_bytes ? add_shared(fresh, nullptr, shared_bytes) : nullptr;
     while (fresh.fibers.size() < fresh.live_threads)
         fresh.fibers.push_back(make_fiber());
-    for (unsigned thread = 0; thread < fresh.live_threads; thread++)
-        fresh.fibers[thread]->is_done = false;
 }
 
-/* A warp runs as far ahead of the others as barriers let it, which is what exposes a missing one. */
 void run_warp(block &owner, unsigned number, unsigned lane_shuffle)
 {
     running_block = &owner;
     here.block = owner.number;
     here.dynamic_shared = owner.dynamic_shared;
-    turn_is_over = false;
-    for (bool any_ran = true; any_ran && !turn_is_over;) {
-        any_ran = false;
-        for (unsigned lane = 0; lane < STANDIN_WARP; lane++) {
-            here.thread = number * STANDIN_WARP + (lane ^ lane_shuffle);
-            running_fiber = owner.fibers[here.thread].get();
-            if (running_fiber->can_run()) {
-                any_ran = true;
-                switch_context(scheduler, running_fiber->saved);
-            }
-        }
-    }
+    turn = {&owner.warps[number], number * STANDIN_WARP, lane_shuffle, 0, false};
+    switch_context(scheduler, next_in_turn());
 }
 
 } // namespace
@@ -271,21 +287,30 @@ void *shared_variable(const void *key, size_t bytes)
 void sync_block()
 {
     made_progress = true;
-    meet(running_block->meeting, running_block->live_threads);
+    turn.owner->at_barrier |= stop_running();
+    running_block->at_barrier++;
+    if (!open_barrier_if_complete(*running_block))
+        suspend();
 }
 
 const uint32_t *exchange(uint32_t word)
 {
-    warp &own = running_block->warps[here.thread / STANDIN_WARP];
-    uint32_t *words = own.words[own.meeting.generation % 2];
+    warp &own = *turn.owner;
+    uint32_t *words = own.words[own.exchanges % 2];
     words[here.thread % STANDIN_WARP] = word;
-    meet(own.meeting, STANDIN_WARP);
+    own.at_exchange |= stop_running();
+    if (own.at_exchange == ALL_LANES) {
+        own.ready = std::exchange(own.at_exchange, 0);
+        own.exchanges++;
+    } else {
+        suspend();
+    }
     return words;
 }
 
 void yield(bool is_polling)
 {
-    turn_is_over = true;
+    turn.is_last_round = true;
     made_progress |= !is_polling;
     suspend();
 }

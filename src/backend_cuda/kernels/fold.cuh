@@ -183,7 +183,8 @@ struct index_fold {
     CPRIM_DEVICE void write(uint64_t segment, uint64_t begin, Total best) const
     {
         cprim_store_found_index(&args.found, &args.faults, segment, begin, best.index);
-        if (args.found.keys && best.index != CPRIM_NO_INDEX)
+        /* Not only the index of no item is out of range: that of an invalid segment may be anything. */
+        if (args.found.keys && best.index < args.count)
             ((Bits *)args.found.keys)[segment] = ((const Bits *)args.in)[best.index];
     }
 };

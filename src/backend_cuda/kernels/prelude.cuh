@@ -47,12 +47,20 @@ CPRIM_DEVICE int abs(int x) { return ::abs(x); }
 template <typename T>
 using cprim_literal = T;
 
+template <typename T>
+struct cprim_unreferenced {
+    using type = T;
+};
+template <typename T>
+struct cprim_unreferenced<T &> : cprim_unreferenced<T> {
+};
+
 } // namespace cprim_c
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 #define restrict __restrict__
 #define register
-#define typeof __typeof__
+#define typeof(...) typename cprim_c::cprim_unreferenced<decltype(__VA_ARGS__)>::type
 #define _Bool bool
 #define _Alignas alignas
 #define _Alignof alignof
