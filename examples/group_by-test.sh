@@ -1,21 +1,19 @@
 #!/bin/sh
 # Tests examples/group_by from the build directory, in TAP. The example checks its own results.
+# shellcheck source=tests/expect.sh
+. "$(dirname "$0")/../tests/expect.sh"
 
-# try NUMBER BACKEND FIRST-LINE
-try() {
-    if out=$(CPRIM_BACKEND=$2 examples/group_by 2>&1) && echo "$out" | grep -qx "$3" &&
-        [ "$(echo "$out" | grep -c '^day')" -eq 4 ]; then
-        echo "ok $1 - $3"
-    else
-        echo "not ok $1 - $3"
-        echo "$out" | sed 's/^/# /'
-    fi
+# check BACKEND FIRST-LINE
+check() {
+    try "CPRIM_BACKEND=$1" examples/group_by
+    [ "$(echo "$output" | grep -c '^day')" -eq 4 ] || status=1
+    expect "$2" 0 "^$2\$"
 }
 
-echo 1..2
-try 1 cpu 'running on the CPU'
-if [ "${CPRIM_TEST_GPU:-none}" = none ] || [ "$CPRIM_TEST_BACKEND" != cuda ]; then
-    echo 'ok 2 - replaying one graph on the GPU # SKIP it needs CUDA'
+check cpu 'running on the CPU'
+if [ "$CPRIM_TEST_GPU" != none ] && [ "$CPRIM_TEST_BACKEND" = cuda ]; then
+    check cuda 'replaying one graph on the GPU'
 else
-    try 2 cuda 'replaying one graph on the GPU'
+    skip 'replaying one graph on the GPU' 'it needs CUDA'
 fi
+plan

@@ -1,18 +1,18 @@
 #!/bin/sh
 # Tests examples/own_kernel from the build directory, in TAP. The example checks its own results.
+# shellcheck source=tests/expect.sh
+. "$(dirname "$0")/../tests/expect.sh"
 
-# try NUMBER NAME PROGRAM GPU
-try() {
-    if [ "${CPRIM_TEST_GPU:-}" != "$4" ]; then
-        echo "ok $1 - $2 # SKIP the GPU is not $4"
-    elif out=$($3 2>&1) && echo "$out" | grep -q '^[1-9][0-9]* of 72024 items'; then
-        echo "ok $1 - $2"
+# check NAME PROGRAM GPU
+check() {
+    if [ "$CPRIM_TEST_GPU $CPRIM_TEST_BACKEND" = "$3 cuda" ]; then
+        try "$2"
+        expect "$1" 0 '^[1-9][0-9]* of 72024 items'
     else
-        echo "not ok $1 - $2"
-        echo "$out" | sed 's/^/# /'
+        skip "$1" "it needs CUDA's $3 GPU"
     fi
 }
 
-echo 1..2
-try 1 "as nvcc builds it" examples/own_kernel real
-try 2 "as the host's compiler builds it" tests/runtime/own_kernel standin
+check 'as nvcc builds it' examples/own_kernel real
+check "as the host's compiler builds it" tests/runtime/own_kernel standin
+plan

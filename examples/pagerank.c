@@ -14,7 +14,8 @@
 #define TOLERANCE 1e-12 /* on the sum of all changes, which shrinks by DAMPING or more in each iteration */
 enum { MOST_ITERATIONS = 1000, BEST = 5 };
 
-/* What flows along edge e. cprim computes it as it sums, so the flows are never stored. */
+/* What flows along edge e. cprim computes it as it sums, so the flows are never stored, except on HIP, which
+ * takes no functions. */
 /* clang-format off */
 CPRIM_CODE(code,
     static double flow(uint64_t e, const uint64_t *sources, const double *sent) { return sent[sources[e]]; }
@@ -61,13 +62,14 @@ static cprim_out upload_weights(const graph *g)
 }
 
 /* Returns the ranks, which the caller frees. */
-static cprim_out pagerank(const graph *g, int *iterations)
+static cprim_out pagerank(const graph *g, bool can_compute, int *iterations)
 {
     size_t n = g->node_count;
     cprim_out offsets = upload(CPRIM_IN(g->offsets, n + 1)), weights = upload_weights(g);
     cprim_out sources = upload(CPRIM_IN(g->sources, g->edge_count));
     cprim_out ranks = allocate(n, CPRIM_F64), next = allocate(n, CPRIM_F64), work = allocate(n, CPRIM_F64);
     cprim_computation flows = {CPRIM_FUNCTION(flow), {in(sources), in(work)}};
+    cprim_out stored_flows = allocate(can_compute ? 0 : g->edge_count, CPRIM_F64);
 
     double even = 1 / (double)n;
     check(cprim_fill(ctx, CPRIM_IN(&even, 1), ranks, nullptr));
@@ -77,8 +79,11 @@ static cprim_out pagerank(const graph *g, int *iterations)
             errx(EXIT_FAILURE, "the ranks did not converge in %d iterations", MOST_ITERATIONS);
         /* The sparse matrix times the ranks: each node adds up what flows in along its edges. */
         check(cprim_transform(ctx, in(ranks), in(weights), work, CPRIM_PRODUCT, nullptr));
-        check(cprim_segmented_reduce(ctx, cprim_computed(&flows, g->edge_count), cprim_offsets(in(offsets)),
-                                     next, CPRIM_SUM, nullptr));
+        if (!can_compute)
+            check(cprim_gather(ctx, in(work), in(sources), stored_flows, nullptr));
+        check(cprim_segmented_reduce(ctx,
+                                     can_compute ? cprim_computed(&flows, g->edge_count) : in(stored_flows),
+                                     cprim_offsets(in(offsets)), next, CPRIM_SUM, nullptr));
 
         /* What did not flow, through damping or from nodes without out-edges, is spread evenly. */
         double spread = (1 - sum(next)) * even;
@@ -91,7 +96,7 @@ static cprim_out pagerank(const graph *g, int *iterations)
         next = old;
     } while (!(sum(work) < TOLERANCE));
 
-    void *spent[] = {offsets.data, weights.data, sources.data, next.data, work.data};
+    void *spent[] = {offsets.data, weights.data, sources.data, next.data, work.data, stored_flows.data};
     for (size_t i = 0; i < sizeof spent / sizeof *spent; i++)
         check(cprim_free(ctx, spent[i]));
     return ranks;
@@ -132,7 +137,7 @@ int main(int argc, char **argv)
     graph g = build_graph(edges);
     int iterations;
     double start = milliseconds();
-    cprim_out ranks = pagerank(&g, &iterations);
+    cprim_out ranks = pagerank(&g, info.backend != CPRIM_BACKEND_HIP, &iterations);
     double elapsed = milliseconds() - start;
     print_best(&g, ranks);
 

@@ -3,7 +3,8 @@ libcprim_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) $(HIP_CPPFLAGS) --embed-d
 library_cflags = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fvisibility=hidden
 # For small calls: a vector load of two fields that were just stored one by one stalls the processor.
 libcprim_la_CFLAGS = $(library_cflags) -fno-tree-slp-vectorize $(MEMSET_CFLAGS)
-libcprim_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+# dlclose must not unmap OpenMP's runtime under its waiting threads.
+libcprim_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete
 libcprim_la_SOURCES = \
 	src/backend_cpu/adjacent_difference.c \
 	src/backend_cpu/arithmetic.c \

@@ -8,6 +8,7 @@ tests_libharness_la_SOURCES = \
 	tests/harness/compact.c \
 	tests/harness/data.c \
 	tests/harness/driver.c \
+	tests/harness/exhaustion.c \
 	tests/harness/expand.c \
 	tests/harness/harness.h \
 	tests/harness/histogram.c \

@@ -12,6 +12,7 @@ static standin_hooks *find_hooks(void)
 static void fail_each_driver_call(call *c)
 {
     standin_hooks *hooks = find_hooks();
+    array *buffer = c->flags & WORKSPACE ? new_workspace(need_of(c), 0) : nullptr;
     upload(c);
     EXPECT_OK(cprim_synchronize(context));
     unsigned resources = hooks->live_resources, failures = 0;
@@ -19,6 +20,8 @@ static void fail_each_driver_call(call *c)
         cprim_context *ctx;
         hooks->calls_until_failure = nth;
         cprim_status status = cprim_create(&ctx, &(cprim_context_options){.backend = backend});
+        if (status == CPRIM_OK && buffer)
+            status = cprim_workspace_set(ctx, buffer->data, buffer->count);
         if (status == CPRIM_OK)
             status = c->primitive->run(ctx, c);
         if (status != CPRIM_OK) {
@@ -29,13 +32,17 @@ static void fail_each_driver_call(call *c)
             if (ctx)
                 EXPECT_OK(c->primitive->run(ctx, c));
         }
+        unsigned left = hooks->calls_until_failure;
+        hooks->calls_until_failure = 0;
         cprim_destroy(ctx);
         EXPECT_OK(cprim_synchronize(context));
+        hooks->calls_until_failure = left;
         EXPECT(hooks->live_resources == resources);
     }
     hooks->calls_until_failure = 0;
     EXPECT(failures > 0);
     expect_results(c);
+    free_array(buffer);
 }
 
 static void driver_failures(void)
@@ -43,12 +50,21 @@ static void driver_failures(void)
     static const memory memories[] = {HOST, DEVICE};
     for (EACH_SAMPLE(sample))
         for (EACH(where, memories)) {
-            call spec = sized(*sample, 12000);
+            call spec = sized(*sample, shrunk(9000));
             spec.where = *where;
+            spec.flags |= *where == DEVICE && one_in(2) ? WORKSPACE : 0;
             call *c = prepare(spec);
             fail_each_driver_call(c);
             release(c);
         }
+}
+
+static void memory_runs_out(void)
+{
+    size_t usual = find_hooks()->free_bytes;
+    find_hooks()->free_bytes = 64 << 20;
+    check_exhaustion();
+    find_hooks()->free_bytes += usual - (64 << 20);
 }
 
 static void verify_catches_a_silent_kernel(void)
@@ -110,6 +126,7 @@ static void little_shared_memory(void)
 static const point points[] = {
     {"any driver call may fail: a clear error, no leak, and the context still works", driver_failures,
      GPU_ONLY | NO_KERNELS},
+    {"GPU memory runs out", memory_runs_out, GPU_ONLY},
     {"verify mode catches a kernel that does nothing", verify_catches_a_silent_kernel, GPU_ONLY},
     {"verify mode names the first difference and both values", verify_names_the_first_difference, GPU_ONLY},
     {"a GPU with 64 KB of shared memory", little_shared_memory, GPU_ONLY},

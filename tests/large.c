@@ -382,6 +382,7 @@ static const point points[] = {
     {"select and partition of 2^31 items and more", selections, HEAVY},
     {"runs and segments longer than 2^32 items", long_runs, HEAVY},
     {"histograms and find past 2^32 items, and counts too large for their type", histograms, HEAVY},
+    {"GPU memory runs out", check_exhaustion, HEAVY | GPU_ONLY},
     {"sums of 2^28 f32 stay within 1e-5", accuracy, HEAVY},
 };
 TEST_MAIN(points)

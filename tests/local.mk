@@ -21,9 +21,9 @@ check_PROGRAMS += $(vector_tests)
 TESTS += $(vector_tests)
 
 machine_sources = tests/standin/machine.cc tests/standin/scheduler.cc
-EXTRA_DIST += tests/run $(machine_sources) tests/standin/cuda.cc tests/standin/hip.cc tests/standin/nvrtc.cc \
+EXTRA_DIST += tests/run tests/expect.sh $(machine_sources) tests/standin/cuda.cc tests/standin/hip.cc tests/standin/nvrtc.cc \
 	tests/standin/hooks.h tests/standin/machine.hh tests/standin/platform.hh tests/standin/scheduler.hh \
-	tests/device/checks.cu tests/no_driver.sh
+	tests/device/checks.cu tests/unusable_gpu.sh
 
 # One run tests one GPU backend. The stand-ins are not libtool libraries: they must be shared even when cprim is
 # only static.
@@ -53,7 +53,7 @@ tests_building_blocks_test_SOURCES = tests/building_blocks.c tests/device/checks
 tests_building_blocks_test_LDADD = $(api_test_libs)
 tests_faults_test_SOURCES = tests/faults.c
 tests_faults_test_LDADD = $(api_test_libs)
-TESTS += tests/building_blocks.test tests/faults.test
+TESTS += tests/building_blocks.test tests/faults.test tests/unusable_gpu.sh
 endif
 
 if WITH_HIP
@@ -105,5 +105,11 @@ tests/standin/libcuda.so.1: $(standin_objects) tests/standin/standard.hh.gch
 	$(AM_V_at)$(MKDIR_P) $(standin_programs) && rm -f $(standin_programs)/*.so
 	$(AM_V_GEN)$(standin_link)
 
-TESTS += tests/no_driver.sh
+if WITH_HIP
+check_PROGRAMS += tests/vendors.test
+TESTS += tests/vendors.test
+tests_vendors_test_SOURCES = tests/vendors.c
+tests_vendors_test_LDADD = $(api_test_libs)
+EXTRA_tests_vendors_test_DEPENDENCIES = tests/standin/libcuda.so.1 $(hip_standin)
+endif
 endif

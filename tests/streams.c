@@ -4,7 +4,7 @@
 /* On a real GPU a call must outlast the launch of the next, or the two could not collide. */
 static uint64_t long_count(void)
 {
-    return on_real_gpu() ? 1 << 20 : 30011;
+    return on_real_gpu() ? 1 << 20 : shrunk(30011);
 }
 
 static void leave_stream(void *stream)
@@ -97,7 +97,8 @@ static void check_graph(call spec, cprim_context_options options, void *stream)
     for (int replay = 0; replay < 2; replay++) {
         c->primitive->generate(c);
         upload(c);
-        driver.launch_graph(graph, stream);
+        for (int launches = on_real_gpu() ? 500 : 1; launches; launches--)
+            driver.launch_graph(graph, stream);
         expect_results(c);
         /* Neither a direct call nor a trim may disturb the graph. */
         EXPECT_OK(run(c));
@@ -115,7 +116,7 @@ static void graphs(void)
 {
     void *stream = driver.new_stream();
     for (EACH_SAMPLE(sample)) {
-        call spec = sized(*sample, 50021);
+        call spec = sized(*sample, shrunk(50021));
         check_graph(spec, (cprim_context_options){0}, stream);
         spec.flags |= WORKSPACE;
         check_graph(spec, (cprim_context_options){.backend = backend}, stream);

@@ -113,7 +113,7 @@ static void a_context_each(void)
     size_t count = sample_count();
     worker *workers = allocate(count * sizeof *workers);
     for (size_t i = 0; i < count; i++) {
-        hire(&workers[i], sized(samples[i], on_real_gpu() ? 500009 : 50021), i % 4 != 0);
+        hire(&workers[i], sized(samples[i], on_real_gpu() ? 500009 : shrunk(50021)), i % 4 != 0);
         workers[i].stop = true;
     }
     for (size_t i = 0; i < count; i++)

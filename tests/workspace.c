@@ -1,7 +1,7 @@
 /* Scratch memory: a caller's buffer, an allocator, and trimming. */
 #include "harness/harness.h"
 
-enum { COUNT = 150001 };
+#define COUNT shrunk(on_standin() ? 50021 : 150001)
 
 static size_t query(call spec)
 {

@@ -123,11 +123,9 @@ static cprim_outcome restore_current(cprim_hold *hold)
 
 static cprim_outcome read_limits(int device, cprim_limits *limits)
 {
-    hipError_t result =
-        hip.DeviceGetAttribute(&limits->processors, hipDeviceAttributeMultiprocessorCount, device)
-            ?: hip.DeviceGetAttribute(&limits->shared_bytes, hipDeviceAttributeMaxSharedMemoryPerBlock,
-                                      device);
-    return result;
+    return hip.DeviceGetAttribute(&limits->processors, hipDeviceAttributeMultiprocessorCount, device)
+               ?: hip.DeviceGetAttribute(&limits->shared_bytes, hipDeviceAttributeMaxSharedMemoryPerBlock,
+                                         device);
 }
 
 static cprim_outcome describe(int device, const cprim_limits *limits, char *text, size_t capacity)

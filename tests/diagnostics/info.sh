@@ -1,26 +1,8 @@
 #!/bin/sh
 # Tests cprim-info and its self-test from the build directory, in TAP.
 here=$(dirname "$0")
-count=0
-
-# try [SETTING]... COMMAND
-try() {
-    output=$(env "$@" 2>&1)
-    status=$?
-}
-
-# expect NAME STATUS PATTERN...    of the last command tried
-expect() {
-    name=$1 verdict=ok
-    [ "$status" -eq "$2" ] || verdict='not ok'
-    shift 2
-    for pattern; do
-        printf '%s\n' "$output" | grep -q -e "$pattern" || verdict='not ok'
-    done
-    count=$((count + 1))
-    echo "$verdict $count - $name"
-    [ "$verdict" = ok ] || printf '%s\n' "$output" | sed 's/^/# /'
-}
+# shellcheck source=tests/expect.sh
+. "$here/../expect.sh"
 
 try ./cprim-info --version
 expect '--version' 0 '^cprim [0-9]*\.[0-9]*\.[0-9]*$'
@@ -55,7 +37,6 @@ if [ "${CPRIM_TEST_GPU:-none}" = standin ]; then
     expect 'verify mode catches kernels that do nothing' 1 '^cpu 0: .* 0 failed$' "^$CPRIM_TEST_BACKEND 0: 0 passed" \
         ' sort  *FAILED: .* on the GPU, but .* on the CPU$' '^self-test FAILED$'
 else
-    count=$((count + 1))
-    echo "ok $count - kernels that do nothing # SKIP only the stand-in has those"
+    skip 'kernels that do nothing' 'only the stand-in has those'
 fi
-echo "1..$count"
+plan

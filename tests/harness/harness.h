@@ -69,6 +69,7 @@ bool runs_functions(void);
 bool on_real_gpu(void);
 bool on_standin(void);
 uint64_t scaled(uint64_t amount); /* of work that suits the stand-in: more on the faster backends */
+uint64_t shrunk(uint64_t count);  /* less on an emulated processor */
 void use_context(cprim_context_options options);
 cprim_stats stats(void);
 
@@ -391,6 +392,10 @@ void sweep_shapes(call (*draw)(void));
 void sweep_bad_offsets(call (*draw)(void));
 typedef enum offset_fault { DESCENDS, PASSES_THE_END, NEGATIVE, WILD, OFFSET_FAULTS } offset_fault;
 void spoil_offsets(call *c, offset_fault fault); /* of two segments or more */
+
+/* ---- exhaustion.c ---- */
+
+void check_exhaustion(void); /* takes the whole GPU */
 
 /* ---- samples.c: a typical call of each primitive, without its size ---- */
 

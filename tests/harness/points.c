@@ -120,6 +120,11 @@ uint64_t scaled(uint64_t amount)
     return is_emulated ? (amount + 3) / 4 : on_standin() ? amount : 3 * amount;
 }
 
+uint64_t shrunk(uint64_t count)
+{
+    return is_emulated ? count / 4 | 1 : count;
+}
+
 cprim_stats stats(void)
 {
     cprim_stats totals = {0};

@@ -25,15 +25,15 @@ static thread_local std::vector<CUcontext> context_stack;
 #define IN_CONTEXT(outcome) return context_stack.empty() ? CUDA_ERROR_INVALID_CONTEXT : (CUresult)(outcome)
 
 // clang-format off
-CUresult cuInit(unsigned) { ANYWHERE(answer(&is_initialised, true)); }
-CUresult cuDriverGetVersion(int *version) { ANYWHERE(answer(version, CUDA_VERSION)); }
+CUresult cuInit(unsigned) { ANYWHERE(has_defect("no_device") ? NO_DEVICE : answer(&is_initialised, true)); }
+CUresult cuDriverGetVersion(int *version) { ANYWHERE(answer(version, has_defect("old") ? 11080 : CUDA_VERSION)); }
 CUresult cuGetErrorString(CUresult, const char **text) { ANYWHERE(answer(text, "refused by the stand-in")); }
-CUresult cuDeviceGetCount(int *count) { ANYWHERE(answer(count, 1)); }
+CUresult cuDeviceGetCount(int *count) { ANYWHERE(may_fail(answer(count, 1))); }
 CUresult cuDeviceGet(CUdevice *device, int number) { return number ? CUDA_ERROR_INVALID_DEVICE : (CUresult)answer(device, 0); }
 CUresult cuDeviceGetName(char *name, int room, CUdevice) { snprintf(name, room, "host stand-in"); return CUDA_SUCCESS; }
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice) { ANYWHERE(answer(bytes, DEVICE_BYTES)); }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) { ANYWHERE(answer(context, &primary)); }
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) { ANYWHERE(may_fail(answer(context, &primary))); }
 CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
 CUresult cuCtxGetCurrent(CUcontext *context) { ANYWHERE(answer(context, context_stack.empty() ? nullptr : &primary)); }
 CUresult cuCtxSetCurrent(CUcontext context) { context_stack.assign(context != nullptr, context); return CUDA_SUCCESS; }
@@ -53,22 +53,22 @@ CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t bytes, CUstream stream) { IN_CONTEXT(set_bytes((void *)to, byte, bytes, stream)); }
 CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *) { IN_CONTEXT(make_pool((void **)pool)); }
 CUresult cuMemPoolDestroy(CUmemoryPool pool) { ANYWHERE(drop_handle(pool)); }
-CUresult cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, void *) { return CUDA_SUCCESS; }
+CUresult cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, void *) { ANYWHERE(may_fail()); }
 CUresult cuMemPoolTrimTo(CUmemoryPool, size_t) { return CUDA_SUCCESS; }
 
 CUresult cuModuleLoad(CUmodule *module, const char *) { IN_CONTEXT(make_handle((void **)module)); }
 CUresult cuModuleLoadData(CUmodule *module, const void *image) { IN_CONTEXT(load_module((void **)module, image)); }
 CUresult cuModuleUnload(CUmodule module) { ANYWHERE(drop_handle(module)); }
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule, const char *name) { ANYWHERE(load_kernel((void **)function, name)); }
-CUresult cuFuncGetAttribute(int *value, CUfunction_attribute, CUfunction) { ANYWHERE(answer(value, 0)); }
-CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) { return CUDA_SUCCESS; }
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute, CUfunction) { ANYWHERE(may_fail(answer(value, 0))); }
+CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) { ANYWHERE(may_fail()); }
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters, void **) { IN_CONTEXT(launch(function, config->gridDimX, config->blockDimX, config->sharedMemBytes, parameters[0], config->hStream)); }
 
 /* One queue already orders all streams. */
 CUresult cuEventCreate(CUevent *event, unsigned) { IN_CONTEXT(make_handle((void **)event)); }
 CUresult cuEventDestroy(CUevent event) { ANYWHERE(drop_handle(event)); }
-CUresult cuEventRecord(CUevent, CUstream) { IN_CONTEXT(SUCCESS); }
-CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) { IN_CONTEXT(SUCCESS); }
+CUresult cuEventRecord(CUevent, CUstream) { IN_CONTEXT(may_fail()); }
+CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) { IN_CONTEXT(may_fail()); }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned) { IN_CONTEXT(make_stream((void **)stream)); }
 CUresult cuStreamDestroy(CUstream stream) { ANYWHERE(drop_stream(stream)); }
@@ -93,7 +93,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         ANYWHERE(answer(value, standin_test_hooks.capability / 10));
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
         ANYWHERE(answer(value, standin_test_hooks.capability % 10));
-    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: ANYWHERE(answer(value, PROCESSORS));
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: ANYWHERE(may_fail(answer(value, PROCESSORS)));
     default: ANYWHERE(answer(value, 0));
     }
 }
@@ -103,7 +103,8 @@ static CUresult get_capture_info(CUstream stream, CUstreamCaptureStatus *status,
                                  const CUgraphNode **, size_t *)
 {
     *id = capture_of(stream);
-    IN_CONTEXT(answer(status, *id ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE));
+    IN_CONTEXT(
+        may_fail(answer(status, *id ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE)));
 }
 
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **answers,
@@ -126,6 +127,8 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
 /* Each function has one version here: the one whose name cuda.h gives it. */
 CUresult cuGetProcAddress(const char *name, void **address, int, cuuint64_t, CUdriverProcAddressQueryResult *)
 {
+    if (has_defect("stub"))
+        return CUDA_ERROR_STUB_LIBRARY;
     if (strcmp(name, "cuStreamGetCaptureInfo") == 0)
         ANYWHERE(answer(address, (void *)get_capture_info));
     static void *self = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);

@@ -24,7 +24,7 @@ static hipError_t noted(int outcome)
 // clang-format off
 hipError_t hipGetLastError() { return std::exchange(pending, hipSuccess); }
 const char *hipGetErrorString(hipError_t) { return "refused by the stand-in"; }
-hipError_t hipGetDeviceCount(int *count) { return noted(answer(count, 1)); }
+hipError_t hipGetDeviceCount(int *count) { return noted(has_defect("no_device") ? NO_DEVICE : may_fail(answer(count, 1))); }
 hipError_t hipGetDevice(int *device) { return noted(answer(device, 0)); }
 hipError_t hipSetDevice(int device) { return noted(device ? hipErrorInvalidDevice : hipSuccess); }
 hipError_t hipDeviceGetName(char *name, int room, hipDevice_t) { snprintf(name, room, "host stand-in"); return hipSuccess; }
@@ -42,7 +42,7 @@ hipError_t hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKin
 hipError_t hipMemsetAsync(void *to, int byte, size_t bytes, hipStream_t stream) { return noted(set_bytes(to, byte, bytes, stream)); }
 hipError_t hipMemPoolCreate(hipMemPool_t *pool, const hipMemPoolProps *) { return noted(make_pool((void **)pool)); }
 hipError_t hipMemPoolDestroy(hipMemPool_t pool) { return noted(drop_handle(pool)); }
-hipError_t hipMemPoolSetAttribute(hipMemPool_t, hipMemPoolAttr, void *) { return hipSuccess; }
+hipError_t hipMemPoolSetAttribute(hipMemPool_t, hipMemPoolAttr, void *) { return noted(may_fail()); }
 hipError_t hipMemPoolTrimTo(hipMemPool_t, size_t) { return hipSuccess; }
 
 hipError_t hipModuleLoad(hipModule_t *module, const char *) { return noted(make_handle((void **)module)); }
@@ -53,8 +53,8 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned blocks, unsign
 
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned) { return noted(make_handle((void **)event)); }
 hipError_t hipEventDestroy(hipEvent_t event) { return noted(drop_handle(event)); }
-hipError_t hipEventRecord(hipEvent_t, hipStream_t) { return hipSuccess; }
-hipError_t hipStreamWaitEvent(hipStream_t, hipEvent_t, unsigned) { return hipSuccess; }
+hipError_t hipEventRecord(hipEvent_t, hipStream_t) { return noted(may_fail()); }
+hipError_t hipStreamWaitEvent(hipStream_t, hipEvent_t, unsigned) { return noted(may_fail()); }
 
 hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned) { return noted(make_stream((void **)stream)); }
 hipError_t hipStreamDestroy(hipStream_t stream) { return noted(drop_stream(stream)); }

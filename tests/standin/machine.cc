@@ -13,7 +13,7 @@
 
 #include "scheduler.hh"
 
-standin_hooks standin_test_hooks = {0, 0, 0, (STANDIN_AMD ? 64 : 227) * 1024, 0, 90};
+standin_hooks standin_test_hooks = {0, 0, 0, (STANDIN_AMD ? 64 : 227) * 1024, 0, 90, standin::DEVICE_BYTES};
 
 namespace standin
 {
@@ -81,12 +81,20 @@ void spoil(void *memory, size_t bytes)
     memset(memory, 0xFF, bytes);
 }
 
+size_t device_bytes(allocation what)
+{
+    return what.kind == memory_kind::DEVICE ? what.bytes : 0;
+}
+
 result reserve(void **memory, allocation what)
 {
     LOCK;
     MAY_FAIL(OUT_OF_MEMORY);
     REQUIRE(what.bytes > 0, INVALID_VALUE);
-    REQUIRE(what.bytes <= DEVICE_BYTES && posix_memalign(memory, 256, what.bytes) == 0, OUT_OF_MEMORY);
+    REQUIRE(device_bytes(what) <= standin_test_hooks.free_bytes &&
+                posix_memalign(memory, 256, what.bytes) == 0,
+            OUT_OF_MEMORY);
+    standin_test_hooks.free_bytes -= device_bytes(what);
     spoil(*memory, what.bytes);
     allocations[(uintptr_t)*memory] = what;
     standin_test_hooks.live_resources++;
@@ -94,6 +102,19 @@ result reserve(void **memory, allocation what)
 }
 
 } // namespace
+
+result may_fail(result outcome)
+{
+    LOCK;
+    MAY_FAIL(UNKNOWN);
+    return outcome;
+}
+
+bool has_defect(const char *name)
+{
+    const char *defect = getenv("CPRIM_TEST_DEFECT");
+    return defect && strcmp(defect, name) == 0;
+}
 
 memory_kind kind_at(const void *address)
 {
@@ -168,7 +189,9 @@ result make_pool(void **pool)
 result drop_handle(void *handle)
 {
     LOCK;
-    REQUIRE(allocations.erase((uintptr_t)handle), INVALID_VALUE);
+    auto found = allocations.extract((uintptr_t)handle);
+    REQUIRE(found, INVALID_VALUE);
+    standin_test_hooks.free_bytes += device_bytes(found.mapped());
     free(handle);
     standin_test_hooks.live_resources--;
     return SUCCESS;
@@ -189,14 +212,14 @@ result drop_stream(void *stream)
 result identify_stream(void *stream, unsigned long long *id)
 {
     REQUIRE(!capture_of(stream), STREAM_CAPTURE_UNSUPPORTED);
-    return answer(id, stream_of(stream).id);
+    return may_fail(answer(id, stream_of(stream).id));
 }
 
 result synchronize_stream(void *stream)
 {
     LOCK;
     REQUIRE(!capture_of(stream), STREAM_CAPTURE_UNSUPPORTED);
-    return drain();
+    return may_fail(drain());
 }
 
 result synchronize_device()
@@ -261,6 +284,7 @@ result load_module(void **module, const void *image)
 {
     LOCK;
     NEEDS_NO_CAPTURE;
+    REQUIRE(!has_defect("no_image"), NO_BINARY_FOR_GPU);
     if (*(const char *)image == '/' && !dlopen((const char *)image, RTLD_NOW)) {
         fprintf(stderr, "stand-in: %s\n", dlerror());
         return INVALID_IMAGE;
@@ -272,6 +296,7 @@ result load_kernel(void **function, const char *name)
 {
     LOCK;
     REQUIRE(find_kernel(name), NOT_FOUND);
+    MAY_FAIL(UNKNOWN);
     return answer(function, (void *)find_kernel(name));
 }
 

@@ -19,7 +19,9 @@ enum result {
     SUCCESS = 0,
     INVALID_VALUE = 1,
     OUT_OF_MEMORY = 2,
+    NO_DEVICE = 100,
     INVALID_IMAGE = 200,
+    NO_BINARY_FOR_GPU = 209,
     NOT_FOUND = 500,
     LAUNCH_OUT_OF_RESOURCES = 701,
     STREAM_CAPTURE_UNSUPPORTED = 900,
@@ -31,6 +33,9 @@ constexpr int PROCESSORS = 3;
 constexpr size_t DEVICE_BYTES = (size_t)4 << 30;
 
 enum class memory_kind { HOST, PINNED, MANAGED, DEVICE };
+
+result may_fail(result outcome = SUCCESS); /* counts towards calls_until_failure */
+bool has_defect(const char *name);         /* the one that CPRIM_TEST_DEFECT names */
 
 memory_kind kind_at(const void *address);
 result allocate(void **memory, size_t bytes, memory_kind kind);
