@@ -294,8 +294,6 @@ libcprim_la_SOURCES += src/backend_hip/hip_driver.c
 
 HSACOS = $(kernel_files:.cu=.hsaco)
 CLEANFILES += $(HSACOS)
-.PHONY: hsacos
-hsacos: $(HSACOS)
 hip_embedding_object = src/backend_hip/libcprim_la-hip_driver.lo
 $(hip_embedding_object): $(HSACOS)
 
