@@ -140,13 +140,18 @@ per_isa_sources = \
 	src/backend_cpu/stores.c
 
 per_isa_cflags = $(library_cflags) -fopenmp-simd -fno-trapping-math -Wno-psabi
+# Even the static library takes a part's shared objects, so there is no need to compile each twice.
+compile_once = --tag=disable-static
 noinst_LTLIBRARIES = libbaseline.la
+libbaseline_la_LIBTOOLFLAGS = $(compile_once)
 libbaseline_la_SOURCES = $(per_isa_sources)
 libbaseline_la_CFLAGS = $(per_isa_cflags)
 if WITH_AVX
 noinst_LTLIBRARIES += libavx2.la libavx512.la
+libavx2_la_LIBTOOLFLAGS = $(compile_once)
 libavx2_la_SOURCES = $(per_isa_sources)
 libavx2_la_CFLAGS = $(per_isa_cflags) $(AVX2_CFLAGS) -DCPRIM_BUILD_AVX2
+libavx512_la_LIBTOOLFLAGS = $(compile_once)
 libavx512_la_SOURCES = $(per_isa_sources)
 libavx512_la_CFLAGS = $(per_isa_cflags) $(AVX512_CFLAGS) -DCPRIM_BUILD_AVX512
 endif

@@ -1,6 +1,7 @@
 # The tests of the public API. tests/harness/harness.h says how to add one.
 
 check_LTLIBRARIES += tests/libharness.la
+tests_libharness_la_LIBTOOLFLAGS = $(compile_once)
 tests_libharness_la_SOURCES = \
 	tests/harness/array.c \
 	tests/harness/by_key.c \
