@@ -16,6 +16,8 @@ AC_PROG_AWK
 AM_PROG_AR
 CPRIM_FORTRAN
 LT_INIT
+AC_SUBST([enable_shared])
+AC_SUBST([enable_static])
 
 AC_OPENMP
 AC_SEARCH_LIBS([pthread_atfork], [pthread])

@@ -92,10 +92,10 @@ through_cmake() {
     needs_kind "$1"
     command -v cmake || skip 'cmake is not installed'
     unset MAKEFLAGS
-    cmake -S . -B build -DCMAKE_PREFIX_PATH="$lib/cmake" -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF -DVERSION="$version" \
+    cmake -S . -B "$1" -DCMAKE_PREFIX_PATH="$lib/cmake" -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF -DVERSION="$version" \
         -Dcprim_USE_STATIC_LIBS="$([ "$1" = static ] && echo "$has_shared")"
-    cmake --build build
-    cd build
+    cmake --build "$1"
+    cd "$1"
     try_programs "$1"
 }
 
