@@ -55,7 +55,7 @@ static bool next_line(line_reader *reader)
     } while (reader->line[length++]);
     if (c == '\0')
         reject(reader, "a NUL byte; save the file as uncompressed ASCII or UTF-8 text");
-    if (c == '\r' && (c = getc(reader->file)) != '\n')
+    if (c == '\r' && (c = getc(reader->file)) != '\n' && c != EOF)
         ungetc(c, reader->file);
     if (ferror(reader->file))
         err(EXIT_FAILURE, "%s", reader->path);

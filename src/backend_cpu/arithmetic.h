@@ -26,6 +26,7 @@ static inline cprim_cpu_arithmetic cprim_cpu_arithmetic_of(const cprim_context *
 
 static inline char *cprim_cpu_item(const cprim_operand *array, uint64_t i)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): callers have seen that there is data
     return (char *)array->data + i * cprim_size_of(array->type);
 }
 

@@ -127,8 +127,9 @@ static void find_order(work *w)
         add_places(4, w, w->sorted);
     else
         add_places(8, w, w->sorted);
-    sort_segments(w,
-                  (cprim_cpu_bounds){0, (int64_t)((((span >> w->dropped_bits) + 1) << w->place_bits) - 1)});
+    // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a batch has items, so place_bits is below 64
+    int64_t highest = (int64_t)((((span >> w->dropped_bits) + 1) << w->place_bits) - 1);
+    sort_segments(w, (cprim_cpu_bounds){0, highest});
     if (w->dropped_bits)
         break_ties(w);
 }

@@ -16,6 +16,7 @@ __attribute__((constructor)) static void silence_kernels(void)
 {
     if (!fault_is("silent"))
         return;
+    // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): tests/run names the stand-in
     standin_hooks *hooks = dlsym(dlopen(getenv("CPRIM_TEST_STANDIN"), RTLD_NOW), "standin_test_hooks");
     hooks->is_silent = true;
 }

@@ -32,7 +32,8 @@ static void start_log(void)
 
 static void stop_listening(void)
 {
-    dup2(usual_stderr, STDERR_FILENO);
+    if (usual_stderr < 0 || dup2(usual_stderr, STDERR_FILENO) < 0)
+        bail_out("cannot restore stderr");
     close(usual_stderr);
     fclose(log_file);
 }

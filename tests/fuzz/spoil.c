@@ -212,7 +212,7 @@ static bool plant_fault(call *c)
         put_bits(live->count, 0, wild_index(live->count->type, get_bits(live->count, 0) + live->slack + 1));
     } else if (c->arg[OFFSETS] && c->other_count >= 2 && !c->k == !(p->variations & SMALLEST)) {
         spoil_offsets(c, (offset_fault)random_below(OFFSET_FAULTS));
-    } else if ((p == &gather || p == &scatter || p == &run_length_decode) && indices->count) {
+    } else if ((p == &gather || p == &scatter || p == &run_length_decode) && indices && indices->count) {
         uint64_t end = c->arg[p == &gather ? IN : OUT]->count + (p == &run_length_decode);
         put_bits(indices, random_below(indices->count), wild_index(indices->type, end));
     } else {
