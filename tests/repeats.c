@@ -100,12 +100,12 @@ static void check_runs(call spec, uint64_t count)
 
 static void under_load(void)
 {
-    const uint64_t count = on_real_gpu() ? 300007 : 30011;
+    const uint64_t count = on_real_gpu() ? 300007 : shrunk(30011);
     worker neighbour;
     hire(&neighbour, sample_of(&exclusive_scan, on_real_gpu() ? 1 << 22 : 1 << 16), true);
     neighbour.stop = on_standin(); /* which runs one kernel at a time anyway */
     start_worker(&neighbour);
-    check_runs((call){&inclusive_scan, CPRIM_F32, .op = CPRIM_SUM}, 1 << 22);
+    check_runs((call){&inclusive_scan, CPRIM_F32, .op = CPRIM_SUM}, shrunk(1 << 22));
     check_runs((call){&reduce_by_key, CPRIM_F64, .other = CPRIM_I32, .op = CPRIM_SUM, .marks = NONE_MARKED},
                100000);
     for (EACH_SAMPLE(sample)) {

@@ -95,7 +95,9 @@ static bool count_devices(cprim_context *ctx, uint32_t *count)
         return cprim_fail(ctx, CPRIM_ERROR_UNAVAILABLE, "driver too old: " LIBRARY " is before HIP 5.2");
     int devices = 0;
     hipError_t result = hip.GetDeviceCount(&devices);
-    if (is_refused(result) || devices <= 0)
+    if (is_refused(result) && result != hipErrorNoDevice && result != hipErrorInsufficientDriver)
+        return cprim_cuda_check(ctx, result, "counting devices");
+    if (result != hipSuccess || devices <= 0)
         return cprim_fail(ctx, CPRIM_ERROR_UNAVAILABLE, "no device: %s",
                           hip.GetErrorString(result ?: hipErrorNoDevice));
     *count = (uint32_t)devices;

@@ -36,6 +36,7 @@ enum point_flags {
     NO_KERNELS = 4, /* the point's own context need not launch any */
     HEAVY = 8,      /* takes every core, and is too much for the stand-in */
     FUNCTIONS = 16, /* calls users' functions, which HIP refuses */
+    LONG = 32,      /* too much for the stand-in on an emulated processor */
 };
 
 typedef struct point {
@@ -55,7 +56,7 @@ int run_points(const point *points, size_t count, unsigned flags, char **argv);
 
 extern enum gpu_kind { NO_GPU, STANDIN_GPU, REAL_GPU } gpu;
 extern cprim_backend gpu_backend; /* the one that this run tests */
-extern bool is_emulated;          /* the processor is, so the cases are fewer and smaller */
+extern bool is_emulated;          /* the processor is, or is as slow, so the cases are fewer and smaller */
 extern const point *running_point;
 extern cprim_backend backend;  /* the running point's */
 extern cprim_context *context; /* a fresh one of that backend for each point */

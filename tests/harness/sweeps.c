@@ -4,7 +4,8 @@
 call sized(call spec, uint64_t count)
 {
     spec.count = count;
-    spec.other_count = count / 5 + 1;
+    /* A top-k's segment costs the stand-in as much as thousands of items. */
+    spec.other_count = count / (on_standin() && spec.primitive->variations & SMALLEST ? 100 : 5) + 1;
     return spec;
 }
 

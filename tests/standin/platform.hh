@@ -54,17 +54,6 @@ inline void cprim_sync_block()
     standin::sync_block();
 }
 
-inline bool cprim_sync_block_any(bool vote)
-{
-    CPRIM_SHARED(any, bool);
-    standin::sync_block();
-    any = false;
-    standin::sync_block();
-    any |= vote;
-    standin::sync_block();
-    return any;
-}
-
 inline void cprim_sync_warp()
 {
     standin::exchange(0);

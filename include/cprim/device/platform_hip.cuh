@@ -37,7 +37,6 @@ CPRIM_DEVICE unsigned cprim_tile_count() { return gridDim.x; }
 CPRIM_DEVICE unsigned cprim_tile() { return blockIdx.x; }
 
 CPRIM_DEVICE void cprim_sync_block() { __syncthreads(); }
-CPRIM_DEVICE bool cprim_sync_block_any(bool vote) { return __syncthreads_or(vote); }
 CPRIM_DEVICE cprim_lanes cprim_ballot(bool vote) { return (cprim_lanes)__ballot(vote); }
 CPRIM_DEVICE uint32_t cprim_shuffle_word(uint32_t word, unsigned lane) { return __shfl(word, lane, CPRIM_WARP); }
 CPRIM_DEVICE uint32_t cprim_shuffle_word_up(uint32_t word, unsigned distance) { return __shfl_up(word, distance, CPRIM_WARP); }

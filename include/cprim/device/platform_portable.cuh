@@ -3,6 +3,18 @@
 #if defined(CPRIM_DEVICE) && !defined(CPRIM_DEVICE_PLATFORM_PORTABLE_CUH)
 #define CPRIM_DEVICE_PLATFORM_PORTABLE_CUH
 
+CPRIM_DEVICE bool cprim_sync_block_any(bool vote)
+{
+    CPRIM_SHARED(any, bool);
+    cprim_sync_block();
+    any = false;
+    cprim_sync_block();
+    if (vote)
+        any = true;
+    cprim_sync_block();
+    return any;
+}
+
 #define CPRIM_LACKS_WIDE_DIVISION /* of 128-bit integers */
 
 CPRIM_DEVICE cprim_lanes cprim_lanes_agreeing(uint32_t word, uint32_t bit)
