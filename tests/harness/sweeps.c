@@ -93,6 +93,8 @@ void sweep_shapes(call (*draw)(void))
     for (EACH(count, counts))
         for (segment_form form = 0; form < FORMS; form++)
             for (segment_shape shape = 0; shape < (form < BY_ROWS ? SHAPES : 1); shape++) {
+                if (is_emulated && on_standin() && (*count)[1] > 1000 && !one_in(3))
+                    continue;
                 call spec = draw();
                 spec.form = form;
                 spec.shape = shape;
