@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/src
 WARNINGS = -Wall -Wextra -Wshadow -Wno-unknown-pragmas
 # No contraction, on either side: a fused multiply-add rounds differently.
-AM_CFLAGS = -std=c23 -ffp-contract=off $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+AM_CFLAGS = -std=c23 -ffp-contract=off $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes $(CLANG_CFLAGS)
 KERNEL_FLAGS = $(NVCC_DIALECT) --fmad=false $(NVCC_GENCODE) $(NVCC_COMPRESS) -I$(srcdir)/include -I$(srcdir)/src
 if WERROR
 WARNINGS += -Werror

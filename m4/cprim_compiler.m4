@@ -10,4 +10,6 @@ int is_new_enough;]])],
         [AC_MSG_RESULT([yes])],
         [AC_MSG_RESULT([no])
          AC_MSG_ERROR([cprim needs GCC 16 or Clang 22, or later. Name one, as in: ./configure CC=gcc-16 CXX=g++-16])])
+    dnl Unlike GCC, Clang objects to rows of a table that end early, and to loops that it leaves scalar.
+    AC_CHECK_DECL([__clang__], [AC_SUBST([CLANG_CFLAGS], ["-Wno-missing-field-initializers -Wno-pass-failed"])])
 ])

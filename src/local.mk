@@ -139,7 +139,7 @@ per_isa_sources = \
 	src/backend_cpu/mark_loops.c \
 	src/backend_cpu/stores.c
 
-per_isa_cflags = $(library_cflags) -fopenmp-simd -fno-trapping-math -Wno-psabi -Wno-pass-failed
+per_isa_cflags = $(library_cflags) -fopenmp-simd -fno-trapping-math -Wno-psabi
 # Even the static library takes a part's shared objects, so there is no need to compile each twice.
 compile_once = --tag=disable-static
 noinst_LTLIBRARIES = libbaseline.la
