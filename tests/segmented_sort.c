@@ -114,6 +114,6 @@ static const point points[] = {
     {"each form and shape of segments", shapes, 0},
     {"segment lengths round powers of two", lengths, 0},
     {"bad offsets are reported and touch nothing outside the arrays", faults, 0},
-    {"large arrays", large, LONG},
+    {"large arrays", large, SLOW},
 };
 TEST_MAIN(points)

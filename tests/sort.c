@@ -107,7 +107,7 @@ static const point points[] = {
     {"each distribution of keys", distributions, 0},
     {"bit ranges", bit_ranges, 0},
     {"sizes round multiples of a tile", sizes, 0},
-    {"large arrays", large, LONG},
+    {"large arrays", large, SLOW},
     {"each distribution, past one thread's cache", past_the_cache, CPU_ONLY},
 };
 TEST_MAIN(points)

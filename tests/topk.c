@@ -166,6 +166,6 @@ static const point points[] = {
     {"row lengths round powers of two", rows, 0},
     {"unsorted results are the same items", unsorted, 0},
     {"bad offsets are reported and touch nothing outside the arrays", faults, 0},
-    {"large arrays", large, LONG},
+    {"large arrays", large, SLOW},
 };
 TEST_MAIN(points)

@@ -36,7 +36,7 @@ enum point_flags {
     NO_KERNELS = 4, /* the point's own context need not launch any */
     HEAVY = 8,      /* takes every core, and is too much for the stand-in */
     FUNCTIONS = 16, /* calls users' functions, which HIP refuses */
-    LONG = 32,      /* too much for the stand-in on an emulated processor */
+    SLOW = 32,      /* too much for the stand-in on an emulated processor */
 };
 
 typedef struct point {

@@ -198,7 +198,7 @@ static void run_point(const point *p, unsigned flags, char **argv)
     snprintf(label, sizeof label, "%s%s: %s", cprim_backend_name(backend), on_standin() ? " (stand-in)" : "",
              p->name);
     if (flags & (on_cpu ? GPU_ONLY : CPU_ONLY) || ((on_standin() || is_emulated) && flags & HEAVY) ||
-        (flags & LONG && on_standin() && is_emulated) || (flags & FUNCTIONS && !runs_functions()) ||
+        (flags & SLOW && on_standin() && is_emulated) || (flags & FUNCTIONS && !runs_functions()) ||
         (argv[1] && !strstr(label, argv[1])))
         return;
 
