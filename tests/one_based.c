@@ -95,7 +95,7 @@ static void try_sizes(call spec)
         check_varied(sized(spec, *count));
     spec.flags |= WORKSPACE | (spec.primitive->variations & LIVE);
     check_case(sized(spec, 700));
-    spec.where = ANYWHERE;
+    spec.where = gpu == NO_GPU ? HOST : ANYWHERE;
     check_varied(sized(spec, 500));
 }
 
