@@ -29,6 +29,13 @@ static void each_place(void)
         memset(item_at(c->arg[IN], place), 1, (i % 2 ? count - place : 1) * sizeof(int32_t));
         check(c);
     }
+    /* A lone item at either end of a tile or of a thread's stretch. */
+    for (uint64_t edge = 1024; edge < count; edge *= 2)
+        for (uint64_t place = edge - 1; place <= edge; place++) {
+            memset(c->arg[IN]->model, 0, bytes_of(c->arg[IN]));
+            put_bits(c->arg[IN], place, 1);
+            check(c);
+        }
     release(c);
 }
 
