@@ -242,9 +242,9 @@ static double seconds(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static void run_large(char *memory, size_t need)
+static void run_large(char *room, size_t need)
 {
-    EXPECT_OK(cprim_workspace_set(context, memory + lay_out((uintptr_t)memory), need));
+    EXPECT_OK(cprim_workspace_set(context, room + lay_out((uintptr_t)room), need));
     for (slot s = SLOTS; s-- > 0;)
         if (large.arg[s] && s >= OUT)
             poison_output(&arrays[s]);
@@ -272,9 +272,9 @@ void check_periodic(call spec, const rule its_rules[SLOTS], uint64_t size)
         fail("%zu bytes of scratch, but %zu for a sixteenth of the items", need, need_of_a_16th);
     static char reason[40];
     snprintf(reason, sizeof reason, "needs %.1f GB", 1e-9 * (double)bytes);
-    char *memory = borrow(bytes);
-    if (memory)
-        run_large(memory, need);
+    char *room = borrow(bytes);
+    if (room)
+        run_large(room, need);
     else
         skip(reason);
     for (slot s = 0; s < SLOTS; s++)
