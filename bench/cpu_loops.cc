@@ -34,6 +34,7 @@ template <class T, class U, bool Parallel>
 void argmin(bench_job *job)
 {
     T minima[MOST_PARTS];
+    minima[0] = 0; /* GCC cannot see that there is a part */
     fold_parts<T, T, CPRIM_MIN, Parallel>(job, minima);
     int parts = part_count<Parallel>(), part = int(first_minimum(minima, 0, parts));
     const T *items = in<T>(job);

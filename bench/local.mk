@@ -71,7 +71,7 @@ bench/cub_by_key.o bench/cub_by_key.2.o: bench/cub_by_key.cu
 
 # These have their own rules so that the user's CXXFLAGS cannot slow a peer down.
 bench_compile = -O3 -I$(srcdir)/include -c -o $@
-bench_nvcc = $(NVCC) $(NVCC_DIALECT) $(BENCH_GENCODE) $(bench_compile) -DCCCL_DISABLE_NVTX -DCCCL_IGNORE_DEPRECATED_API
+bench_nvcc = $(NVCC) $(NVCC_DIALECT) $(filter -ccbin=%,$(NVCCFLAGS)) $(BENCH_GENCODE) $(bench_compile) -DCCCL_DISABLE_NVTX -DCCCL_IGNORE_DEPRECATED_API
 
 $(bench_cpu_objects) $(bench_optional_objects): $(bench_headers) bench/loops.hh
 	@$(MKDIR_P) bench

@@ -192,7 +192,8 @@ static inline uint64_t segment_length(bench_shape shape, uint64_t n, uint64_t wo
     case ROWS_2048: return 2048;
     case BANDED: return 27;
     case EIGHT_ROWS: return n / 8;
-    default: return word % (2 * means[shape - MEAN_4] + 1);
+    case MEAN_4 ... MEAN_20000: return word % (2 * means[shape - MEAN_4] + 1);
+    default: return n;
     }
 }
 

@@ -12,7 +12,10 @@ EXTRA_DIST += examples/pagerank-test.sh examples/group_by-test.sh examples/pytho
 EXTRA_DIST += examples/own_kernel.cu examples/own_kernel-test.sh tests/runtime/cuda_runtime.h
 if WITH_CUDA
 TESTS += examples/own_kernel-test.sh
-check_PROGRAMS += examples/own_kernel tests/runtime/own_kernel
+check_PROGRAMS += tests/runtime/own_kernel
+if NVCC_HAS_HOST
+check_PROGRAMS += examples/own_kernel
+endif
 own_kernel_objects = examples/own_kernel.o tests/runtime/own_kernel.host.o
 CLEANFILES += $(own_kernel_objects) $(own_kernel_objects:.o=.d) tests/runtime/own_kernel.cc
 -include $(own_kernel_objects:.o=.d)

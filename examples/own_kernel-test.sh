@@ -5,7 +5,9 @@
 
 # check NAME PROGRAM GPU
 check() {
-    if [ "$CPRIM_TEST_GPU $CPRIM_TEST_BACKEND" = "$3 cuda" ]; then
+    if [ ! -x "$2" ]; then
+        skip "$1" 'nvcc knows none of the host compilers here'
+    elif [ "$CPRIM_TEST_GPU $CPRIM_TEST_BACKEND" = "$3 cuda" ]; then
         try "$2"
         expect "$1" 0 '^[1-9][0-9]* of 72024 items'
     else

@@ -17,11 +17,25 @@ AC_DEFUN([CPRIM_CUDA_TARGETS], [
     done
 ])
 
+# CPRIM_CUDA_HOST
+# Sets NVCC_DIALECT and cprim_nvcc_has_host. C++20 is nvcc's newest, and CUDA 13 refuses GCC 16. Any compiler will do
+# to preprocess a kernel, which is all that the library needs, but programs need one that nvcc knows.
+AC_DEFUN([CPRIM_CUDA_HOST], [
+    AC_MSG_CHECKING([for a host compiler that $NVCC knows])
+    echo >conftest.cu
+    NVCC_DIALECT="-std=c++20 -allow-unsupported-compiler"
+    cprim_nvcc_has_host=no
+    for cprim_host in "" -ccbin=g++-15 -ccbin=g++-14 -ccbin=g++-13 -ccbin=g++-12; do
+        AS_IF(["$NVCC" $cprim_host $NVCCFLAGS -E conftest.cu >/dev/null 2>&AS_MESSAGE_LOG_FD],
+            [NVCC_DIALECT="-std=c++20 $cprim_host" cprim_nvcc_has_host=yes; break])
+    done
+    AC_MSG_RESULT([$cprim_nvcc_has_host, so $NVCC_DIALECT])
+    AC_SUBST([NVCC_DIALECT])
+])
+
 # CPRIM_CUDA_PROBE
 # Sets cprim_cuda_problem unless nvcc compiles a kernel and the C compiler reads the driver's headers.
 AC_DEFUN([CPRIM_CUDA_PROBE], [
-    dnl C++20 is nvcc's newest. CUDA 13 would refuse GCC 16, which for a kernel only preprocesses.
-    AC_SUBST([NVCC_DIALECT], ["-std=c++20 -allow-unsupported-compiler"])
     AC_MSG_CHECKING([whether $NVCC compiles a kernel for $cprim_cuda_archs])
     echo '__global__ void probe(int *out) { *out = threadIdx.x; }' >conftest.cu
     AS_IF(["$NVCC" $NVCC_DIALECT $NVCC_GENCODE $NVCCFLAGS -fatbin conftest.cu -o conftest.fatbin >&AS_MESSAGE_LOG_FD 2>&1],
@@ -29,7 +43,7 @@ AC_DEFUN([CPRIM_CUDA_PROBE], [
         [AC_MSG_RESULT([no]); cprim_cuda_problem="$NVCC cannot compile a kernel (see config.log)"])
 
     dnl nvcc knows where its toolkit is, even behind a link or a wrapper.
-    "$NVCC" --dryrun -c conftest.cu >conftest.plan 2>&1
+    "$NVCC" $NVCC_DIALECT $NVCCFLAGS --dryrun -c conftest.cu >conftest.plan 2>&1
     cprim_include=`sed -n 's/^.. INCLUDES=.*-I\([[^" ]]*include\)".*/\1/p' conftest.plan`
     CUDA_LIBDIR=`sed -n 's/^.. LIBRARIES=.*-L\([[^" ]]*\).*/\1/p' conftest.plan`
     CUDA_CPPFLAGS=${cprim_include:+-isystem $cprim_include}
@@ -65,6 +79,7 @@ AC_DEFUN([CPRIM_CUDA], [
         [NVCC=$with_cuda/bin/nvcc
          AS_IF([test ! -x "$NVCC"], [cprim_cuda_problem="$NVCC was not found"])])
     AS_IF([test -z "$cprim_cuda_problem"], [CPRIM_CUDA_TARGETS])
+    AS_IF([test -z "$cprim_cuda_problem"], [CPRIM_CUDA_HOST])
     AS_IF([test -z "$cprim_cuda_problem"], [CPRIM_CUDA_PROBE])
 
     AS_IF([test -z "$cprim_cuda_problem"], [
@@ -77,6 +92,7 @@ AC_DEFUN([CPRIM_CUDA], [
         cprim_cuda_summary="no: $cprim_cuda_problem"
     ])
     AM_CONDITIONAL([WITH_CUDA], [test -z "$cprim_cuda_problem"])
+    AM_CONDITIONAL([NVCC_HAS_HOST], [test "x$cprim_nvcc_has_host" = xyes])
     AM_CONDITIONAL([WITH_NVTX], [test -z "$cprim_cuda_problem" && test $cprim_nvtx = yes])
     AC_SUBST([NVCC_GENCODE])
     AC_SUBST([NVCC_COMPRESS])
