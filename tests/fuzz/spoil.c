@@ -207,13 +207,14 @@ static bool plant_fault(call *c)
 {
     const primitive *p = c->primitive;
     const live_count *live = &c->live[c->live[1].count && one_in(2)];
-    array *indices = c->arg[IN2];
+    array *indices = c->arg[IN2], *indexed = c->arg[p == &gather ? IN : OUT];
     if (live->count) {
         put_bits(live->count, 0, wild_index(live->count->type, get_bits(live->count, 0) + live->slack + 1));
     } else if (c->arg[OFFSETS] && c->other_count >= 2 && !c->k == !(p->variations & SMALLEST)) {
         spoil_offsets(c, (offset_fault)random_below(OFFSET_FAULTS));
-    } else if ((p == &gather || p == &scatter || p == &run_length_decode) && indices && indices->count) {
-        uint64_t end = c->arg[p == &gather ? IN : OUT]->count + (p == &run_length_decode);
+    } else if ((p == &gather || p == &scatter || p == &run_length_decode) && indexed && indices &&
+               indices->count) {
+        uint64_t end = indexed->count + (p == &run_length_decode);
         put_bits(indices, random_below(indices->count), wild_index(indices->type, end));
     } else {
         return false;
