@@ -66,6 +66,35 @@ static void wrapping_counters(void)
     free(counts);
 }
 
+/* Some of these ranges begin below the type's lowest value, or end above its highest. */
+static void bins_of_a_power_of_two(void)
+{
+    enum { COUNT = 3000, MOST_BINS = 300 };
+    for (cprim_type type = CPRIM_I16; type <= CPRIM_U32; type++)
+        for (unsigned shift = 0; shift <= 8 * size_of(type); shift++) {
+            const int64_t bins = 1 + (int64_t)random_size(shift < 24 ? MOST_BINS - 1 : 3),
+                          span = bins << shift;
+            const int64_t low = (int64_t)random_below(1000) - (one_in(2) ? span / 2 : 500), high = low + span;
+            const bool closed = one_in(2);
+            array *items = new_array(type, COUNT, HOME, 0, false);
+            int64_t counts[MOST_BINS], wanted[MOST_BINS] = {};
+            for (uint64_t i = 0; i < COUNT; i++) {
+                const int64_t edge = low + ((int64_t)random_below((uint64_t)bins + 1) << shift);
+                put_bits(items, i, one_in(4) ? random_bits() : (uint64_t)edge + random_below(3) - 1);
+                const int64_t x = (int64_t)get(items, i, CPRIM_I64).integer;
+                if (x >= low && x < high + closed)
+                    wanted[(x - low - (x == high)) >> shift]++;
+            }
+            upload_array(items);
+            EXPECT_OK(cprim_histogram_even(context, in_of(items), CPRIM_OUT(counts, bins), CPRIM_IN(&low, 1),
+                                           CPRIM_IN(&high, 1), &(cprim_histogram_options){.closed = closed}));
+            if (memcmp(counts, wanted, (size_t)bins * sizeof *counts) != 0)
+                fail("%s over [%" PRId64 ", %" PRId64 ") in %" PRId64 " bins", type_name(type), low, high,
+                     bins);
+            free_array(items);
+        }
+}
+
 static void images(void)
 {
     for (uint64_t i = scaled(50); i > 0; i--) {
@@ -211,6 +240,7 @@ static void refusals(void)
 
 static const point points[] = {
     {"each type of samples, bounds and edges", types, 0},
+    {"integer bins whose width is a power of two", bins_of_a_power_of_two, 0},
     {"sizes", sizes, 0},
     {"many bins, and samples that share a few", many_bins, 0},
     {"counts that pass 16 bits", wrapping_counters, 0},

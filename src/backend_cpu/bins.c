@@ -4,6 +4,8 @@
 
 #include "backend_cpu/vector.h"
 
+enum { ROUGH_GROUP = 128 };
+
 static const void *read_as(const cprim_cpu_loops *loops, const void *samples, cprim_type type, size_t n,
                            cprim_cpu_buffer *buffer)
 {
@@ -22,6 +24,16 @@ static void by_fraction(const cprim_cpu_binning *binning, const void *samples, s
     cprim_cpu_buffer buffer;
     const cprim_type unsigned_type = rule.type + cprim_is_signed_integer(rule.type);
     const uint32_t *words = read_as(binning->to_words, samples, unsigned_type, n, &buffer);
+    if (binning->shift != CPRIM_CPU_NO_SHIFT) {
+        const uint32_t shift = binning->shift, last = rule.bins - 1;
+#pragma omp simd
+        for (size_t i = 0; i < n; i++) {
+            const uint32_t place = (words[i] ^ (uint32_t)rule.flip) - (uint32_t)rule.first_key;
+            const uint32_t bin = (place + (uint32_t)rule.skipped) >> shift;
+            bins[i] = place > (uint32_t)rule.key_span ? rule.bins : bin < last ? bin : last;
+        }
+        return;
+    }
 #pragma omp simd
     for (size_t i = 0; i < n; i++)
         bins[i] = cprim_fraction_bin_32(&rule, words[i]);
@@ -33,6 +45,33 @@ static void by_nearest_edge(const cprim_cpu_binning *binning, const double *real
 #pragma omp simd
     for (size_t i = 0; i < n; i++)
         bins[i] = cprim_nearest_edge_bin(&rule, reals[i]);
+}
+
+/* Twice as many fit a vector as in double, which takes only the groups that have a sample near an edge. */
+static void by_rough_position(const cprim_cpu_binning *binning, const float *samples, size_t n,
+                              uint32_t *bins)
+{
+    const cprim_bin_rule rule = binning->rule;
+    cprim_cpu_buffer buffer;
+    for (size_t first = 0; first < n; first += ROUGH_GROUP) {
+        const size_t count = cprim_lesser(n - first, ROUGH_GROUP);
+        uint32_t doubts = 0;
+#pragma omp simd reduction(+ : doubts)
+        for (size_t i = first; i < first + count; i++) {
+            float distance;
+            bins[i] = cprim_rough_bin(&rule, samples[i], &distance);
+            doubts += !(distance > rule.doubtful);
+        }
+        if (doubts) {
+            /* Data that lies on the edges would be binned twice, so a crowd of doubts settles the rest too.
+             */
+            const size_t unsure = doubts > 2 ? n - first : count;
+            by_nearest_edge(binning,
+                            read_as(binning->to_doubles, samples + first, CPRIM_F32, unsure, &buffer), unsure,
+                            bins + first);
+            first += unsure - count;
+        }
+    }
 }
 
 static void by_table(const cprim_cpu_binning *binning, const void *samples, const double *reals, size_t n,
@@ -64,6 +103,9 @@ static void find(const cprim_cpu_binning *binning, const void *samples, size_t n
     cprim_cpu_buffer buffer;
     if (rule->method == CPRIM_BY_FRACTION)
         by_fraction(binning, samples, n, bins);
+    else if (rule->method == CPRIM_BY_NEAREST_EDGE && rule->type == CPRIM_F32 &&
+             rule->doubtful * ROUGH_GROUP < 0.25F)
+        by_rough_position(binning, samples, n, bins);
     else if (rule->method == CPRIM_BY_NEAREST_EDGE)
         by_nearest_edge(binning, read_as(binning->to_doubles, samples, rule->type, n, &buffer), n, bins);
     else if (binning->bars)

@@ -5,8 +5,11 @@
 #include "backend_cpu/arithmetic.h"
 #include "core/edge_table.h"
 
+enum { CPRIM_CPU_NO_SHIFT = 32 };
+
 typedef struct cprim_cpu_binning {
     cprim_bin_rule rule;
+    uint32_t shift; /* if bins by fraction are 2^shift wide */
     const cprim_cpu_loops *to_words, *to_doubles;
     /* The table of edge_table.h, unless bars is NULL. */
     double *bars, origin, scale;

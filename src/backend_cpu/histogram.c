@@ -77,6 +77,16 @@ static void make_edge_table(cprim_cpu_binning *table)
     table->first_step = 1U << (31 - __builtin_clz(fullest));
 }
 
+static uint32_t shift_for(const cprim_bin_rule *rule)
+{
+    if (rule->method != CPRIM_BY_FRACTION || rule->whole_range >> 33)
+        return CPRIM_CPU_NO_SHIFT;
+    const uint64_t range = (uint64_t)rule->whole_range;
+    const uint32_t shift =
+        range < rule->bins ? 0 : (uint32_t)(__builtin_clzll(rule->bins) - __builtin_clzll(range));
+    return shift < CPRIM_CPU_NO_SHIFT && (uint64_t)rule->bins << shift == range ? shift : CPRIM_CPU_NO_SHIFT;
+}
+
 static bool prepare_bins(const cprim_context *ctx, histogram *h)
 {
     cprim_cpu_binning *binning = &h->binning;
@@ -93,6 +103,7 @@ static bool prepare_bins(const cprim_context *ctx, histogram *h)
         cprim_check_edge(&binning->rule, bin, h->faults);
     if (*h->faults->word)
         return false;
+    binning->shift = shift_for(&binning->rule);
     const uint64_t samples = h->call->operands[CPRIM_ROLE_IN].count;
     if (binning->rule.bins > cprim_lesser(MOST_TABLED_BINS, 8 * samples))
         binning->bars = nullptr;
@@ -156,12 +167,34 @@ static void count_block(const histogram *h, uint32_t *table, uint64_t done, cons
         table[slots[i]]++;
 }
 
+/* Bytes without gaps, in one channel or four, need no list of slots: each copy or channel has a table. */
+static void count_bytes(const histogram *h, uint32_t *table, uint64_t begin, uint64_t end)
+{
+    const uint8_t *bytes = (const uint8_t *)h->call->operands[CPRIM_ROLE_IN].data + h->first;
+    const bool has_channels = h->call->channels > 1;
+    const unsigned active = has_channels ? h->call->active_channels : COPIES;
+    uint32_t ignored[BYTE_VALUES] = {}, *tables[COPIES];
+    for (unsigned turn = 0; turn < COPIES; turn++) {
+        const uint64_t own = (h->first + begin + turn) % COPIES;
+        tables[turn] = own >= active ? ignored : table + own * (has_channels ? BYTE_VALUES : h->copy_words);
+    }
+    for (; begin + COPIES <= end; begin += COPIES)
+#pragma GCC unroll 4
+        for (unsigned turn = 0; turn < COPIES; turn++)
+            tables[turn][bytes[begin + turn]]++;
+    for (unsigned turn = 0; begin + turn < end; turn++)
+        tables[turn][bytes[begin + turn]]++;
+}
+
 static void count_part(const void *job, unsigned part, uint64_t begin, uint64_t end)
 {
     const histogram *h = job;
     uint32_t *table = h->words + part * h->table_words;
     memset(table, 0, h->table_words * sizeof *table);
-    for_slots(h, begin, end, count_block, table);
+    if (h->by_value && !h->call->row_pitch && (h->call->channels == 1 || h->call->channels == COPIES))
+        count_bytes(h, table, begin, end);
+    else
+        for_slots(h, begin, end, count_block, table);
 }
 
 /* Adds all tables' counts of these slots into the first table. */

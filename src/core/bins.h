@@ -112,6 +112,19 @@ CPRIM_EITHER_SIDE uint32_t cprim_nearest_edge_bin(const cprim_bin_rule *rule, do
     return ((sample >= rule->low) & (sample <= rule->top)) ? bin : rule->bins;
 }
 
+/* The same in float. It holds only if the sample's distance from the nearest edge passes rule->doubtful. */
+CPRIM_EITHER_SIDE uint32_t cprim_rough_bin(const cprim_bin_rule *rule, float sample, float *distance)
+{
+    const float position = (sample - rule->rough_low) * rule->rough_scale;
+    cprim_float_bits rounder, nearest, excess;
+    rounder.real = 0x1.8p23F;
+    nearest.real = position + rounder.real;
+    excess.real = position - (nearest.real - rounder.real);
+    *distance = __builtin_fabsf(excess.real);
+    const uint32_t bin = nearest.bits - rounder.bits - (excess.bits >> 31);
+    return bin < rule->bins ? bin : rule->bins;
+}
+
 CPRIM_EITHER_SIDE bool cprim_is_whole_bound(cprim_exact bound)
 {
     const double size = cprim_magnitude(bound.head);

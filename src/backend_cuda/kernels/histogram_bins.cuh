@@ -67,16 +67,12 @@ class even_bins
     template <int N>
     CPRIM_DEVICE bool is_clear_in_float(const cprim_packet<T, N> &packet, uint32_t (&bins)[N]) const
     {
-        const float rounder = 0x1.8p23F;
         bool is_clear = true;
         CPRIM_UNROLL
         for (int i = 0; i < N; i++) {
-            const float position = (widen(packet.get(i)) - rule.rough_low) * rule.rough_scale;
-            const float nearest = position + rounder, excess = position - (nearest - rounder);
-            is_clear &= __builtin_fabsf(excess) > rule.doubtful;
-            bins[i] = lesser(cprim_words<float>(nearest).words[0] - cprim_words<float>(rounder).words[0] -
-                                 (cprim_words<float>(excess).words[0] >> 31),
-                             rule.bins);
+            float distance;
+            bins[i] = cprim_rough_bin(&rule, widen(packet.get(i)), &distance);
+            is_clear &= distance > rule.doubtful;
         }
         return is_clear;
     }
