@@ -3,7 +3,7 @@
  * extremes. */
 #include "backend_cpu/user.h"
 
-enum { BATCH = 32, BLOCK = BATCH * BATCH / 2, NEEDLE_COST = 16, FEW_NEEDLES = 12 };
+enum { BATCH = 32, BLOCK = BATCH * BATCH / 2, NEEDLE_COST = 16 };
 
 typedef struct search search;
 typedef void block_search(const search *job, uint64_t begin, uint64_t end);
@@ -54,16 +54,6 @@ CPRIM_ALWAYS_INLINE void search_block_of(const search *job, key_kind kind, uint6
     uint64_t keys[BLOCK], extremes[BATCH], stretches[BATCH], found[BATCH];
     uint64_t origin = job->out.absolute ? 0 : job->first;
     size_t n = end - begin, batches = cprim_divide_up(n, BATCH);
-    /* Too few to fill the processor's queues, as short segments have: staging them would cost more. */
-    if (n < FEW_NEEDLES) {
-        const search own = *job;
-        for (; begin < end; begin++) {
-            uint64_t key = key_at(&own.order, kind, own.needles + begin * kind.size), place;
-            search_batch(&own, kind, &key, 1, own.first, own.count, &place);
-            cprim_store_index(own.out.indices, own.out.wide, begin, place - origin);
-        }
-        return;
-    }
     for (size_t i = 0; i < n; i++)
         keys[i] = key_at(&job->order, kind, job->needles + (begin + i) * kind.size);
     bool narrows = n >= BATCH && job->count > BATCH;
