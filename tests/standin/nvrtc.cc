@@ -67,6 +67,7 @@ int compile_for_both(program &p, int count, const char *const *options)
     std::ofstream(draft + ".cc") << p.text;
     const std::string command =
         STANDIN_COMPILE " '" + draft + ".cc' -o '" + draft + "' " STANDIN_LIBS " 2>&1";
+    // NOLINTNEXTLINE(bugprone-command-processor): the Makefile gives a command line
     FILE *host = popen(command.c_str(), "re"); // NOLINT(cert-env33-c)
     int result = compile_for_gpu(p, count, options);
     std::string host_log;
