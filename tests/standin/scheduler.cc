@@ -228,7 +228,7 @@ void run_warp(block &owner, unsigned number, unsigned lane_shuffle)
 position here;
 
 kernel::kernel(const char *its_name, void (*its_body)(const void *), size_t its_args_bytes,
-               unsigned its_threads) noexcept
+               unsigned its_threads)
     : name(its_name), body(its_body), args_bytes(its_args_bytes), threads(its_threads), next(all_kernels)
 {
     all_kernels = this;

@@ -22,8 +22,7 @@ struct kernel {
     unsigned threads;
     const kernel *next;
 
-    kernel(const char *its_name, void (*its_body)(const void *), size_t its_args_bytes,
-           unsigned its_threads) noexcept;
+    kernel(const char *its_name, void (*its_body)(const void *), size_t its_args_bytes, unsigned its_threads);
 };
 
 const kernel *find_kernel(const char *name);
