@@ -34,6 +34,7 @@ struct value_fold {
     const cprim_fold_args &args;
     Source in;
 
+    // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): the folds inherit it
     CPRIM_DEVICE explicit value_fold(const cprim_fold_args &of) : args(of), in(of.in_type) {}
 
     CPRIM_DEVICE const Self &self() const { return *(const Self *)this; }
