@@ -1,7 +1,5 @@
 #include "periodic.h"
 
-#include <time.h>
-
 enum { POISON = 0xEE, GUARD_BYTES = 256, WINDOW = 1024, WINDOWS = 200, PIECE = 1 << 16 };
 
 /* The running point's. */
@@ -235,13 +233,6 @@ static char *borrow(size_t bytes)
     return kept.memory;
 }
 
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static void run_large(char *room, size_t need)
 {
     EXPECT_OK(cprim_workspace_set(context, room + lay_out((uintptr_t)room), need));
@@ -251,10 +242,10 @@ static void run_large(char *room, size_t need)
         else if (large.arg[s])
             write_input(s);
     EXPECT_OK(cprim_synchronize(context));
-    double start = seconds();
+    double start = clock_seconds();
     EXPECT_OK(run(&large));
     EXPECT_OK(cprim_synchronize(context));
-    printf("# %.3f s, %zu bytes of scratch\n", seconds() - start, need);
+    printf("# %.3f s, %zu bytes of scratch\n", clock_seconds() - start, need);
     for (slot s = OUT; s < SLOTS; s++)
         if (large.arg[s])
             check_output(s);

@@ -1,8 +1,6 @@
 /* Random calls of every primitive, valid and invalid, from CPRIM_TEST_SEED. */
 #include "fuzz.h"
 
-#include <time.h>
-
 enum { KINDS = 4, CASES_FOR_EACH_CONTEXT = 16 };
 
 static uint64_t amount_in(const char *name)
@@ -15,13 +13,6 @@ static uint64_t amount_in(const char *name)
     return amount;
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 /* Each kind of case has its percentage of a backend's cases, or an equal part of its seconds. */
 static void fuzz(void (*run_case)(void), uint64_t percentage)
 {
@@ -29,8 +20,8 @@ static void fuzz(void (*run_case)(void), uint64_t percentage)
     if (!cases && !seconds)
         cases = on_standin() || is_emulated ? 800 : 3000;
     const uint64_t most = cases ? (cases * percentage + 99) / 100 : UINT64_MAX;
-    const double end = seconds ? now() + (double)seconds / KINDS : INFINITY;
-    for (; done < most && !failure_count() && now() < end; done++) {
+    const double end = seconds ? clock_seconds() + (double)seconds / KINDS : INFINITY;
+    for (; done < most && !failure_count() && clock_seconds() < end; done++) {
         if (done % CASES_FOR_EACH_CONTEXT == 0)
             use_random_context();
         run_case();

@@ -73,6 +73,7 @@ uint64_t scaled(uint64_t amount); /* of work that suits the stand-in: more on th
 uint64_t shrunk(uint64_t count);  /* less on an emulated processor */
 void use_context(cprim_context_options options);
 cprim_stats stats(void);
+double clock_seconds(void);
 
 [[gnu::format(printf, 1, 2)]] void fail(const char *format, ...);
 [[noreturn, gnu::format(printf, 1, 2)]] void bail_out(const char *format, ...);

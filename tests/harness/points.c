@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <stdarg.h>
+#include <time.h>
 
 enum { DEFAULT_SEED = 1, FAILURES_SHOWN = 5 };
 
@@ -123,6 +124,13 @@ uint64_t scaled(uint64_t amount)
 uint64_t shrunk(uint64_t count)
 {
     return is_emulated ? count / 4 | 1 : count;
+}
+
+double clock_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 cprim_stats stats(void)
