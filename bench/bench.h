@@ -87,6 +87,7 @@ enum {
     IN_PLACE = 1,     /* the first output is the first input */
     FLAGGED = 64,     /* the condition is an array of flags, not a comparison */
     ONE_OUTPUT = 128, /* for both parts of a partition */
+    GPU_ONLY = 4,     /* the CPU's peers are not built for it */
     BACK_TO_BACK = 2  /* on the GPU, the smallest size is also timed by the host's clock */
 };
 

@@ -44,7 +44,8 @@ template <primitive_id P, class T, class U, cprim_op Op, bool InPlace>
 void offer(contender_list *peers)
 {
     if constexpr (P == P_reduce) {
-        OFFER_CUB(DeviceReduce::Reduce, in<T>(job), out<U>(job), count(job), functor<Op>(), identity<U, Op>);
+        OFFER_CUB(DeviceReduce::Reduce, in<T>(job), out<U>(job), count(job), functor<Op, operand_for<T, U>>(),
+                  identity<U, Op>);
         if constexpr (sizeof(U) < sizeof(int))
             OFFER_CUB(DeviceReduce::Reduce, in<T>(job), out<U>(job), count(job), functor<Op, U>(),
                       identity<U, Op>);

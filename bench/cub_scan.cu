@@ -25,7 +25,7 @@ template <primitive_id P, class T, class U, cprim_op Op, bool InPlace>
 void offer(contender_list *peers)
 {
     if constexpr (P == P_inclusive_scan || P == P_exclusive_scan) {
-        offer_scan<P, T, U, Op, void>(peers);
+        offer_scan<P, T, U, Op, operand_for<T, U>>(peers);
         if constexpr (sizeof(U) < sizeof(int))
             offer_scan<P, T, U, Op, U>(peers);
     } else if constexpr (P == P_adjacent_difference && InPlace) {

@@ -187,7 +187,8 @@ static bool run_board(FILE *notes)
 {
     report_header(options.csv);
     for (const row_spec *row = rows; row < rows + sizeof rows / sizeof *rows; row++) {
-        if (options.some_primitives && !options.wanted[row->primitive])
+        if ((options.some_primitives && !options.wanted[row->primitive]) ||
+            (row->flags & GPU_ONLY && machine->backend == CPRIM_BACKEND_CPU))
             continue;
         bool is_first = row == rows || row[-1].primitive != row->primitive;
         if (is_first && machine->backend == CPRIM_BACKEND_CPU && (!options.size || options.size == TINY))

@@ -22,18 +22,27 @@ constexpr primitive_id raced_as(primitive_id p)
                                      : p;
 }
 
+#ifdef __CUDACC__
+constexpr cprim_backend backend = CPRIM_BACKEND_CUDA;
+#else
+constexpr cprim_backend backend = CPRIM_BACKEND_CPU;
+#endif
+
+template <primitive_id P, class T, class U, cprim_op Op, uint32_t Flags>
+void offer_if_run_here([[maybe_unused]] contender_list *peers)
+{
+    if constexpr (backend != CPRIM_BACKEND_CPU || !(Flags & GPU_ONLY))
+        offer<raced_as(P), T, U, Op, (Flags & IN_PLACE) != 0>(peers);
+}
+
 peer_offer *const offers[] = {
 #define ROW(primitive, T, U, op, shapes, sizes, flags, target)                                               \
-    offer<raced_as(P_##primitive), T, U, CPRIM_##op, ((flags) & IN_PLACE) != 0>,
+    offer_if_run_here<P_##primitive, T, U, CPRIM_##op, flags>,
 #include "rows.h"
 };
 
 // This one call is all of a peer file that runs unless its backend is chosen. Keep it so: the CPU's peers are
 // built for the build machine's instruction set, and the GPU's board must run on any other.
-#ifdef __CUDACC__
-const bool registered = register_peers(CPRIM_BACKEND_CUDA, offers);
-#else
-const bool registered = register_peers(CPRIM_BACKEND_CPU, offers);
-#endif
+const bool registered = register_peers(backend, offers);
 
 } // namespace

@@ -163,6 +163,15 @@ ANYWHERE double float_item(item_recipe recipe, uint64_t i)
            cos(6.283185307179586 * unit_interval((uint32_t)(word >> 32)));
 }
 
+/* Rounds towards zero, but never to it: peers differ over the order of the two zeros. */
+ANYWHERE uint16_t half_bits(cprim_type type, double value)
+{
+    int exponent, fraction_bits = type == CPRIM_F16 ? 10 : 7, bias = type == CPRIM_F16 ? 15 : 127;
+    double fraction = frexp(fmax(fabs(value), 0x1p-14), &exponent);
+    unsigned bits = ((exponent + bias - 2) << fraction_bits) + (unsigned)ldexp(fraction, fraction_bits + 1);
+    return (uint16_t)(value == 0 ? 0 : bits | (value < 0) << 15);
+}
+
 ANYWHERE void store_item(void *to, item_recipe recipe, uint64_t i)
 {
     size_t width = width_of(recipe.type);
@@ -170,6 +179,8 @@ ANYWHERE void store_item(void *to, item_recipe recipe, uint64_t i)
         ((float *)to)[i] = (float)float_item(recipe, i);
     else if (recipe.type == CPRIM_F64)
         ((double *)to)[i] = float_item(recipe, i);
+    else if (recipe.type >= CPRIM_F16)
+        ((uint16_t *)to)[i] = half_bits(recipe.type, float_item(recipe, i));
     else if (width == 1)
         ((uint8_t *)to)[i] = (uint8_t)integer_item(recipe, i);
     else if (width == 2)

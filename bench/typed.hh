@@ -7,6 +7,10 @@
 #include <cstring>
 #include <limits>
 #include <type_traits>
+#ifdef __CUDACC__
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#endif
 
 namespace
 {
@@ -19,6 +23,17 @@ using I32 = int32_t;
 using I64 = int64_t;
 using F32 = float;
 using F64 = double;
+#ifdef __CUDACC__
+using F16 = __half;
+using BF16 = __nv_bfloat16;
+#else
+using F16 = cprim_f16;
+using BF16 = cprim_bf16;
+#endif
+
+// The type that a functor is told to take: a sum of a half and a float is ambiguous.
+template <class T, class U>
+using operand_for = std::conditional_t<std::is_arithmetic_v<T>, void, U>;
 
 template <class T>
 const T *in(const bench_job *job, int slot = 0)
@@ -67,6 +82,10 @@ void with_key_type(cprim_type type, F f)
     case CPRIM_U32: return f(U32{});
     case CPRIM_U64: return f(U64{});
     case CPRIM_F32: return f(F32{});
+#ifdef __CUDACC__
+    case CPRIM_F16: return f(F16{});
+    case CPRIM_F64: return f(F64{});
+#endif
     default: die("with_key_type", "this type is not in its list");
     }
 }
