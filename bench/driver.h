@@ -28,12 +28,17 @@ typedef struct bench_result {
     double cprim_us, peer_us, limit_us;
 } bench_result;
 
+/* main.c */
+extern const row_spec rows[];
+extern const size_t row_count;
 extern const bench_machine *machine;
 extern cprim_context *context;
-extern const bench_primitive primitives[PRIMITIVE_COUNT];
+bench_job job_for(const row_spec *row, bench_shape shape, int size);
+void require(cprim_status status);
 
-/* primitives.c: makes the arrays of a job that has its row, shape, n and seed. */
-void lay_out_job(bench_job *job);
+/* primitives.c */
+extern const bench_primitive primitives[PRIMITIVE_COUNT];
+void lay_out_job(bench_job *job); /* makes its arrays */
 /* The two inputs of a merge. */
 cprim_in left(const bench_job *job, int slot);
 cprim_in right(const bench_job *job, int slot);
@@ -48,7 +53,19 @@ extern bench_arena expected;
 void allocate_arenas(uint64_t most_items);
 void release_arenas(void);
 void measure(bench_job *job, size_t line, bool back_to_back, bench_result *result);
-double time_alone(contender who, uint64_t items); /* for a contender that brings its own arrays */
+/* These two are for a contender that brings its own arrays. */
+double time_alone(contender who, uint64_t items);
+double time_by_host(contender who, uint64_t items);
+double clock_us(void);
+extern const contender cprim_contender;
+void expect_what_cprim_gives(bench_job *job);
+double time_cprim(bench_job *job); /* infinite unless it gives what is expected */
+
+/* host.c: returns whether the results were right. */
+bool time_host_costs(uint64_t most_items);
+
+/* tune.c */
+void tune(uint64_t wanted_primitives);
 
 /* live.c: returns whether each call gave what the plain one did. */
 bool time_live_counts(uint64_t count, uint64_t capacity);

@@ -30,12 +30,6 @@ static const uint32_t middle = UINT32_MAX / 2;
     X(unique, A.sorted, A.out, A.count)                                                                      \
     X(reduce_by_key, A.sorted, A.values, A.out, A.out2, A.count, CPRIM_SUM)
 
-static void require(cprim_status status)
-{
-    if (status != CPRIM_OK)
-        die("--live", cprim_last_error(context));
-}
-
 #define DEFINE_RUN(name, ...)                                                                                \
     static void run_##name(bench_job *unused)                                                                \
     {                                                                                                        \

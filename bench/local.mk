@@ -98,8 +98,8 @@ bench_gpu_libs = -L$(CUDA_LIBDIR) -lcudart_static -ldl -lrt -lpthread
 endif
 
 EXTRA_PROGRAMS += bench/cprim-bench
-bench_cprim_bench_SOURCES = bench/live.c bench/main.c bench/measure.c bench/primitives.c bench/report.c bench/user.c \
-	bench/driver.h $(bench_headers)
+bench_cprim_bench_SOURCES = bench/host.c bench/live.c bench/main.c bench/measure.c bench/primitives.c bench/report.c \
+	bench/tune.c bench/user.c bench/driver.h $(bench_headers)
 bench_cprim_bench_CPPFLAGS = $(AM_CPPFLAGS) $(bench_gpu_cppflags)
 bench_cprim_bench_LDFLAGS = -static-libtool-libs $(OPENMP_CFLAGS)
 # The linker keeps the first copy of an inline function. The CPU's come last, as only they need BENCH_MARCH.
@@ -112,5 +112,7 @@ EXTRA_DIST += bench/cpu_thrust_compact.cc
 EXTRA_DIST += bench/entries.hh bench/cpu_tbb_sort.cc bench/cpu_thrust_merge.cc bench/cpu_vqsort.cc
 CLEANFILES += bench/cprim-bench$(EXEEXT)
 
-.PHONY: bench
+.PHONY: bench tune
 bench: bench/cprim-bench$(EXEEXT)
+tune: bench
+	bench/cprim-bench$(EXEEXT) --backend cuda --tune

@@ -18,13 +18,16 @@ static const char usage[] =
     "  --quick               only one small and one large size\n"
     "  --seed N              other data, odd sizes and misaligned starts\n"
     "  --live N              instead of the board: N live items in the largest size, beside N plain ones\n"
+    "  --host                instead of the board: what a GPU call costs the host, and staging\n"
+    "  --tune                instead of the board: search the GPU's settings\n"
     "  --csv                 rows as CSV, and the summary on standard error\n";
 
-static const row_spec rows[] = {
+const row_spec rows[] = {
 #define ROW(primitive, type, second_type, op, ...)                                                           \
     {P_##primitive, CPRIM_##type, CPRIM_##second_type, CPRIM_##op, __VA_ARGS__},
 #include "rows.h"
 };
+const size_t row_count = sizeof rows / sizeof *rows;
 
 static const bench_machine *const machines[] = {
     &cpu_machine,
@@ -34,11 +37,11 @@ static const bench_machine *const machines[] = {
 };
 
 static struct {
-    bool some_primitives, wanted[PRIMITIVE_COUNT], quick, seeded, csv;
+    bool quick, seeded, csv, host, tune;
     const char *types, *shapes;
     int size;
-    uint64_t seed, live;
-} options;
+    uint64_t primitives, seed, live;
+} options = {.primitives = UINT64_MAX};
 
 const bench_machine *machine;
 cprim_context *context;
@@ -52,6 +55,12 @@ void die(const char *what, const char *why)
     if (result_count)
         fprintf(stderr, "cprim-bench: stopped at or after %s\n", results[result_count - 1].label);
     exit(2);
+}
+
+void require(cprim_status status)
+{
+    if (status != CPRIM_OK)
+        die("cprim", cprim_last_error(context));
 }
 
 static uint64_t parse_number(const char *text, uint64_t least, uint64_t most)
@@ -76,7 +85,7 @@ static void pick_machine(const char *name)
 
 static void pick_primitives(char *list)
 {
-    options.some_primitives = true;
+    options.primitives = 0;
     for (char *name = strtok(list, ","); name; name = strtok(nullptr, ",")) {
         int id = 0;
         while (id < PRIMITIVE_COUNT && strcmp(name, primitives[id].name) != 0)
@@ -84,7 +93,7 @@ static void pick_primitives(char *list)
 #define PRIMITIVE_NAME(name, ...) " " #name
         if (id == PRIMITIVE_COUNT)
             die(name, "not one of" BENCH_PRIMITIVES(PRIMITIVE_NAME));
-        options.wanted[id] = true;
+        options.primitives |= BIT(id);
     }
 }
 
@@ -99,6 +108,8 @@ static void parse_options(int argc, char **argv)
                                           {"types", required_argument, nullptr, 't'},
                                           {"shape", required_argument, nullptr, 'a'},
                                           {"live", required_argument, nullptr, 'l'},
+                                          {"host", no_argument, nullptr, 'o'},
+                                          {"tune", no_argument, nullptr, 'u'},
                                           {"help", no_argument, nullptr, 'h'},
                                           {0}};
     int option;
@@ -119,6 +130,8 @@ static void parse_options(int argc, char **argv)
             options.live = parse_number(optarg, 10, BIT(LARGEST));
         options.seeded |= option == 's';
         options.quick |= option == 'q';
+        options.host |= option == 'o';
+        options.tune |= option == 'u';
         options.csv |= option == 'c';
     }
     if (option != -1 || optind < argc || !machine) {
@@ -165,13 +178,18 @@ static bench_result *run_row(bench_job *job, bool back_to_back)
 }
 
 /* A job depends on nothing but its arguments and the seed, so a narrower command repeats it. */
-static void run_job(const row_spec *row, bench_shape shape, int size)
+bench_job job_for(const row_spec *row, bench_shape shape, int size)
 {
     bench_job job = {.row = row, .shape = shape, .size = size, .n = BIT(size), .misaligned = options.seeded};
     job.seed = random_word(options.seed, ((uint64_t)(row - rows) * SHAPE_COUNT + shape) * 32 + size);
     if (options.seeded && size != TINY)
         job.n -= job.seed % (job.n / 4) | 1;
+    return job;
+}
 
+static void run_job(const row_spec *row, bench_shape shape, int size)
+{
+    bench_job job = job_for(row, shape, size);
     bool on_gpu = machine->backend != CPRIM_BACKEND_CPU, alone = is_wanted(&job, false);
     bool back_to_back = on_gpu && size == SMALLEST && row->flags & BACK_TO_BACK && is_wanted(&job, true);
     if (alone || back_to_back)
@@ -186,8 +204,8 @@ static void run_job(const row_spec *row, bench_shape shape, int size)
 static bool run_board(FILE *notes)
 {
     report_header(options.csv);
-    for (const row_spec *row = rows; row < rows + sizeof rows / sizeof *rows; row++) {
-        if ((options.some_primitives && !options.wanted[row->primitive]) ||
+    for (const row_spec *row = rows; row < rows + row_count; row++) {
+        if (!(options.primitives & BIT(row->primitive)) ||
             (row->flags & GPU_ONLY && machine->backend == CPRIM_BACKEND_CPU))
             continue;
         bool is_first = row == rows || row[-1].primitive != row->primitive;
@@ -220,7 +238,13 @@ int main(int argc, char **argv)
     fprintf(notes, "%s: %s\n", cprim_backend_name(info.backend), info.description);
     uint64_t most_items = BIT(largest_of(sizes_to_run(BIT(LARGEST)) | BIT(SMALLEST)));
     allocate_arenas(most_items);
-    bool is_right = options.live ? time_live_counts(options.live, most_items) : run_board(notes);
+    bool is_right = true;
+    if (options.tune)
+        tune(options.primitives);
+    else if (options.host)
+        is_right = time_host_costs(most_items);
+    else
+        is_right = options.live ? time_live_counts(options.live, most_items) : run_board(notes);
     release_arenas();
     cprim_destroy(context);
     return !is_right;

@@ -78,6 +78,8 @@ static void run_cprim(bench_job *job)
     cprim_failed |= primitives[job->row->primitive].call(job) != CPRIM_OK;
 }
 
+const contender cprim_contender = {.name = "cprim", .run = run_cprim};
+
 static void restore_input(const bench_job *job)
 {
     if (job->original)
@@ -115,12 +117,17 @@ static bool check(contender who, const char *reference, bench_job *job, const be
     return false;
 }
 
-static double host_clock_us(void)
+double clock_us(void)
 {
-    machine->wait();
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+}
+
+static double host_clock_us(void)
+{
+    machine->wait();
+    return clock_us();
 }
 
 static double sample_us(contender who, bench_job *job, bool cold, uint64_t calls)
@@ -179,6 +186,26 @@ double time_alone(contender who, uint64_t items)
     return median_us(who, &(bench_job){.n = items}, machine->start_cold, nullptr);
 }
 
+double time_by_host(contender who, uint64_t items)
+{
+    return median_us(who, &(bench_job){.n = items}, false, nullptr);
+}
+
+void expect_what_cprim_gives(bench_job *job)
+{
+    run_afresh(cprim_contender, job);
+    machine->copy(expected.base, outputs.base, outputs.used);
+}
+
+double time_cprim(bench_job *job)
+{
+    bench_result named;
+    name_result(&named, job, false);
+    return check(cprim_contender, "its usual result", job, &named)
+               ? median_us(cprim_contender, job, machine->start_cold, nullptr)
+               : INFINITY;
+}
+
 void measure(bench_job *job, size_t line, bool back_to_back, bench_result *result)
 {
     contender_list peers = {0}, limits = {0};
@@ -214,9 +241,8 @@ void measure(bench_job *job, size_t line, bool back_to_back, bench_result *resul
     }
 
     /* The second check catches state that a call leaves behind for the next. */
-    contender cprim = {.name = "cprim", .run = run_cprim};
-    bool right = check(cprim, reference, job, result);
+    bool right = check(cprim_contender, reference, job, result);
     if (right)
-        result->cprim_us = median_us(cprim, job, cold, nullptr);
-    result->failed |= !right || !check(cprim, reference, job, result);
+        result->cprim_us = median_us(cprim_contender, job, cold, nullptr);
+    result->failed |= !right || !check(cprim_contender, reference, job, result);
 }

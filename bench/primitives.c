@@ -364,12 +364,6 @@ static void lay_search(bench_job *job)
     lay_output(job);
 }
 
-static void require(cprim_status status)
-{
-    if (status != CPRIM_OK || cprim_synchronize(context) != CPRIM_OK)
-        die("the row's arrays", cprim_last_error(context));
-}
-
 static void lay_segmented_search(bench_job *job)
 {
     add_items(job, 0, job->row->type, UNIFORM);

@@ -260,8 +260,10 @@ libcprim_la_SOURCES += \
 	src/backend_cuda/search.c \
 	src/backend_cuda/sort.c \
 	src/backend_cuda/topk.c \
+	src/backend_cuda/transfer.c \
 	src/backend_cuda/tuning.c \
 	src/backend_cuda/tuning.h \
+	src/backend_cuda/tuning_table.h \
 	src/backend_cuda/user_kernel.c \
 	src/backend_cuda/user_order.c
 endif

@@ -57,6 +57,10 @@ static void driver_failures(void)
             fail_each_driver_call(c);
             release(c);
         }
+    call *through_buffers =
+        prepare((call){&transform, .type = CPRIM_U64, .op = CPRIM_SUM, .count = 1 << 17, .where = HOST});
+    fail_each_driver_call(through_buffers);
+    release(through_buffers);
 }
 
 static void memory_runs_out(void)

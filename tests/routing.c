@@ -139,6 +139,26 @@ static void allocation_and_copies(void)
         }
 }
 
+/* Sizes round those at which copies start to use pinned buffers, and to need more than a few. */
+static void long_copies(void)
+{
+    static const size_t sizes[] = {(1 << 20) - 1, 1 << 20, (3 << 20) + 5, (21 << 20) + 1};
+    for (EACH(size, sizes)) {
+        uint8_t *sent = malloc(*size), *back = calloc(*size + 1, 1);
+        void *device;
+        for (size_t i = 0; i < *size; i++)
+            sent[i] = (uint8_t)(i % 251 + 1);
+        EXPECT_OK(cprim_alloc(context, &device, *size));
+        EXPECT_OK(cprim_copy(context, CPRIM_IN(sent, *size), CPRIM_OUT((uint8_t *)device, *size)));
+        EXPECT_OK(cprim_copy(context, CPRIM_IN((uint8_t *)device, *size), CPRIM_OUT(back, *size)));
+        EXPECT(memcmp(sent, back, *size) == 0 && back[*size] == 0);
+        EXPECT_OK(cprim_free(context, device));
+        EXPECT_OK(cprim_workspace_trim(context));
+        free(sent);
+        free(back);
+    }
+}
+
 static void routes(void)
 {
     const cprim_backend cpu = CPRIM_BACKEND_CPU, card = backend, by_default = CPRIM_BACKEND_DEFAULT;
@@ -283,6 +303,7 @@ static const point points[] = {
     {"the choice of backend", choice_of_backend, CPU_ONLY},
     {"backend names and device numbers", names_and_devices, NO_KERNELS},
     {"allocation, and copies between any two memories", allocation_and_copies, NO_KERNELS},
+    {"long copies of ordinary memory", long_copies, GPU_ONLY | NO_KERNELS},
     {"each memory takes the promised route", routes, GPU_ONLY},
     {"staging, with arrays in mixed memories", mixed_memories, GPU_ONLY},
     {"memory from the caller's own driver calls", foreign_memory, GPU_ONLY},

@@ -107,11 +107,11 @@ typedef void cprim_cpu_segment_work(const cprim_context *team, const void *job, 
 bool cprim_cpu_for_segments(const cprim_context *ctx, const cprim_segment_view *segments, uint64_t weight,
                             cprim_cpu_segment_work *work, const void *job);
 
-size_t cprim_cpu_reduce_need(const cprim_call *call);
-size_t cprim_cpu_sort_need(const cprim_call *call);
-size_t cprim_cpu_histogram_need(const cprim_call *call);
-size_t cprim_cpu_topk_need(const cprim_call *call);
-size_t cprim_cpu_expand_need(const cprim_call *call);
+size_t cprim_cpu_reduce_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cpu_sort_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cpu_histogram_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cpu_topk_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cpu_expand_need(const cprim_context *ctx, const cprim_call *call);
 
 void cprim_cpu_reduce(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_scan(cprim_context *ctx, const cprim_call *call);

@@ -19,7 +19,7 @@ static uint64_t group_count(const cprim_call *call)
     return cprim_divide_up(call->operands[CPRIM_ROLE_LENGTHS].count, GROUP);
 }
 
-size_t cprim_cpu_expand_need(const cprim_call *call)
+size_t cprim_cpu_expand_need(const cprim_context *, const cprim_call *call)
 {
     return cprim_scratch_piece((group_count(call) + 1) * sizeof(uint64_t));
 }
@@ -76,7 +76,7 @@ static void expand(cprim_context *ctx, const cprim_call *call, bool decodes)
                    .loops = CPRIM_FOR_ISA(ctx->cpu.isa, cprim_cpu_expand),
                    .runs = in->count,
                    .groups = group_count(call),
-                   .places = cprim_take_scratch(ctx, cprim_cpu_expand_need(call)),
+                   .places = cprim_take_scratch(ctx, cprim_cpu_expand_need(ctx, call)),
                    .group_cost = (uint64_t)GROUP * RUN_COST / item_bytes};
     if (!e.places)
         return;

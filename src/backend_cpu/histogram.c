@@ -49,7 +49,7 @@ static size_t carve(cprim_context *ctx, const cprim_call *call, histogram *h)
     return need;
 }
 
-size_t cprim_cpu_histogram_need(const cprim_call *call)
+size_t cprim_cpu_histogram_need(const cprim_context *, const cprim_call *call)
 {
     histogram h;
     return carve(nullptr, call, &h);

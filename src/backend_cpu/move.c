@@ -48,6 +48,23 @@ void cprim_cpu_fill(cprim_context *ctx, const cprim_call *call)
     cprim_cpu_for_parts(cprim_cpu_parts_for_bytes(ctx, bytes, call->count), call->count, fill_part, &job);
 }
 
+typedef struct byte_copy {
+    char *to;
+    const char *from;
+} byte_copy;
+
+static void copy_part(const void *erased, unsigned, uint64_t begin, uint64_t end)
+{
+    const byte_copy *job = erased;
+    memcpy(job->to + begin, job->from + begin, end - begin);
+}
+
+void cprim_cpu_copy(const cprim_context *ctx, void *to, const void *from, size_t bytes)
+{
+    cprim_cpu_for_parts(cprim_cpu_parts_for_bytes(ctx, 3 * bytes, bytes), bytes, copy_part,
+                        &(byte_copy){to, from});
+}
+
 /* Threads may race to one item, so it is stored whole. */
 CPRIM_ALWAYS_INLINE void store_number(void *to, const void *from, size_t size)
 {

@@ -241,7 +241,7 @@ static size_t carve_shares(cprim_context *ctx, const cprim_call *call, shares *r
     return need;
 }
 
-size_t cprim_cpu_reduce_need(const cprim_call *call)
+size_t cprim_cpu_reduce_need(const cprim_context *, const cprim_call *call)
 {
     return carve_shares(nullptr, call, nullptr);
 }

@@ -99,7 +99,7 @@ static void copy_gaps(const void *erased, uint64_t begin, uint64_t end)
         copy_gap(job, begin, end);
 }
 
-size_t cprim_cpu_sort_need(const cprim_call *call)
+size_t cprim_cpu_sort_need(const cprim_context *, const cprim_call *call)
 {
     return cprim_cpu_is_tiny(call) ? 0 : cprim_cpu_sorter_need(call, call->operands[CPRIM_ROLE_IN].count, 0);
 }

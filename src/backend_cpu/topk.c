@@ -83,7 +83,7 @@ static size_t desk_bytes(const cprim_call *call)
                                                                     CPRIM_CPU_MOST_POOLED));
 }
 
-size_t cprim_cpu_topk_need(const cprim_call *call)
+size_t cprim_cpu_topk_need(const cprim_context *, const cprim_call *call)
 {
     return cprim_cpu_is_tiny(call) ? 0 : cprim_cpu_sorter_need(call, most_winners(call), desk_bytes(call));
 }

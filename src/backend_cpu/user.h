@@ -59,11 +59,11 @@ const cprim_family_entry *cprim_cpu_user_entry(const cprim_call *call);
 
 void cprim_cpu_user_transform(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_user_difference(cprim_context *ctx, const cprim_call *call);
-size_t cprim_cpu_user_reduce_need(const cprim_call *call);
+size_t cprim_cpu_user_reduce_need(const cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_user_reduce(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_user_scan(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_user_by_key(cprim_context *ctx, const cprim_call *call);
-size_t cprim_cpu_user_sort_need(const cprim_call *call);
+size_t cprim_cpu_user_sort_need(const cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_user_sort(cprim_context *ctx, const cprim_call *call);
 void cprim_cpu_user_merge(cprim_context *ctx, const cprim_call *call);
 

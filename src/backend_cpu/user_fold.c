@@ -103,7 +103,7 @@ static void for_each_segment(cprim_context *ctx, cprim_cpu_segment_work *work, c
         work(ctx, job, 0, 0, segments.limit);
 }
 
-size_t cprim_cpu_user_reduce_need(const cprim_call *call)
+size_t cprim_cpu_user_reduce_need(const cprim_context *, const cprim_call *call)
 {
     uint64_t shares = cprim_cpu_share_count(call->operands[CPRIM_ROLE_IN].count);
     return shares > 1 ? cprim_scratch_piece(shares * cprim_key_bytes(call)) : 0;
@@ -112,7 +112,7 @@ size_t cprim_cpu_user_reduce_need(const cprim_call *call)
 void cprim_cpu_user_reduce(cprim_context *ctx, const cprim_call *call)
 {
     folding job = folding_of(ctx, call);
-    size_t need = cprim_cpu_user_reduce_need(call);
+    size_t need = cprim_cpu_user_reduce_need(ctx, call);
     if (!need || (job.share_totals = cprim_take_scratch(ctx, need)))
         for_each_segment(ctx, reduce_segment, &job);
 }

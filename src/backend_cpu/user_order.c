@@ -233,7 +233,7 @@ static size_t carve(cprim_context *ctx, const cprim_call *call, pairs sides[2])
     return need;
 }
 
-size_t cprim_cpu_user_sort_need(const cprim_call *call)
+size_t cprim_cpu_user_sort_need(const cprim_context *, const cprim_call *call)
 {
     return carve(nullptr, call, (pairs[2]){{nullptr, nullptr}});
 }

@@ -39,12 +39,8 @@ static void pool_return(cprim_context *ctx, void *pointer)
 
 static void pool_trim(cprim_context *ctx)
 {
+    cprim_cuda_free_buffers(ctx);
     CPRIM_DRIVE(ctx, trim_pool, cprim_cuda_of(ctx)->pool);
-}
-
-static bool copy(cprim_context *ctx, void *to, const void *from, size_t bytes)
-{
-    return CPRIM_DRIVE(ctx, copy, to, from, bytes, ctx->gpu.stream);
 }
 
 static bool synchronize(cprim_context *ctx)
@@ -137,7 +133,7 @@ static const cprim_gpu_runtime runtime = {
     .enter = cprim_cuda_enter,
     .leave = cprim_cuda_leave,
     .has_kernels = cprim_cuda_has_kernels,
-    .copy = copy,
+    .copy = cprim_cuda_copy,
     .synchronize = synchronize,
     .claim_buffer = claim_buffer,
     .release_buffer = release_buffer,

@@ -20,28 +20,29 @@ static size_t total_bytes(const cprim_call *call)
                                      : CPRIM_TOTAL_BYTES;
 }
 
-static cprim_marking_size size_of(const cprim_call *call)
+static cprim_marking_size size_of(const cprim_context *ctx, const cprim_call *call)
 {
     return (cprim_marking_size){
+        &cprim_cuda_tuning(ctx, call)->by_key,
         call->operands[CPRIM_ROLE_IN].count + (call->segmented ? call->segment_count : 0),
         bytes_of(call, CPRIM_ROLE_KEYS) + bytes_of(call, CPRIM_ROLE_IN) + result_bytes(call), 1,
         total_bytes(call)};
 }
 
 /* Beside the board of the widest totals, stretches would take the need past 1% of the items. */
-static size_t stretch_bytes(const cprim_call *call, uint64_t tiles)
+static size_t stretch_bytes(const cprim_context *ctx, const cprim_call *call, uint64_t tiles)
 {
     return call->segmented && total_bytes(call) <= CPRIM_MOST_USER_BYTES &&
-                   tiles >= cprim_cuda_tuning.marking.split_launch_tiles
+                   tiles >= cprim_cuda_tuning(ctx, call)->split_launch_tiles
                ? tiles * sizeof(cprim_stretch)
                : 0;
 }
 
-size_t cprim_cuda_by_key_need(const cprim_call *call)
+size_t cprim_cuda_by_key_need(const cprim_context *ctx, const cprim_call *call)
 {
-    cprim_marking_size size = size_of(call);
+    cprim_marking_size size = size_of(ctx, call);
     return cprim_scratch_piece(cprim_cuda_marking_board_bytes(size)) +
-           cprim_scratch_piece(stretch_bytes(call, cprim_cuda_most_marked_tiles(size)));
+           cprim_scratch_piece(stretch_bytes(ctx, call, cprim_cuda_most_marked_tiles(size)));
 }
 
 static cprim_fold_task task_of(const cprim_call *call)
@@ -88,7 +89,7 @@ void cprim_cuda_by_key(cprim_context *ctx, const cprim_call *call)
                               .room = cprim_cuda_room(call, CPRIM_ROLE(OUT) | CPRIM_ROLE(OUT_KEYS))};
     cprim_cuda_describe_fold(ctx, call, &args.fold);
     args.fold.exclusive = call->exclusive;
-    cprim_marking_size size = size_of(call);
+    cprim_marking_size size = size_of(ctx, call);
     cprim_marking_plan plan =
         cprim_cuda_plan_marking(ctx, call, &args.marking, has_keys ? CPRIM_ROLE_KEYS : CPRIM_ROLE_IN, size);
     args.marking.finds_runs = has_keys;
@@ -103,8 +104,8 @@ void cprim_cuda_by_key(cprim_context *ctx, const cprim_call *call)
         args.has_gaps = args.fold.segments.has_gaps || call->row_pitch > call->row_length;
     }
     args.marking.board = cprim_cuda_take_board(ctx, plan.tiles, cprim_cuda_marking_board_bytes(size));
-    if (stretch_bytes(call, plan.tiles)) {
-        args.stretches = cprim_take_scratch(ctx, stretch_bytes(call, plan.tiles));
+    if (stretch_bytes(ctx, call, plan.tiles)) {
+        args.stretches = cprim_take_scratch(ctx, stretch_bytes(ctx, call, plan.tiles));
         args.stretch_count = (uint32_t)plan.tiles;
         cprim_cuda_launch(ctx, CPRIM_KERNEL_find_stretches_of_segments,
                           cprim_divide_up(plan.tiles, CPRIM_THREADS / 32), 0, &args);

@@ -34,6 +34,7 @@ static const char *const images[] = {CPRIM_MODULES(IMAGE)};
     X(EventCreate, 2000)                                                                                     \
     X(EventDestroy, 4000)                                                                                    \
     X(EventRecord, 2000)                                                                                     \
+    X(EventSynchronize, 2000)                                                                                \
     X(FuncGetAttribute, 2020)                                                                                \
     X(FuncSetAttribute, 9000)                                                                                \
     X(GetErrorString, 6000)                                                                                  \
@@ -293,6 +294,7 @@ static cprim_outcome create_event(void **event) { return cu.EventCreate((CUevent
 static cprim_outcome destroy_event(void *event) { return cu.EventDestroy(event); }
 static cprim_outcome record_event(void *event, void *stream) { return cu.EventRecord(event, stream); }
 static cprim_outcome wait_for_event(void *event, void *stream) { return cu.StreamWaitEvent(stream, event, 0); }
+static cprim_outcome synchronize_event(void *event) { return cu.EventSynchronize(event); }
 static cprim_outcome allocate(void **memory, size_t bytes) { return cu.MemAlloc((CUdeviceptr *)memory, bytes); }
 static cprim_outcome free_memory(void *memory) { return cu.MemFree((CUdeviceptr)memory); }
 static cprim_outcome allocate_pinned(void **memory, size_t bytes) { return cu.MemHostAlloc(memory, bytes, CU_MEMHOSTALLOC_DEVICEMAP); }

@@ -35,8 +35,10 @@ static bool make_resources(cprim_context *ctx)
     if (!CPRIM_DRIVE(ctx, allocate_pinned, &faults, fault_bytes))
         return false;
     ctx->gpu.faults = memset(faults, 0, fault_bytes);
-    return CPRIM_DRIVE(ctx, read_limits, cuda->hold.device, &cuda->limits) &&
-           CPRIM_DRIVE(ctx, create_pool, &cuda->pool, cuda->hold.device) &&
+    if (!CPRIM_DRIVE(ctx, read_limits, cuda->hold.device, &cuda->limits))
+        return false;
+    cprim_cuda_choose_tuning(cuda->tuning, &cuda->limits, ctx->gpu.has_safe_tuning);
+    return CPRIM_DRIVE(ctx, create_pool, &cuda->pool, cuda->hold.device) &&
            CPRIM_DRIVE(ctx, create_event, &cuda->buffer_uses[0].event) &&
            CPRIM_DRIVE(ctx, create_event, &cuda->buffer_uses[1].event);
 }
@@ -59,6 +61,7 @@ static void release_resources(cprim_context *ctx)
     for (int i = 0; i < 2; i++)
         if (cuda->buffer_uses[i].event)
             driver->destroy_event(cuda->buffer_uses[i].event);
+    cprim_cuda_free_buffers(ctx);
     if (cuda->pool)
         driver->destroy_pool(cuda->pool);
     if (ctx->gpu.faults)

@@ -4,6 +4,7 @@
 
 #include "backend_cuda/driver.h"
 #include "backend_cuda/kernels/instances.h"
+#include "backend_cuda/tuning.h"
 
 #define CPRIM_KERNEL_ENUMERATOR(family, variant, ...) CPRIM_KERNEL_##family##_##variant,
 #define CPRIM_MODULE_KERNELS(module) CPRIM_KERNELS_##module(CPRIM_KERNEL_ENUMERATOR)
@@ -29,6 +30,12 @@ typedef struct cprim_cuda_buffer_use {
     uint64_t capture_id;
 } cprim_cuda_buffer_use;
 
+/* Two pinned buffers for long copies, made on first use. They are idle between copies. */
+typedef struct cprim_cuda_buffers {
+    void *memory;
+    void *travelled[2]; /* events */
+} cprim_cuda_buffers;
+
 /* A kernel that was compiled at run time. */
 typedef struct cprim_cuda_program cprim_cuda_program;
 typedef struct cprim_cuda_user_module {
@@ -40,9 +47,11 @@ typedef struct cprim_cuda_user_module {
 typedef struct cprim_cuda_device {
     cprim_hold hold;
     cprim_limits limits;
+    cprim_tuning tuning[CPRIM_TUNED_WIDTHS];
     uint64_t capture_id; /* 0 unless the stream is being captured */
 
     void *pool;
+    cprim_cuda_buffers buffers;
     void *modules[CPRIM_MODULE_COUNT];
     cprim_loaded_kernel kernels[CPRIM_KERNEL_COUNT];
     cprim_cuda_user_module *user_modules; /* whose kernels count on from CPRIM_KERNEL_COUNT */
@@ -65,7 +74,10 @@ static inline bool cprim_cuda_clear(cprim_context *ctx, void *memory, size_t byt
     return CPRIM_DRIVE(ctx, clear, memory, bytes, ctx->gpu.stream);
 }
 
+void cprim_cuda_free_buffers(cprim_context *ctx);
+
 /* Entries of the vtable. */
+bool cprim_cuda_copy(cprim_context *ctx, void *to, const void *from, size_t bytes);
 bool cprim_cuda_open(cprim_context *ctx);
 void cprim_cuda_close(cprim_context *ctx);
 bool cprim_cuda_enter(cprim_context *ctx);

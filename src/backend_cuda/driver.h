@@ -66,6 +66,7 @@ typedef struct cprim_driver {
     cprim_outcome (*destroy_event)(void *event);
     cprim_outcome (*record_event)(void *event, void *stream);
     cprim_outcome (*wait_for_event)(void *event, void *stream);
+    cprim_outcome (*synchronize_event)(void *event);
 
     cprim_outcome (*allocate)(void **memory, size_t bytes);
     cprim_outcome (*free_memory)(void *memory);
@@ -124,11 +125,12 @@ bool cprim_bind(cprim_binding *binding, int flags);
     .read_limits = read_limits, .describe = describe, .synchronize_device = synchronize_device,              \
     .allow_set_up = allow_set_up, .end_set_up = end_set_up, .query_stream = query_stream,                    \
     .synchronize_stream = synchronize_stream, .create_event = create_event, .destroy_event = destroy_event,  \
-    .record_event = record_event, .wait_for_event = wait_for_event, .allocate = allocate,                    \
-    .free_memory = free_memory, .allocate_pinned = allocate_pinned, .free_pinned = free_pinned,              \
-    .create_pool = create_pool, .destroy_pool = destroy_pool, .trim_pool = trim_pool,                        \
-    .take_from_pool = take_from_pool, .return_to_pool = return_to_pool, .copy = copy, .clear = clear,        \
-    .load_module = load_module, .unload_module = unload_module, .load_kernel = load_kernel, .launch = launch
+    .record_event = record_event, .wait_for_event = wait_for_event, .synchronize_event = synchronize_event,  \
+    .allocate = allocate, .free_memory = free_memory, .allocate_pinned = allocate_pinned,                    \
+    .free_pinned = free_pinned, .create_pool = create_pool, .destroy_pool = destroy_pool,                    \
+    .trim_pool = trim_pool, .take_from_pool = take_from_pool, .return_to_pool = return_to_pool,              \
+    .copy = copy, .clear = clear, .load_module = load_module, .unload_module = unload_module,                \
+    .load_kernel = load_kernel, .launch = launch
 
 /* Defines NAME, a module's image, which the assembler reads from the build directory. */
 #define CPRIM_EMBED(name, module, suffix, alignment)                                                         \

@@ -50,7 +50,7 @@ static uint64_t blocks_for(const cprim_context *ctx, const cprim_elementwise_arg
 void cprim_cuda_transform(cprim_context *ctx, const cprim_call *call)
 {
     cprim_elementwise_args args =
-        args_of(ctx, call, &cprim_cuda_tuning.elementwise, CPRIM_ROLE_IN, CPRIM_ROLE_IN_B);
+        args_of(ctx, call, &cprim_cuda_tuning(ctx, call)->elementwise, CPRIM_ROLE_IN, CPRIM_ROLE_IN_B);
     args.a_is_broadcast = call->scalars & CPRIM_BIT(CPRIM_ROLE_IN);
     args.b_is_broadcast = (call->scalars & CPRIM_BIT(CPRIM_ROLE_IN_B)) || !args.b_type; /* or unused */
     args.b_offset = shared_bytes(&args, args.a_type, args.a_is_broadcast);
@@ -63,18 +63,18 @@ static size_t neighbour_board_bytes(uint64_t tiles)
     return (tiles + 1) * CPRIM_SLOT_BYTES(sizeof(uint64_t));
 }
 
-size_t cprim_cuda_adjacent_difference_need(const cprim_call *call)
+size_t cprim_cuda_adjacent_difference_need(const cprim_context *ctx, const cprim_call *call)
 {
     uint64_t tiles =
-        cprim_most_tiles(&cprim_cuda_tuning.difference_in_place, call->count * widest_item(call));
+        cprim_most_tiles(&cprim_cuda_tuning(ctx, call)->difference_in_place, call->count * widest_item(call));
     return tiles > 1 ? cprim_scratch_piece(neighbour_board_bytes(tiles)) : 0;
 }
 
 void cprim_cuda_adjacent_difference(cprim_context *ctx, const cprim_call *call)
 {
     bool in_place = call->operands[CPRIM_ROLE_IN].data == call->operands[CPRIM_ROLE_OUT].data;
-    const cprim_tiling *tiling =
-        in_place ? &cprim_cuda_tuning.difference_in_place : &cprim_cuda_tuning.elementwise;
+    const cprim_tiling *tiling = in_place ? &cprim_cuda_tuning(ctx, call)->difference_in_place
+                                          : &cprim_cuda_tuning(ctx, call)->elementwise;
     cprim_elementwise_args args = args_of(ctx, call, tiling, CPRIM_ROLE_IN, CPRIM_ROLE_IN_B);
     uint64_t tiles = cprim_cuda_tiles_of(&args.input);
     args.right = call->right;
@@ -87,7 +87,7 @@ void cprim_cuda_adjacent_difference(cprim_context *ctx, const cprim_call *call)
 void cprim_cuda_iota(cprim_context *ctx, const cprim_call *call)
 {
     cprim_elementwise_args args =
-        args_of(ctx, call, &cprim_cuda_tuning.elementwise, CPRIM_ROLE_INITIAL, CPRIM_ROLE_IN);
+        args_of(ctx, call, &cprim_cuda_tuning(ctx, call)->elementwise, CPRIM_ROLE_INITIAL, CPRIM_ROLE_IN);
     cprim_cuda_launch(ctx, CPRIM_KERNEL_iota_of_8 + cprim_by_type(args.out_type), blocks_for(ctx, &args), 0,
                       &args);
 }

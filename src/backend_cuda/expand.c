@@ -9,13 +9,15 @@ typedef struct expansion {
     uint64_t runs, capacity;
     uint64_t item_bytes, window; /* the latter in items */
     cprim_tiling group;
+    uint64_t least_fitted_group;
 } expansion;
 
-static expansion describe(const cprim_call *call)
+static expansion describe(const cprim_context *ctx, const cprim_call *call)
 {
     expansion e = {.decodes = call->primitive == CPRIM_CALL_run_length_decode,
                    .runs = call->operands[CPRIM_ROLE_LENGTHS].count,
-                   .group = cprim_cuda_tuning.expand_group};
+                   .group = cprim_cuda_tuning(ctx, call)->expand_group,
+                   .least_fitted_group = cprim_cuda_tuning(ctx, call)->least_fitted_group};
     e.capacity = e.decodes ? call->operands[CPRIM_ROLE_OUT].count : CPRIM_LONGEST - 1;
     e.item_bytes = e.decodes ? cprim_key_bytes(call) : 1;
     e.window = cprim_greater(CPRIM_WINDOW_BYTES / e.item_bytes, 1);
@@ -29,8 +31,7 @@ static expansion describe(const cprim_call *call)
  * fewer. */
 static uint64_t longest_group(const expansion *e)
 {
-    for (uint64_t runs = e->group.largest; e->decodes && runs >= cprim_cuda_tuning.least_fitted_group;
-         runs /= 2)
+    for (uint64_t runs = e->group.largest; e->decodes && runs >= e->least_fitted_group; runs /= 2)
         if (e->capacity / cprim_divide_up(e->runs, runs) <= e->window * 3 / 4)
             return runs;
     return e->group.largest;
@@ -46,13 +47,11 @@ static size_t list_bytes(uint64_t groups)
     return sizeof(uint64_t) + groups * sizeof(cprim_heavy_group);
 }
 
-size_t cprim_cuda_expand_need(const cprim_call *call)
+size_t cprim_cuda_expand_need(const cprim_context *ctx, const cprim_call *call)
 {
-    expansion e = describe(call);
+    expansion e = describe(ctx, call);
     /* A halved group has over a quarter of a window of output. */
-    uint64_t fitted =
-        e.decodes ? cprim_lesser(4 * e.capacity / e.window, e.runs / cprim_cuda_tuning.least_fitted_group)
-                  : 0;
+    uint64_t fitted = e.decodes ? cprim_lesser(4 * e.capacity / e.window, e.runs / e.least_fitted_group) : 0;
     uint64_t groups = cprim_greater(cprim_most_tiles(&e.group, e.runs), fitted) + 1;
     return cprim_scratch_piece(board_bytes(&e, groups)) + cprim_scratch_piece(list_bytes(groups));
 }
@@ -65,7 +64,7 @@ static uint32_t shift_within(uint64_t limit)
 static void expand(cprim_context *ctx, const cprim_call *call, cprim_kernel kernel, cprim_expand_args args,
                    size_t shared_bytes)
 {
-    expansion e = describe(call);
+    expansion e = describe(ctx, call);
     bool is_one_group = e.runs <= e.group.largest;
     uint64_t longest = is_one_group ? e.group.largest : longest_group(&e);
     uint64_t group_runs = is_one_group ? longest : cprim_lesser(cprim_tile_size(&e.group, e.runs), longest);
@@ -75,7 +74,7 @@ static void expand(cprim_context *ctx, const cprim_call *call, cprim_kernel kern
     args.capacity = e.capacity;
     args.faults = ctx->job.faults;
     args.group_shift = shift_within(2 * group_runs - 1);
-    args.grain_shift = shift_within(cprim_cuda_tuning.expand_grain_bytes / e.item_bytes);
+    args.grain_shift = shift_within(cprim_cuda_tuning(ctx, call)->expand_grain_bytes / e.item_bytes);
     args.groups_ahead = (uint32_t)cprim_cuda_of(ctx)->limits.processors * (e.decodes ? 2 : 1);
     args.window_grains = (uint32_t)(e.window >> args.grain_shift);
     args.longest_light = (uint32_t)((e.window << args.group_shift) / longest);

@@ -9,9 +9,8 @@ static size_t board_bytes(uint64_t blocks)
     return blocks * CPRIM_SLOT_BYTES(sizeof(uint64_t));
 }
 
-size_t cprim_cuda_find_need(const cprim_call *call)
+size_t cprim_cuda_find_need(const cprim_context *, const cprim_call *)
 {
-    (void)call;
     return cprim_scratch_piece(board_bytes(MOST_BLOCKS));
 }
 

@@ -7,9 +7,8 @@ enum {
     CACHE_BYTES = 2 * sizeof(uint32_t) << CPRIM_CACHE_BITS
 };
 
-size_t cprim_cuda_histogram_need(const cprim_call *call)
+size_t cprim_cuda_histogram_need(const cprim_context *, const cprim_call *)
 {
-    (void)call;
     return cprim_scratch_piece(sizeof(cprim_bin_rule)) + cprim_scratch_piece(BOARD_BYTES);
 }
 
@@ -72,15 +71,15 @@ static uint32_t whole_units(uint64_t bytes)
 }
 
 /* Returns the bytes of the bars. They and the guide may each take a quarter of shared memory. */
-static uint32_t plan_edge_table(cprim_histogram_args *args, uint64_t block_samples, size_t room)
+static uint32_t plan_edge_table(const cprim_histogram_tuning *tuning, cprim_histogram_args *args,
+                                uint64_t block_samples, size_t room)
 {
     const cprim_bin_rule *rule = &args->rule;
     const size_t sample_bytes = cprim_size_of(rule->type);
     const size_t bar_bytes = sample_bytes < 4 || rule->type == CPRIM_F32 ? sizeof(float) : sizeof(double);
     for (args->table_bins = rule->bins; args->table_bins + 2 > room / 4 / bar_bytes; args->table_shift++)
         args->table_bins = (args->table_bins + 1) / 2;
-    uint64_t wanted =
-        cprim_lesser(args->table_bins * cprim_cuda_tuning.histogram.cells_per_bin, block_samples / 32);
+    uint64_t wanted = cprim_lesser(args->table_bins * tuning->cells_per_bin, block_samples / 32);
     if (sample_bytes > 1)
         args->cells = (uint32_t)cprim_lesser(cprim_greater(wanted, CPRIM_HISTOGRAM_THREADS / 2),
                                              room / 4 / sizeof(uint32_t) - 1);
@@ -105,12 +104,13 @@ static uint32_t plan_byte_counters(const cprim_call *call, cprim_histogram_args 
 }
 
 /* Returns the tally's bytes. A counter for each slot does not pay for far fewer samples. */
-static uint32_t plan_tally(cprim_histogram_args *args, uint64_t block_samples, size_t room)
+static uint32_t plan_tally(const cprim_histogram_tuning *tuning, cprim_histogram_args *args,
+                           uint64_t block_samples, size_t room)
 {
     const uint64_t counters = args->slots + UINT64_C(1);
     const bool is_of_bytes = cprim_size_of(args->rule.type) == 1;
-    const bool pays = args->slots <= cprim_cuda_tuning.histogram.cleared_slots ||
-                      (!is_of_bytes && block_samples >= args->slots / 8);
+    const bool pays =
+        args->slots <= tuning->cleared_slots || (!is_of_bytes && block_samples >= args->slots / 8);
     args->tally = CPRIM_TALLY_WORDS;
     if (pays && counters * sizeof(uint32_t) <= room)
         return whole_units(counters * sizeof(uint32_t));
@@ -125,12 +125,15 @@ static size_t plan_shared_memory(const cprim_context *ctx, const cprim_call *cal
                                  uint64_t block_samples)
 {
     size_t room = (size_t)cprim_cuda_of(ctx)->limits.shared_bytes / CPRIM_PACKET_BYTES * CPRIM_PACKET_BYTES;
-    const uint32_t bars = args->rule.edges ? plan_edge_table(args, block_samples, room) : 0;
+    const uint32_t bars = args->rule.edges ? plan_edge_table(&cprim_cuda_tuning(ctx, call)->histogram, args,
+                                                             block_samples, room)
+                                           : 0;
     const uint32_t guide = bars ? whole_units((args->cells + 1) * sizeof(uint32_t)) : 0;
     room -= bars + guide;
     const uint32_t bytes =
         cprim_key_bytes(call) == 1 ? plan_byte_counters(call, args, block_samples, room) : 0;
-    args->bytes_offset = plan_tally(args, block_samples, room - bytes);
+    args->bytes_offset =
+        plan_tally(&cprim_cuda_tuning(ctx, call)->histogram, args, block_samples, room - bytes);
     args->bars_offset = args->bytes_offset + bytes;
     args->guide_offset = args->bars_offset + bars;
     return args->guide_offset + guide;
@@ -162,7 +165,8 @@ void cprim_cuda_histogram(cprim_context *ctx, const cprim_call *call)
 
     /* Other blocks then wait for block 0. A graph would have to clear the board instead. */
     args.clears_counts =
-        args.tally == CPRIM_TALLY_WORDS && args.slots <= cprim_cuda_tuning.histogram.cleared_slots &&
+        args.tally == CPRIM_TALLY_WORDS &&
+        args.slots <= cprim_cuda_tuning(ctx, call)->histogram.cleared_slots &&
         (blocks == 1 || (!ctx->gpu.capturing && cprim_driver_of(ctx)->starts_blocks_in_order));
     if (args.clears_counts)
         args.board = cprim_cuda_take_board(ctx, blocks, BOARD_BYTES);

@@ -73,7 +73,7 @@ static void map(cprim_context *ctx, const cprim_call *call)
         cprim_cuda_user_kernel(ctx, call, "map", "map", "%s, %s, %s",
                                call->op == CPRIM_USER_OP ? "user_op" : "unchanged<user_input>",
                                kind_of(call, CPRIM_ROLE_IN), kind_of(call, CPRIM_ROLE_IN_B));
-    cprim_map_args args = args_of(ctx, call, &cprim_cuda_tuning.elementwise);
+    cprim_map_args args = args_of(ctx, call, &cprim_cuda_tuning(ctx, call)->elementwise);
     launch(ctx, call, kernel, &args);
 }
 
@@ -92,9 +92,9 @@ static size_t board_bytes(const cprim_call *call, uint64_t tiles)
 }
 
 /* Rounding to whole rows takes less than half of a tile. */
-static size_t difference_need(const cprim_call *call)
+static size_t difference_need(const cprim_context *ctx, const cprim_call *call)
 {
-    const cprim_tiling *tiling = &cprim_cuda_tuning.user_difference_in_place;
+    const cprim_tiling *tiling = &cprim_cuda_tuning(ctx, call)->user_difference_in_place;
     uint64_t fewest_items = tile_items_for(tiling, 1, cprim_key_bytes(call));
     uint64_t most_items = tile_items_for(tiling, UINT32_MAX, cprim_key_bytes(call));
     uint64_t tiles =
@@ -107,8 +107,9 @@ static void difference(cprim_context *ctx, const cprim_call *call)
 {
     cprim_kernel kernel = cprim_cuda_user_kernel(ctx, call, "map", "difference", "user_op");
     bool in_place = call->operands[CPRIM_ROLE_IN].data == call->operands[CPRIM_ROLE_OUT].data;
-    cprim_map_args args = args_of(
-        ctx, call, in_place ? &cprim_cuda_tuning.user_difference_in_place : &cprim_cuda_tuning.elementwise);
+    cprim_map_args args = args_of(ctx, call,
+                                  in_place ? &cprim_cuda_tuning(ctx, call)->user_difference_in_place
+                                           : &cprim_cuda_tuning(ctx, call)->elementwise);
     uint64_t tiles = cprim_divide_up(call->count, args.tile_items);
     if (in_place)
         args.board = cprim_cuda_take_board(ctx, tiles, board_bytes(call, tiles));

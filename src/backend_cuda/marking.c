@@ -10,32 +10,29 @@ static uint64_t whole_rounds(uint64_t thread_items)
     return cprim_greater(rounds * in_round, (rounds - 1) * CPRIM_MOST_THREAD_ITEMS);
 }
 
-static uint64_t largest_tile(cprim_marking_size size, uint64_t tile_bytes)
+static uint64_t largest_tile(cprim_marking_size size)
 {
-    uint64_t fitting = cprim_greater(tile_bytes / size.item_bytes, 1);
+    uint64_t fitting = cprim_greater(size.tuning->tile_bytes / size.item_bytes, 1);
     if (fitting < CPRIM_THREADS)
         return fitting;
     return CPRIM_THREADS * whole_rounds(cprim_lesser(fitting / CPRIM_THREADS,
                                                      (uint64_t)size.most_rounds * CPRIM_MOST_THREAD_ITEMS));
 }
 
-static uint64_t tile_items(const cprim_context *ctx, cprim_marking_size size)
+static uint64_t tile_items(cprim_marking_size size)
 {
-    const cprim_marking_tuning *tuning = &cprim_cuda_tuning.marking;
-    bool is_roomy = (uint64_t)cprim_cuda_of(ctx)->limits.shared_bytes > 3 * tuning->roomy_tile_bytes;
+    const cprim_marking_tuning *tuning = size.tuning;
     uint64_t tiles = size.items <= tuning->one_tile_items ? 1 : tuning->tiles;
     uint64_t thread_items =
         cprim_greater(cprim_divide_up(size.items, tiles * CPRIM_THREADS), tuning->fewest_thread_items);
     uint64_t rounds = cprim_divide_up(thread_items, CPRIM_MOST_THREAD_ITEMS);
     return cprim_lesser(CPRIM_THREADS * rounds * (cprim_divide_up(thread_items, rounds) | 1),
-                        largest_tile(size, is_roomy ? tuning->roomy_tile_bytes : tuning->tile_bytes));
+                        largest_tile(size));
 }
 
 uint64_t cprim_cuda_most_marked_tiles(cprim_marking_size size)
 {
-    return cprim_greater(
-        cprim_divide_up(size.items, largest_tile(size, cprim_cuda_tuning.marking.tile_bytes)),
-        cprim_cuda_tuning.marking.tiles);
+    return cprim_greater(cprim_divide_up(size.items, largest_tile(size)), size.tuning->tiles);
 }
 
 size_t cprim_cuda_marking_board_bytes(cprim_marking_size size)
@@ -47,18 +44,18 @@ cprim_marking_plan cprim_cuda_plan_marking(cprim_context *ctx, const cprim_call 
                                            cprim_marking_args *args, cprim_role keys, cprim_marking_size size)
 {
     cprim_type type = call->operands[keys].type;
-    uint32_t items = (uint32_t)tile_items(ctx, size),
+    uint32_t items = (uint32_t)tile_items(size),
              thread_items = (uint32_t)cprim_divide_up(items, CPRIM_THREADS);
     uint32_t rounds = (thread_items - 1) / CPRIM_MOST_THREAD_ITEMS + 1;
-    *args = (cprim_marking_args){.length = cprim_view_length(call, keys),
-                                 .tile_items = items,
-                                 .thread_items = thread_items / rounds,
-                                 .rounds = rounds,
-                                 .tiles_ahead = (uint32_t)cprim_divide_up(
-                                     cprim_cuda_tuning.marking.prefetch_bytes, items * size.item_bytes),
-                                 .count = cprim_view_count_output(call, CPRIM_ROLE_OUT_COUNT),
-                                 .faults = ctx->job.faults,
-                                 .computed_array = CPRIM_STAGED_ARRAYS};
+    *args = (cprim_marking_args){
+        .length = cprim_view_length(call, keys),
+        .tile_items = items,
+        .thread_items = thread_items / rounds,
+        .rounds = rounds,
+        .tiles_ahead = (uint32_t)cprim_divide_up(size.tuning->prefetch_bytes, items * size.item_bytes),
+        .count = cprim_view_count_output(call, CPRIM_ROLE_OUT_COUNT),
+        .faults = ctx->job.faults,
+        .computed_array = CPRIM_STAGED_ARRAYS};
     if (cprim_is_number(type))
         args->order = cprim_sort_order(type, false);
     return (cprim_marking_plan){call, args, cprim_greater(cprim_divide_up(size.items, items), 1), 0};

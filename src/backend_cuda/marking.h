@@ -14,6 +14,7 @@ typedef struct cprim_marking_plan {
 
 /* What there is to cut into tiles. */
 typedef struct cprim_marking_size {
+    const cprim_marking_tuning *tuning;
     uint64_t items;
     size_t item_bytes; /* on chip, in all arrays */
     unsigned most_rounds;

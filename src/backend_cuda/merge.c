@@ -13,10 +13,10 @@ static size_t split_bytes(uint64_t tiles)
     return (tiles + 1) * sizeof(uint64_t);
 }
 
-size_t cprim_cuda_merge_need(const cprim_call *call)
+size_t cprim_cuda_merge_need(const cprim_context *ctx, const cprim_call *call)
 {
     /* A merge this large has full-sized tiles, and the widest items make the most of them. */
-    const cprim_tuning *tuning = &cprim_cuda_tuning;
+    const cprim_tuning *tuning = cprim_cuda_tuning(ctx, call);
     if (call->count < tuning->split_launch_items)
         return 0;
     uint32_t widest = shared_item_bytes(sizeof(uint64_t), MOST_LOADED_VALUE_BYTES);
@@ -33,12 +33,12 @@ void cprim_cuda_merge(cprim_context *ctx, const cprim_call *call)
                              .b_values = arrays[CPRIM_ROLE_VALUES_B].data,
                              .out = arrays[CPRIM_ROLE_OUT].data,
                              .out_values = arrays[CPRIM_ROLE_OUT_VALUES].data,
-                             .split_items = cprim_cuda_tuning.split_launch_items,
+                             .split_items = cprim_cuda_tuning(ctx, call)->split_launch_items,
                              .order = cprim_sort_order(arrays[CPRIM_ROLE_IN].type, call->descending),
                              .is_live = call->present & CPRIM_LIVE_ROLES,
                              .a_length = cprim_view_length(call, CPRIM_ROLE_IN),
                              .b_length = cprim_view_length(call, CPRIM_ROLE_IN_B),
-                             .tiling = cprim_cuda_tuning.merge,
+                             .tiling = cprim_cuda_tuning(ctx, call)->merge,
                              .faults = ctx->job.faults};
     args.value = cprim_cuda_item_shape(cprim_size_of(arrays[CPRIM_ROLE_VALUES].type),
                                        (uintptr_t)args.a_values | (uintptr_t)args.b_values |

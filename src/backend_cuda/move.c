@@ -12,7 +12,7 @@ void cprim_cuda_fill(cprim_context *ctx, const cprim_call *call)
     if (args.is_repeated_word)
         args.value.bits *= UINT64_MAX / cprim_all_bits(out->type);
     uint64_t vectors = cprim_divide_up(args.bytes, 16);
-    uint64_t threads = cprim_most_tiles(&cprim_cuda_tuning.fill, vectors) * CPRIM_THREADS;
+    uint64_t threads = cprim_most_tiles(&cprim_cuda_tuning(ctx, call)->fill, vectors) * CPRIM_THREADS;
     /* The pattern repeats after as many vectors as an item has units. */
     args.stride = cprim_round_up(threads, cprim_cuda_item_shape(args.item_bytes, 0).units);
     cprim_cuda_launch(ctx, CPRIM_KERNEL_fill_bytes,
@@ -59,7 +59,7 @@ void cprim_cuda_gather(cprim_context *ctx, const cprim_call *call)
 }
 
 /* Any opaque item may lie where it takes several stores. */
-size_t cprim_cuda_scatter_need(const cprim_call *call)
+size_t cprim_cuda_scatter_need(const cprim_context *, const cprim_call *call)
 {
     const cprim_operand *out = &call->operands[CPRIM_ROLE_OUT];
     return cprim_is_number(out->type) ? 0 : cprim_scratch_piece(out->count * sizeof(uint64_t));

@@ -4,10 +4,14 @@
 
 #include "backend_cuda/device.h"
 #include "backend_cuda/kernels/user_args.h"
-#include "backend_cuda/tuning.h"
 #include "core/workspace.h"
 
 bool cprim_cuda_has_kernels(cprim_context *ctx);
+
+static inline const cprim_tuning *cprim_cuda_tuning(const cprim_context *ctx, const cprim_call *call)
+{
+    return &cprim_cuda_of(ctx)->tuning[cprim_tuned_width(cprim_key_bytes(call))];
+}
 
 /* Loads *module from an image, unless it is loaded, and finds a kernel in it. */
 bool cprim_cuda_load(cprim_context *ctx, void **module, const void *image, const char *name,
@@ -44,7 +48,8 @@ static inline uint64_t cprim_cuda_blocks_for(const cprim_context *ctx, const cpr
                                              uint64_t tiles)
 {
     uint64_t resident = (uint64_t)cprim_cuda_of(ctx)->limits.processors * 8;
-    return length->live ? cprim_lesser(tiles, cprim_lesser(resident, cprim_cuda_tuning.live_blocks)) : tiles;
+    return length->live ? cprim_lesser(tiles, cprim_lesser(resident, cprim_cuda_of(ctx)->tuning->live_blocks))
+                        : tiles;
 }
 
 /* The same for blocks that stride over their tiles. A second wave would run with the GPU half empty, so there
@@ -167,19 +172,19 @@ cprim_roles cprim_cuda_fuses_any_array(const cprim_call *call);
 
 cprim_roles cprim_cuda_reduce_fuses(const cprim_call *call);
 
-size_t cprim_cuda_reduce_need(const cprim_call *call);
-size_t cprim_cuda_select_need(const cprim_call *call);
-size_t cprim_cuda_run_length_need(const cprim_call *call);
-size_t cprim_cuda_by_key_need(const cprim_call *call);
-size_t cprim_cuda_scan_need(const cprim_call *call);
-size_t cprim_cuda_adjacent_difference_need(const cprim_call *call);
-size_t cprim_cuda_sort_need(const cprim_call *call);
-size_t cprim_cuda_find_need(const cprim_call *call);
-size_t cprim_cuda_histogram_need(const cprim_call *call);
-size_t cprim_cuda_topk_need(const cprim_call *call);
-size_t cprim_cuda_expand_need(const cprim_call *call);
-size_t cprim_cuda_merge_need(const cprim_call *call);
-size_t cprim_cuda_scatter_need(const cprim_call *call);
+size_t cprim_cuda_reduce_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cuda_select_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cuda_run_length_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cuda_by_key_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cuda_scan_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cuda_adjacent_difference_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cuda_sort_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cuda_find_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cuda_histogram_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cuda_topk_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cuda_expand_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cuda_merge_need(const cprim_context *ctx, const cprim_call *call);
+size_t cprim_cuda_scatter_need(const cprim_context *ctx, const cprim_call *call);
 
 void cprim_cuda_reduce(cprim_context *ctx, const cprim_call *call);
 void cprim_cuda_select(cprim_context *ctx, const cprim_call *call);

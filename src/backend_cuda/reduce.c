@@ -12,9 +12,9 @@ static uint64_t longest_path(const cprim_call *call)
     return call->count + call->operands[CPRIM_ROLE_IN].count;
 }
 
-size_t cprim_cuda_reduce_need(const cprim_call *call)
+size_t cprim_cuda_reduce_need(const cprim_context *ctx, const cprim_call *call)
 {
-    const cprim_tuning *tuning = &cprim_cuda_tuning;
+    const cprim_tuning *tuning = cprim_cuda_tuning(ctx, call);
     size_t bytes = cprim_operand_bytes(&call->operands[CPRIM_ROLE_IN]);
     uint64_t blocks = call->segmented ? cprim_most_tiles(&tuning->segmented_reduce, longest_path(call))
                       : bytes > tuning->one_block_reduce_bytes
@@ -49,7 +49,7 @@ cprim_roles cprim_cuda_reduce_fuses(const cprim_call *call)
 static void reduce_whole(cprim_context *ctx, const cprim_call *call, unsigned variant, cprim_fold_args *args)
 {
     cprim_kernel kernel = kernel_for(ctx, call, "reduce", CPRIM_KERNEL_reduce_sum_8, variant);
-    const cprim_tuning *tuning = &cprim_cuda_tuning;
+    const cprim_tuning *tuning = cprim_cuda_tuning(ctx, call);
     args->whole = cprim_cuda_tile_input(cprim_view_length(call, CPRIM_ROLE_IN), false, &tuning->reduce,
                                         cprim_key_bytes(call), tuning->one_block_reduce_bytes);
     args->cut = cprim_known_cut(&args->whole);
@@ -59,9 +59,9 @@ static void reduce_whole(cprim_context *ctx, const cprim_call *call, unsigned va
 }
 
 /* The threads for each row, or 0 if rows are so long and few that each needs more than a block. */
-static unsigned team_for_rows(const cprim_call *call)
+static unsigned team_for_rows(const cprim_context *ctx, const cprim_call *call)
 {
-    const cprim_tuning *tuning = &cprim_cuda_tuning;
+    const cprim_tuning *tuning = cprim_cuda_tuning(ctx, call);
     uint64_t row_bytes = call->row_length * cprim_size_of(call->operands[CPRIM_ROLE_IN].type);
     uint64_t thread_bytes = cprim_tile_size(&tuning->rows, row_bytes * call->count) / CPRIM_THREADS;
     uint64_t fair_share =
@@ -78,7 +78,7 @@ static void reduce_segments(cprim_context *ctx, const cprim_call *call, unsigned
                             cprim_fold_args *args)
 {
     args->segments = cprim_view_segments(call);
-    args->team_size = args->segments.begins ? 0 : team_for_rows(call);
+    args->team_size = args->segments.begins ? 0 : team_for_rows(ctx, call);
     if (args->team_size) {
         launch(ctx, call, kernel_for(ctx, call, "reduce_rows", CPRIM_KERNEL_reduce_rows_sum_8, variant),
                cprim_divide_up(call->count, CPRIM_THREADS / args->team_size), args);
@@ -86,7 +86,7 @@ static void reduce_segments(cprim_context *ctx, const cprim_call *call, unsigned
     }
     cprim_kernel kernel =
         kernel_for(ctx, call, "segmented_reduce", CPRIM_KERNEL_segmented_reduce_sum_8, variant);
-    uint64_t tiles = cprim_most_tiles(&cprim_cuda_tuning.segmented_reduce, longest_path(call));
+    uint64_t tiles = cprim_most_tiles(&cprim_cuda_tuning(ctx, call)->segmented_reduce, longest_path(call));
     args->board = cprim_cuda_take_board(ctx, tiles, board_bytes(tiles));
     launch(ctx, call, kernel, tiles, args);
 }

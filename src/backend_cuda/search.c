@@ -32,7 +32,7 @@ void cprim_cuda_search(cprim_context *ctx, const cprim_call *call)
     args.order = cprim_sort_order(sorted->type, call->descending);
 
     /* Shared memory is kept small, as the rest of it caches the probes of the sorted array. */
-    const cprim_tuning *tuning = &cprim_cuda_tuning;
+    const cprim_tuning *tuning = cprim_cuda_tuning(ctx, call);
     size_t size = cprim_size_of(sorted->type);
     uint64_t longest = (uint64_t)CPRIM_THREADS * CPRIM_SEARCH_THREAD_NEEDLES;
     args.tile_items = (uint32_t)cprim_lesser(cprim_tile_size(&tuning->search, needles->count), longest);

@@ -35,25 +35,25 @@ static size_t payload_bytes(const cprim_call *call)
         call->operands[cprim_has(call, CPRIM_ROLE_VALUES) ? CPRIM_ROLE_VALUES : CPRIM_ROLE_IN].type);
 }
 
-static cprim_marking_size size_of(const cprim_call *call, bool moves)
+static cprim_marking_size size_of(const cprim_context *ctx, const cprim_call *call, bool moves)
 {
     size_t bytes = cprim_has(call, CPRIM_ROLE_VALUES) ? cprim_key_bytes(call) : 0;
     for (unsigned test = 0; test < test_count(call); test++)
         bytes += call->tests[test] == CPRIM_FLAGGED;
     bytes += moves || compares_items(call) ? cprim_lesser(payload_bytes(call), SLICE_BYTES) : 0;
-    return (cprim_marking_size){call->operands[CPRIM_ROLE_IN].count, bytes, CPRIM_MOST_ROUNDS,
-                                CPRIM_TOTAL_BYTES};
+    return (cprim_marking_size){&cprim_cuda_tuning(ctx, call)->select, call->operands[CPRIM_ROLE_IN].count,
+                                bytes, CPRIM_MOST_ROUNDS, CPRIM_TOTAL_BYTES};
 }
 
 /* A joint partition has a second board for its counting launch, which may still be running. */
-static size_t board_bytes(const cprim_call *call)
+static size_t board_bytes(const cprim_context *ctx, const cprim_call *call)
 {
-    return cprim_cuda_marking_board_bytes(size_of(call, true)) << is_joint(call);
+    return cprim_cuda_marking_board_bytes(size_of(ctx, call, true)) << is_joint(call);
 }
 
-size_t cprim_cuda_select_need(const cprim_call *call)
+size_t cprim_cuda_select_need(const cprim_context *ctx, const cprim_call *call)
 {
-    return cprim_scratch_piece(board_bytes(call));
+    return cprim_scratch_piece(board_bytes(ctx, call));
 }
 
 static cprim_marking_plan plan_tests(cprim_context *ctx, const cprim_call *call, cprim_select_args *args,
@@ -61,7 +61,7 @@ static cprim_marking_plan plan_tests(cprim_context *ctx, const cprim_call *call,
 {
     *args = (cprim_select_args){.tests = {call->tests[0], call->tests[1]}};
     cprim_marking_plan plan =
-        cprim_cuda_plan_marking(ctx, call, &args->marking, CPRIM_ROLE_IN, size_of(call, moves));
+        cprim_cuda_plan_marking(ctx, call, &args->marking, CPRIM_ROLE_IN, size_of(ctx, call, moves));
     args->marking.finds_runs = test_count(call) == 0;
     for (unsigned test = 0; test < test_count(call); test++)
         if (call->tests[test] == CPRIM_FLAGGED)
@@ -132,7 +132,7 @@ static void count_parts(cprim_context *ctx, const cprim_call *call, cprim_kernel
         cprim_cuda_stage(&plan, 0, CPRIM_ROLE_IN, 0, cprim_key_bytes(call), 0);
     if (board.words)
         args.marking.board =
-            (cprim_board){board.words + board_bytes(call) / 2 / sizeof *board.words, board.tag};
+            (cprim_board){board.words + board_bytes(ctx, call) / 2 / sizeof *board.words, board.tag};
     cprim_cuda_launch_marking(ctx, &plan, kernel, sizeof args, false);
 }
 
@@ -147,9 +147,9 @@ void cprim_cuda_select(cprim_context *ctx, const cprim_call *call)
         cprim_marking_plan plan = plan_tests(ctx, call, &args, moves);
         plan_moves(call, &plan, &args, start);
         if (start == 0)
-            board = cprim_cuda_take_board(ctx, plan.tiles, board_bytes(call));
+            board = cprim_cuda_take_board(ctx, plan.tiles, board_bytes(ctx, call));
         else
-            cprim_cuda_clear_board(ctx, board, board_bytes(call));
+            cprim_cuda_clear_board(ctx, board, board_bytes(ctx, call));
         if (start == 0 && args.is_joint)
             count_parts(ctx, call, kernel, board);
         args.marking.board = board;

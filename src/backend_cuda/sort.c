@@ -35,9 +35,8 @@ typedef struct list_sizes {
     uint64_t buckets, sure_buckets, chunks, jobs;
 } list_sizes;
 
-static list_sizes list_sizes_of(const cprim_call *call)
+static list_sizes list_sizes_of(const cprim_sort_tuning *tuning, const cprim_call *call)
 {
-    const cprim_sort_tuning *tuning = &cprim_cuda_tuning.sort;
     uint64_t count = call->operands[CPRIM_ROLE_IN].count;
     size_t item_bytes = item_bytes_of(call);
     uint64_t least_tile = item_bytes > 1 ? HALF_TILE : CPRIM_SORT_TILE;
@@ -57,7 +56,8 @@ static list_sizes list_sizes_of(const cprim_call *call)
 }
 
 /* Only as much as the call can use, which for a small one is little or nothing. */
-static size_t take_scratch(cprim_context *ctx, const cprim_call *call, bool has_lists, cprim_sort_args *args)
+static size_t take_scratch(cprim_context *ctx, const cprim_sort_tuning *tuning, const cprim_call *call,
+                           bool has_lists, cprim_sort_args *args)
 {
     uint64_t count = call->operands[CPRIM_ROLE_IN].count;
     size_t total = 0;
@@ -68,7 +68,7 @@ static size_t take_scratch(cprim_context *ctx, const cprim_call *call, bool has_
             cprim_carve_scratch(ctx, &total, count * cprim_size_of(values_of(call)->type));
     if (!has_lists)
         return total;
-    list_sizes sizes = list_sizes_of(call);
+    list_sizes sizes = list_sizes_of(tuning, call);
     args->keys[CPRIM_SORT_SPARE] = cprim_carve_scratch(ctx, &total, count * cprim_key_bytes(call));
     args->tallies = cprim_carve_scratch(ctx, &total, sizeof *args->tallies);
     args->buckets[0] = cprim_carve_scratch(ctx, &total, sizes.buckets * sizeof(cprim_sort_bucket));
@@ -87,14 +87,16 @@ static size_t take_scratch(cprim_context *ctx, const cprim_call *call, bool has_
     return total;
 }
 
-size_t cprim_cuda_sort_need(const cprim_call *call)
+size_t cprim_cuda_sort_need(const cprim_context *ctx, const cprim_call *call)
 {
     cprim_sort_args unused = {.block_items = HALF_TILE};
-    return take_scratch(nullptr, call, call->operands[CPRIM_ROLE_IN].count > HALF_TILE, &unused);
+    return take_scratch(nullptr, &cprim_cuda_tuning(ctx, call)->sort, call,
+                        call->operands[CPRIM_ROLE_IN].count > HALF_TILE, &unused);
 }
 
 typedef struct sort_plan {
     cprim_context *ctx;
+    const cprim_sort_tuning *tuning;
     cprim_sort_args args;
     unsigned variant; /* in CPRIM_SORTINGS */
     bool is_stable, has_launched;
@@ -149,7 +151,7 @@ static void describe(sort_plan *plan, const cprim_call *call)
                               .segments = cprim_view_segments(call),
                               .faults = plan->ctx->job.faults,
                               .length = cprim_view_length(call, CPRIM_ROLE_IN),
-                              .aimed_chunks = (uint32_t)cprim_cuda_tuning.sort.chunks};
+                              .aimed_chunks = (uint32_t)plan->tuning->chunks};
     args->value = cprim_cuda_item_shape(cprim_size_of(values_of(call)->type),
                                         (uintptr_t)args->values[0] | (uintptr_t)args->values[1] | 8);
     args->in_place =
@@ -163,7 +165,7 @@ static void describe(sort_plan *plan, const cprim_call *call)
 
 static void choose_sizes(sort_plan *plan)
 {
-    const cprim_sort_tuning *tuning = &cprim_cuda_tuning.sort;
+    const cprim_sort_tuning *tuning = plan->tuning;
     cprim_sort_args *args = &plan->args;
     size_t shared_bytes = (size_t)cprim_cuda_of(plan->ctx)->limits.shared_bytes - KERNEL_OWN_SHARED_BYTES;
     args->block_items = CPRIM_SORT_BLOCK_ITEMS;
@@ -223,7 +225,7 @@ static void launch_level(sort_plan *plan, uint64_t resident_blocks)
 
 void cprim_cuda_sort(cprim_context *ctx, const cprim_call *call)
 {
-    sort_plan plan = {.ctx = ctx};
+    sort_plan plan = {.ctx = ctx, .tuning = &cprim_cuda_tuning(ctx, call)->sort};
     cprim_sort_args *args = &plan.args;
     describe(&plan, call);
     choose_sizes(&plan);
@@ -235,7 +237,7 @@ void cprim_cuda_sort(cprim_context *ctx, const cprim_call *call)
                        ? levels_for(has_rows ? call->row_length : args->count, args->block_items,
                                     call->end_bit - call->begin_bit)
                        : 0;
-    take_scratch(ctx, call, has_lists, args);
+    take_scratch(ctx, plan.tuning, call, has_lists, args);
 
     if (call->segmented)
         launch_windows(&plan);

@@ -19,34 +19,35 @@ static bool fits_pool(const cprim_call *call)
 
 /* ---- Splitting long segments ---- */
 
-static uint64_t longest_unsplit(const cprim_call *call)
+static uint64_t longest_unsplit(const cprim_context *ctx, const cprim_call *call)
 {
-    return cprim_cuda_tuning.topk_unsplit_tiles * CPRIM_TOPK_TILE_ITEMS(cprim_key_bytes(call));
+    return cprim_cuda_tuning(ctx, call)->topk_unsplit_tiles * CPRIM_TOPK_TILE_ITEMS(cprim_key_bytes(call));
 }
 
 /* Unlike the number of helpers, this never shrinks as the keys grow. */
-static uint64_t most_helpers(const cprim_call *call)
+static uint64_t most_helpers(const cprim_context *ctx, const cprim_call *call)
 {
     uint64_t count = call->operands[CPRIM_ROLE_IN].count;
-    return count <= longest_unsplit(call)
+    return count <= longest_unsplit(ctx, call)
                ? 0
                : cprim_lesser(2 * count / CPRIM_TOPK_TILE_ITEMS(cprim_key_bytes(call)),
-                              cprim_cuda_tuning.topk_helpers);
+                              cprim_cuda_tuning(ctx, call)->topk_helpers);
 }
 
 /* Returns the number of helpers. */
-static uint32_t split_segments(const cprim_call *call, cprim_topk_args *args)
+static uint32_t split_segments(const cprim_context *ctx, const cprim_call *call, cprim_topk_args *args)
 {
     uint64_t length = longest_segment(call), tile = CPRIM_TOPK_TILE_ITEMS(cprim_key_bytes(call));
     args->row_parts = 1;
     args->helper_spacing = UINT64_MAX;
-    if (length <= longest_unsplit(call))
+    if (length <= longest_unsplit(ctx, call))
         return 0;
     if (has_offsets(call)) {
-        args->helper_spacing = cprim_greater(cprim_divide_up(length, most_helpers(call)), 2 * tile);
+        args->helper_spacing = cprim_greater(cprim_divide_up(length, most_helpers(ctx, call)), 2 * tile);
         return (uint32_t)cprim_divide_up(length, args->helper_spacing);
     }
-    uint64_t parts = cprim_topk_row_parts(length, (uint32_t)tile, most_helpers(call) / call->segment_count);
+    uint64_t parts =
+        cprim_topk_row_parts(length, (uint32_t)tile, most_helpers(ctx, call) / call->segment_count);
     if (parts < 2)
         return 0;
     args->row_parts = (uint32_t)parts;
@@ -88,10 +89,11 @@ static void select_in_pools(launcher *queue, const cprim_call *call, uint32_t he
 {
     uint64_t owners = call->segment_count;
     uint64_t mean_length = longest_segment(call) / (has_offsets(call) ? owners : 1);
-    if (owners >= cprim_cuda_tuning.topk_owners && mean_length <= CPRIM_TOPK_SHORT) {
+    if (owners >= cprim_cuda_tuning(queue->ctx, call)->topk_owners && mean_length <= CPRIM_TOPK_SHORT) {
         launch(queue, CPRIM_KERNEL_topk_short_key_8, 0, cprim_divide_up(owners, CPRIM_TOPK_SHORT_SEGMENTS));
         queue->args.skips_short = true;
-        owners = longest_segment(call) > CPRIM_TOPK_SHORT ? cprim_cuda_tuning.topk_owners : 0;
+        owners =
+            longest_segment(call) > CPRIM_TOPK_SHORT ? cprim_cuda_tuning(queue->ctx, call)->topk_owners : 0;
     }
     if (helpers)
         queue->args.candidates = cprim_take_scratch(queue->ctx, candidate_bytes(call, helpers));
@@ -185,8 +187,15 @@ static size_t carve_for_radix(cprim_context *ctx, const cprim_call *call, uint64
             cprim_carve_scratch(ctx, &need, call->segment_count * sizeof *args->winner_begins);
         args->winner_ends = cprim_carve_scratch(ctx, &need, call->segment_count * sizeof *args->winner_ends);
     }
-    cprim_call sort = sort_of_winners(call, args);
-    return need + cprim_cuda_sort_need(&sort);
+    return need;
+}
+
+static size_t radix_need(const cprim_context *ctx, const cprim_call *call)
+{
+    cprim_topk_args args = {0};
+    size_t need = carve_for_radix(nullptr, call, most_helpers(ctx, call), &args);
+    cprim_call sort = sort_of_winners(call, &args);
+    return need + (sorts_winners(call) ? cprim_cuda_sort_need(ctx, &sort) : 0);
 }
 
 static void select_by_radix(launcher *queue, const cprim_call *call, uint32_t helpers)
@@ -212,11 +221,10 @@ static void select_by_radix(launcher *queue, const cprim_call *call, uint32_t he
 }
 
 /* A radix select is granted the pools' need too, so that the need does not shrink where it takes over. */
-size_t cprim_cuda_topk_need(const cprim_call *call)
+size_t cprim_cuda_topk_need(const cprim_context *ctx, const cprim_call *call)
 {
-    cprim_topk_args args = {0};
-    return cprim_greater(cprim_scratch_piece(candidate_bytes(call, most_helpers(call))),
-                         fits_pool(call) ? 0 : carve_for_radix(nullptr, call, most_helpers(call), &args));
+    return cprim_greater(cprim_scratch_piece(candidate_bytes(call, most_helpers(ctx, call))),
+                         fits_pool(call) ? 0 : radix_need(ctx, call));
 }
 
 void cprim_cuda_topk(cprim_context *ctx, const cprim_call *call)
@@ -238,7 +246,7 @@ void cprim_cuda_topk(cprim_context *ctx, const cprim_call *call)
                  .faults = ctx->job.faults,
                  .unsorted = call->unsorted,
                  .length = cprim_view_length(call, CPRIM_ROLE_IN),
-                 .longest_unsplit = (uint32_t)longest_unsplit(call)}};
-    uint32_t helpers = split_segments(call, &queue.args);
+                 .longest_unsplit = (uint32_t)longest_unsplit(ctx, call)}};
+    uint32_t helpers = split_segments(ctx, call, &queue.args);
     (fits_pool(call) ? select_in_pools : select_by_radix)(&queue, call, helpers);
 }

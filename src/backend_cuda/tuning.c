@@ -2,40 +2,21 @@
 
 #define KB UINT64_C(1024)
 
-const cprim_tuning cprim_cuda_tuning = {
-    .marking = {.roomy_tile_bytes = 62 * KB,
-                .tile_bytes = 34 * KB,
-                .tiles = 264,
-                .fewest_thread_items = 3,
-                .one_tile_items = 2048,
-                .prefetch_bytes = 6144 * KB,
-                .split_launch_tiles = 1024},
-    .sort = {.tile = {2048, 8192, 264}, .job = {1088, 8704, 264}, .chunks = 528, .free_buckets = 1024},
-    .histogram = {.cleared_slots = 16384, .cells_per_bin = 8},
-    .user_order = {.few = {9, 80, 8},
-                   .many = {23, 144, 96},
-                   .many_items = 1 << 21,
-                   .run_bytes = 60 * KB,
-                   .team_splits = 6000},
-    .reduce = {16 * KB, 128 * KB, 1024},
-    .rows = {4 * KB, 16 * KB, 1024},
-    .scan = {4 * KB, 40 * KB, 256},
-    .elementwise = {4 * KB, 8 * KB, 512},
-    .difference_in_place = {4 * KB, 32 * KB, 512},
-    .user_difference_in_place = {4 * KB, 24 * KB, 512},
-    .segmented_reduce = {2048, 1 << 19, 528},
-    .search = {256, 2048, 528},
-    .search_block_tiles = 8,
-    .expand_group = {.smallest = 128, .tiles = 528},
-    .least_fitted_group = 256,
-    .expand_grain_bytes = 4 * KB,
-    .merge = {4 * KB, 40 * KB, 512},
-    .fill = {256, 4096, 1024},
-    .live_blocks = 1056,
-    .one_block_reduce_bytes = 32 * KB,
-    .longest_row_bytes = 1024 * KB,
-    .split_launch_items = 1 << 23,
-    .topk_unsplit_tiles = 2,
-    .topk_helpers = 264,
-    .topk_owners = 528,
+enum { SAFE = CPRIM_TUNED_WIDTHS, HOPPER_SHARED_BYTES = 227 * KB };
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a designator takes none
+#define SETTING(name, one, two, four, eight, safe)                                                           \
+    [0].name = one, [1].name = two, [2].name = four, [3].name = eight, [SAFE].name = safe,
+// NOLINTEND(bugprone-macro-parentheses)
+#define COMMON(name, value) SETTING(name, value, value, value, value, value)
+static const cprim_tuning table[] = {
+#include "backend_cuda/tuning_table.h"
 };
+
+void cprim_cuda_choose_tuning(cprim_tuning by_width[CPRIM_TUNED_WIDTHS], const cprim_limits *limits,
+                              bool is_safe)
+{
+    bool is_hopper = limits->capability / 10 == 9 && limits->shared_bytes >= HOPPER_SHARED_BYTES;
+    for (int width = 0; width < CPRIM_TUNED_WIDTHS; width++)
+        by_width[width] = table[is_hopper && !is_safe ? width : SAFE];
+}

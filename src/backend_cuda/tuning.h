@@ -1,8 +1,8 @@
-/* How work is cut into tiles, apart from the logic that does it. The figures were chosen on an H100. All but
- * the roomy ones fit 64 KB of shared memory. */
+/* How work is cut into tiles, apart from the logic that does it. The figures are in tuning_table.h. */
 #ifndef CPRIM_CUDA_TUNING_H
 #define CPRIM_CUDA_TUNING_H
 
+#include "backend_cuda/driver.h"
 #include "backend_cuda/kernels/tiling.h"
 
 typedef struct cprim_sort_tuning {
@@ -12,11 +12,10 @@ typedef struct cprim_sort_tuning {
 } cprim_sort_tuning;
 
 typedef struct cprim_marking_tuning {
-    uint64_t roomy_tile_bytes, tile_bytes; /* the former where three such blocks fit a multiprocessor */
+    uint64_t tile_bytes; /* the most, in all arrays */
     uint64_t tiles, fewest_thread_items;
-    uint64_t prefetch_bytes;     /* how far ahead of the tile being loaded */
-    uint64_t split_launch_tiles; /* from here on, tiles of segments are found in a launch of their own */
-    uint64_t one_tile_items;     /* up to here, a look-back costs more than it saves */
+    uint64_t prefetch_bytes; /* how far ahead of the tile being loaded */
+    uint64_t one_tile_items; /* up to here, a look-back costs more than it saves */
 } cprim_marking_tuning;
 
 typedef struct cprim_histogram_tuning {
@@ -40,7 +39,7 @@ typedef struct cprim_user_order_tuning {
 
 typedef struct cprim_tuning {
     cprim_user_order_tuning user_order;
-    cprim_marking_tuning marking;
+    cprim_marking_tuning select, run_length, by_key;
     cprim_sort_tuning sort;
     cprim_histogram_tuning histogram;
     /* In bytes of the widest array. */
@@ -53,6 +52,7 @@ typedef struct cprim_tuning {
     uint64_t one_block_reduce_bytes;       /* up to here, gathering totals costs more than it saves */
     uint64_t longest_row_bytes;            /* that one block reduces, however many rows there are */
     uint64_t split_launch_items;           /* from here on, a merge finds its tiles in a launch of its own */
+    uint64_t split_launch_tiles;           /* the same for a fold of segments that marks them */
     uint64_t topk_unsplit_tiles;           /* up to here, a second launch costs a top-k more than it saves */
     uint64_t topk_helpers; /* the most blocks that share long segments: all resident at once */
     uint64_t topk_owners;  /* with this many segments, warps take the short ones */
@@ -64,7 +64,17 @@ typedef struct cprim_tuning {
     uint64_t expand_grain_bytes;
 } cprim_tuning;
 
-extern const cprim_tuning cprim_cuda_tuning;
+/* Items of 1, 2, 4 and 8 bytes. Any other takes the next wider one's settings, or the last. */
+enum { CPRIM_TUNED_WIDTHS = 4 };
+
+/* is_safe asks for the settings of an unknown GPU. */
+void cprim_cuda_choose_tuning(cprim_tuning by_width[CPRIM_TUNED_WIDTHS], const cprim_limits *limits,
+                              bool is_safe);
+
+static inline unsigned cprim_tuned_width(size_t item_bytes)
+{
+    return (item_bytes > 1) + (item_bytes > 2) + (item_bytes > 4);
+}
 
 /* At least the tile count of any input up to this size. Unlike the count itself, it never shrinks. */
 static inline uint64_t cprim_most_tiles(const cprim_tiling *tiling, uint64_t size)

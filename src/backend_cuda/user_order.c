@@ -9,6 +9,7 @@ enum { WIDEST_UNIT = 8, SORT_RESIDENT = 2, MERGE_RESIDENT = 4 };
 typedef struct shape {
     size_t key_bytes, value_bytes;
     bool has_values, loads_values; /* values of no number type move in units, straight from global memory */
+    bool has_splits;
     unsigned thread_items;
     unsigned run_shift;
 } shape;
@@ -29,14 +30,15 @@ static size_t run_room_bytes(const shape *s)
     return cprim_greater(s->key_bytes, s->loads_values || !s->has_values ? s->value_bytes : WIDEST_UNIT);
 }
 
-static shape shape_of(const cprim_call *call)
+static shape shape_of(const cprim_context *ctx, const cprim_call *call)
 {
-    const cprim_user_order_tuning *tuning = &cprim_cuda_tuning.user_order;
+    const cprim_user_order_tuning *tuning = &cprim_cuda_tuning(ctx, call)->user_order;
     cprim_type value_type = call->operands[value_role(call)].type;
     shape s = {.key_bytes = cprim_key_bytes(call),
                .value_bytes = cprim_size_of(value_type),
                .has_values = cprim_size_of(value_type) > 0,
-               .loads_values = cprim_is_number(value_type)};
+               .loads_values = cprim_is_number(value_type),
+               .has_splits = item_count(call) >= cprim_cuda_tuning(ctx, call)->split_launch_items};
     size_t carried_bytes = s.loads_values ? s.value_bytes : s.has_values ? sizeof(uint16_t) : 0;
     size_t register_bytes = cprim_round_up(s.key_bytes, 4) + cprim_round_up(carried_bytes, 4);
     size_t shared_bytes = run_room_bytes(&s) + (s.has_values ? sizeof(uint16_t) : 0);
@@ -93,15 +95,15 @@ static size_t lay_out(cprim_context *ctx, const cprim_call *call, const shape *s
         if (!cprim_has(call, CPRIM_ROLE_OUT))
             args->out.keys = cprim_carve_scratch(ctx, &need, count * s->key_bytes);
     }
-    if (count >= cprim_cuda_tuning.split_launch_items)
+    if (s->has_splits)
         args->splits =
             cprim_carve_scratch(ctx, &need, cprim_divide_up(count, tile_items(s)) * sizeof *args->splits);
     return need;
 }
 
-static size_t need(const cprim_call *call)
+static size_t need(const cprim_context *ctx, const cprim_call *call)
 {
-    shape s = shape_of(call);
+    shape s = shape_of(ctx, call);
     return lay_out(nullptr, call, &s, &(cprim_user_order_args){0});
 }
 
@@ -142,7 +144,7 @@ static void launch_merge(cprim_context *ctx, const cprim_call *call, const shape
     uint64_t tiles = cprim_divide_up(item_count(call), tile_items(s));
     cprim_launch_shape launch = {.threads = CPRIM_THREADS, .is_chained = args->pass > 0};
     if (args->splits) {
-        args->split_lanes = tiles <= cprim_cuda_tuning.user_order.team_splits ? 8 : 1;
+        args->split_lanes = tiles <= cprim_cuda_tuning(ctx, call)->user_order.team_splits ? 8 : 1;
         launch.blocks = blocks_for(ctx, args, cprim_divide_up(tiles * args->split_lanes, CPRIM_THREADS));
         cprim_cuda_launch_shaped(ctx, kernel, launch, args);
         args->split_lanes = 0;
@@ -158,7 +160,7 @@ static void launch_merge(cprim_context *ctx, const cprim_call *call, const shape
 
 static void merge(cprim_context *ctx, const cprim_call *call)
 {
-    shape s = shape_of(call);
+    shape s = shape_of(ctx, call);
     cprim_kernel kernel = kernel_for(ctx, call, &s, false);
     cprim_user_order_args args = args_of(ctx, call, &s);
     launch_merge(ctx, call, &s, kernel, &args);
@@ -166,7 +168,7 @@ static void merge(cprim_context *ctx, const cprim_call *call)
 
 static void sort(cprim_context *ctx, const cprim_call *call)
 {
-    shape s = shape_of(call);
+    shape s = shape_of(ctx, call);
     uint64_t run_items = tile_items(&s) << s.run_shift, runs = cprim_divide_up(item_count(call), run_items);
     cprim_kernel sorter = kernel_for(ctx, call, &s, true),
                  merger = runs > 1 ? kernel_for(ctx, call, &s, false) : sorter;

@@ -23,12 +23,12 @@ static const char *const images[] = {CPRIM_MODULES(IMAGE)};
 // clang-format off
 #define FUNCTIONS(X)                                                                                         \
     X(DeviceGetAttribute) X(DeviceGetName) X(DeviceSynchronize) X(DeviceTotalMem) X(EventCreateWithFlags)    \
-    X(EventDestroy) X(EventRecord) X(Free) X(FreeAsync) X(GetDevice) X(GetDeviceCount) X(GetErrorString)     \
+    X(EventDestroy) X(EventRecord) X(EventSynchronize) X(Free) X(FreeAsync) X(GetDevice) X(GetDeviceCount)   \
     X(GetLastError) X(HostFree) X(HostMalloc) X(Malloc) X(MallocFromPoolAsync) X(MemPoolCreate)              \
     X(MemPoolDestroy) X(MemPoolSetAttribute) X(MemPoolTrimTo) X(MemcpyAsync) X(MemsetAsync)                  \
     X(ModuleGetFunction) X(ModuleLaunchKernel) X(ModuleLoadData) X(ModuleUnload) X(PointerGetAttributes)     \
     X(SetDevice) X(StreamGetCaptureInfo) X(StreamSynchronize) X(StreamWaitEvent)                             \
-    X(ThreadExchangeStreamCaptureMode) X(GetDeviceProperties)
+    X(ThreadExchangeStreamCaptureMode) X(GetDeviceProperties) X(GetErrorString)
 // clang-format on
 
 #define FIELD(name) typeof(hip##name) *(name);
@@ -213,6 +213,7 @@ static cprim_outcome synchronize_stream(void *stream) { return hip.StreamSynchro
 static cprim_outcome create_event(void **event) { return hip.EventCreateWithFlags((hipEvent_t *)event, hipEventDisableTiming); }
 static cprim_outcome destroy_event(void *event) { return hip.EventDestroy(event); }
 static cprim_outcome record_event(void *event, void *stream) { return hip.EventRecord(event, stream); }
+static cprim_outcome synchronize_event(void *event) { return hip.EventSynchronize(event); }
 static cprim_outcome wait_for_event(void *event, void *stream) { return hip.StreamWaitEvent(stream, event, 0); }
 static cprim_outcome allocate(void **memory, size_t bytes) { return hip.Malloc(memory, bytes); }
 static cprim_outcome free_memory(void *memory) { return hip.Free(memory); }

@@ -10,7 +10,7 @@
 typedef struct cprim_family_entry {
     /* The most that run takes with cprim_take_scratch, each piece sized by cprim_scratch_piece. It looks at
      * no pointer, and never shrinks as a count grows. NULL means none. */
-    size_t (*need)(const cprim_call *call);
+    size_t (*need)(const cprim_context *ctx, const cprim_call *call);
     void (*run)(cprim_context *ctx, const cprim_call *call);
     /* The users' functions that run handles, apart from a computed input. Core refuses the others. */
     cprim_duties duties;
@@ -89,5 +89,8 @@ bool cprim_cpu_choose_isa(cprim_context *ctx);
 
 /* How many threads a large call on the CPU uses. */
 unsigned cprim_cpu_threads(const cprim_context *ctx);
+
+/* memcpy, on as many of them as pay. */
+void cprim_cpu_copy(const cprim_context *ctx, void *to, const void *from, size_t bytes);
 
 #endif

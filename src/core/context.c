@@ -49,6 +49,7 @@ static bool apply_switch(cprim_context *ctx, const char *variable, bool *is_on)
 static bool apply_environment(cprim_context *ctx)
 {
     if (!apply_switch(ctx, "CPRIM_VERIFY", &ctx->options.verify) ||
+        !apply_switch(ctx, "CPRIM_SAFE_TUNING", &ctx->gpu.has_safe_tuning) ||
         !apply_switch(ctx, "CPRIM_LOG", &ctx->trace.logs))
         return false;
     const char *name = getenv("CPRIM_BACKEND");

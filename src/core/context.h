@@ -41,7 +41,7 @@ struct cprim_context {
         void *state;                         /* the backend's own; NULL until it is open */
         uint64_t *faults;                    /* CPRIM_FAULT_WORDS that host and device both reach */
         void *stream;
-        bool capturing;
+        bool capturing, has_safe_tuning;
         unsigned loaded;                   /* a bit for each built backend whose driver the process has */
         unsigned long long libraries_seen; /* the loader's count when drivers were last looked for */
     } gpu;

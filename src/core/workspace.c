@@ -6,27 +6,28 @@
 
 typedef enum source { FROM_BUFFER, FROM_ALLOCATOR, FROM_POOL } source;
 
-static size_t family_need(const cprim_backend_vtable *backend, const cprim_call *call)
+static size_t family_need(const cprim_context *ctx, const cprim_backend_vtable *backend,
+                          const cprim_call *call)
 {
     const cprim_family_entry *family = cprim_entry_for(backend, call);
-    return family->need && call->count ? family->need(call) : 0;
+    return family->need && call->count ? family->need(ctx, call) : 0;
 }
 
-__attribute__((noinline)) static size_t materialised_need(const cprim_backend_vtable *backend,
-                                                          const cprim_call *call)
+__attribute__((noinline)) static size_t
+materialised_need(const cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call)
 {
     cprim_call transform, rest;
     cprim_split_computed(call, nullptr, &transform, &rest);
     return cprim_scratch_piece(cprim_operand_bytes(&transform.operands[CPRIM_ROLE_OUT])) +
-           family_need(backend, &transform) + family_need(backend, &rest);
+           family_need(ctx, backend, &transform) + family_need(ctx, backend, &rest);
 }
 
 /* Includes the room to align a buffer that starts anywhere. */
-static size_t need_of(const cprim_backend_vtable *backend, const cprim_call *call)
+static size_t need_of(const cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call)
 {
     size_t pieces = call->computed && call->count && cprim_must_materialise(backend, call)
-                        ? materialised_need(backend, call)
-                        : family_need(backend, call);
+                        ? materialised_need(ctx, backend, call)
+                        : family_need(ctx, backend, call);
     if (call->one_based && call->count)
         pieces += cprim_one_based_need(call);
     return pieces ? pieces + CPRIM_SCRATCH_ALIGNMENT - 1 : 0;
@@ -45,7 +46,7 @@ static source source_for(const cprim_context *ctx, const cprim_backend_vtable *b
 
 void cprim_note_need(cprim_context *ctx, const cprim_call *call)
 {
-    size_t need = need_of(cprim_home(ctx), call);
+    size_t need = need_of(ctx, cprim_home(ctx), call);
     ctx->workspace.largest_need = cprim_greater(ctx->workspace.largest_need, need);
     ctx->trace.run.queried_bytes = need;
 }
@@ -54,7 +55,7 @@ bool cprim_check_workspace(cprim_context *ctx, const cprim_backend_vtable *backe
 {
     if (source_for(ctx, backend) != FROM_BUFFER)
         return true;
-    size_t need = need_of(backend, call);
+    size_t need = need_of(ctx, backend, call);
     if (need > ctx->workspace.buffer_bytes)
         return cprim_fail(ctx, CPRIM_ERROR_WORKSPACE, "the workspace has %zu bytes, but this call needs %zu",
                           ctx->workspace.buffer_bytes, need);
@@ -69,7 +70,7 @@ bool cprim_check_workspace(cprim_context *ctx, const cprim_backend_vtable *backe
 void cprim_open_scratch(cprim_context *ctx, const cprim_backend_vtable *backend, const cprim_call *call)
 {
     ctx->job.backend = backend;
-    ctx->job.need = need_of(backend, call);
+    ctx->job.need = need_of(ctx, backend, call);
     ctx->job.taken = 0;
     ctx->job.scratch = nullptr;
 }

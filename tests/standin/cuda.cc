@@ -68,6 +68,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
 CUresult cuEventCreate(CUevent *event, unsigned) { IN_CONTEXT(make_handle((void **)event)); }
 CUresult cuEventDestroy(CUevent event) { ANYWHERE(drop_handle(event)); }
 CUresult cuEventRecord(CUevent, CUstream) { IN_CONTEXT(may_fail()); }
+CUresult cuEventSynchronize(CUevent) { IN_CONTEXT(synchronize_stream(nullptr)); }
 CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) { IN_CONTEXT(may_fail()); }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned) { IN_CONTEXT(make_stream((void **)stream)); }

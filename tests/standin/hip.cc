@@ -54,6 +54,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned blocks, unsign
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned) { return noted(make_handle((void **)event)); }
 hipError_t hipEventDestroy(hipEvent_t event) { return noted(drop_handle(event)); }
 hipError_t hipEventRecord(hipEvent_t, hipStream_t) { return noted(may_fail()); }
+hipError_t hipEventSynchronize(hipEvent_t) { return noted(synchronize_stream(nullptr)); }
 hipError_t hipStreamWaitEvent(hipStream_t, hipEvent_t, unsigned) { return noted(may_fail()); }
 
 hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned) { return noted(make_stream((void **)stream)); }
