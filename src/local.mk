@@ -168,6 +168,7 @@ kernel_files = \
 	src/backend_cuda/kernels/merge.cu \
 	src/backend_cuda/kernels/move.cu \
 	src/backend_cuda/kernels/reduce.cu \
+	src/backend_cuda/kernels/reduce_ragged.cu \
 	src/backend_cuda/kernels/reduce_rows.cu \
 	src/backend_cuda/kernels/run_length.cu \
 	src/backend_cuda/kernels/scan.cu \
@@ -175,7 +176,9 @@ kernel_files = \
 	src/backend_cuda/kernels/segmented_reduce.cu \
 	src/backend_cuda/kernels/select.cu \
 	src/backend_cuda/kernels/sort_finish.cu \
+	src/backend_cuda/kernels/sort_patterns.cu \
 	src/backend_cuda/kernels/sort_plan.cu \
+	src/backend_cuda/kernels/sort_ranks.cu \
 	src/backend_cuda/kernels/sort_scatter.cu \
 	src/backend_cuda/kernels/sort_segments.cu \
 	src/backend_cuda/kernels/stretches.cu \
@@ -211,6 +214,7 @@ kernel_includes = \
 	src/backend_cuda/kernels/sort_args.h \
 	src/backend_cuda/kernels/topk.cuh \
 	src/backend_cuda/kernels/user_fold.cuh \
+	src/backend_cuda/kernels/team_fold.cuh \
 	src/backend_cuda/kernels/tiling.h \
 	src/backend_cuda/kernels/topk_args.h \
 	src/backend_cuda/kernels/topk_pool.cuh
@@ -259,6 +263,10 @@ libcprim_la_SOURCES += \
 	src/backend_cuda/select.c \
 	src/backend_cuda/search.c \
 	src/backend_cuda/sort.c \
+	src/backend_cuda/sort.h \
+	src/backend_cuda/sort_buckets.c \
+	src/backend_cuda/sort_counts.c \
+	src/backend_cuda/sort_ranks.c \
 	src/backend_cuda/topk.c \
 	src/backend_cuda/transfer.c \
 	src/backend_cuda/tuning.c \

@@ -276,9 +276,9 @@ static void inconsistent_comparator(void)
 }
 
 static const point points[] = {
-    {"offsets that descend, overlap or overrun", offsets, 0},
-    {"segments that overlap take no longer than others", overlapping_segments, 0},
-    {"argmin reads no key for an invalid segment", key_of_an_invalid_segment, 0},
+    {"offsets that descend, overlap or overrun", offsets, BOTH_TUNINGS},
+    {"segments that overlap take no longer than others", overlapping_segments, BOTH_TUNINGS},
+    {"argmin reads no key for an invalid segment", key_of_an_invalid_segment, BOTH_TUNINGS},
     {"bad offsets with users' functions", offsets_with_functions, FUNCTIONS},
     {"wild indices", indices, 0},
     {"negative and huge lengths", lengths, 0},

@@ -164,7 +164,7 @@ static void host_count_in_capture(void)
 
 static const point points[] = {
     {"reductions and scans", folds, 0},
-    {"sorts, top-k and merge", orderings, 0},
+    {"sorts, top-k and merge", orderings, BOTH_TUNINGS},
     {"differences and moves", moves, 0},
     {"large capacities", large_capacities, GPU_ONLY},
     {"floats round as in a plain call", same_bits, 0},

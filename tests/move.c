@@ -140,14 +140,14 @@ static void large(void)
 }
 
 static const point points[] = {
-    {"transform, each type and operator", transform_types, 0},
+    {"transform, each type and operator", transform_types, BOTH_TUNINGS},
     {"transform between each pair of types", transform_mixed, 0},
     {"transform of every f16 and bf16", transform_halves, 0},
     {"iota, each type", iota_types, 0},
-    {"fill, gather and scatter, each item and index type", moved_types, 0},
+    {"fill, gather and scatter, each item and index type", moved_types, BOTH_TUNINGS},
     {"sizes round powers of two", sizes, 0},
     {"one whole item wins where scatter indices repeat", repeated_indices, 0},
-    {"wild indices are reported and touch nothing outside the arrays", wild_indices, 0},
+    {"wild indices are reported and touch nothing outside the arrays", wild_indices, BOTH_TUNINGS},
     {"large arrays", large, 0},
 };
 TEST_MAIN(points)

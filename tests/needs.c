@@ -228,4 +228,4 @@ static const point points[] = {
     {"the bound covers a one_based context too", one_based_bound, NO_KERNELS},
     {"the bound is the documented formula", bound, CPU_ONLY},
 };
-TEST_MAIN(points)
+TEST_MAIN(points, BOTH_TUNINGS)

@@ -92,4 +92,4 @@ static const point points[] = {
     {"bad offsets are reported and touch nothing outside the arrays", faults, 0},
     {"large arrays", large, 0},
 };
-TEST_MAIN(points)
+TEST_MAIN(points, BOTH_TUNINGS)

@@ -74,6 +74,23 @@ static void sizes(void)
         check_varied(random_ordering(PICK(sorts), 200000 + random_below(400000)));
 }
 
+/* Each method of a GPU, in place and not: around the sizes at which they take over from each other. */
+static void methods(void)
+{
+    static const uint64_t counts[] = {6144, 6145, 9000, 40000};
+    for (EACH(p, sorts))
+        for (EACH(count, counts))
+            for (unsigned in_place = 0; in_place < 2; in_place++) {
+                call spec = random_ordering(*p, *count);
+                spec.flags = (spec.flags & ~IN_PLACE) | (in_place ? IN_PLACE & (*p)->variations : 0);
+                check_case(spec);
+            }
+    static const cprim_type halves[] = {CPRIM_U16, CPRIM_I16, CPRIM_F16, CPRIM_BF16};
+    for (EACH(type, halves))
+        check_varied(
+            (call){&sort, *type, .count = 131072 + random_below(9), .keys = random_below(DISTRIBUTIONS)});
+}
+
 static void large(void)
 {
     check_varied((call){&sort_pairs, CPRIM_U32, .count = 2500009, .keys = UNIFORM});
@@ -102,11 +119,12 @@ static void past_the_cache(void)
 }
 
 static const point points[] = {
-    {"each key type and direction", types, 0},
-    {"values of many sizes", values, 0},
-    {"each distribution of keys", distributions, 0},
-    {"bit ranges", bit_ranges, 0},
+    {"each key type and direction", types, BOTH_TUNINGS},
+    {"values of many sizes", values, BOTH_TUNINGS},
+    {"each distribution of keys", distributions, BOTH_TUNINGS},
+    {"bit ranges", bit_ranges, BOTH_TUNINGS},
     {"sizes round multiples of a tile", sizes, 0},
+    {"each method", methods, GPU_ONLY},
     {"large arrays", large, SLOW},
     {"each distribution, past one thread's cache", past_the_cache, CPU_ONLY},
 };

@@ -312,6 +312,7 @@ static cprim_outcome unload_module(void *module) { return cu.ModuleUnload(module
 const cprim_driver cprim_cuda_driver = {
     .vendor = {is_loaded, current_device, locate, count_devices, .runs_functions = true},
     .starts_blocks_in_order = true,
+    .warp_lanes = 32,
     .identify_stream = identify_stream,
     .compile = compile,
     CPRIM_DRIVER_ENTRIES,

@@ -41,6 +41,7 @@ typedef struct cprim_driver {
     cprim_gpu_vendor vendor;   /* first, so that core's pointer to it leads here */
     const char *const *images; /* by cprim_module */
     bool starts_blocks_in_order;
+    unsigned warp_lanes; /* at most */
 
     const char *(*text_of)(cprim_outcome code);
     /* CPRIM_ERROR_MEMORY, CPRIM_ERROR_UNAVAILABLE if no image suits the GPU, or CPRIM_ERROR_DEVICE. */

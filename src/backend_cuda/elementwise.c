@@ -53,6 +53,8 @@ void cprim_cuda_transform(cprim_context *ctx, const cprim_call *call)
         args_of(ctx, call, &cprim_cuda_tuning(ctx, call)->elementwise, CPRIM_ROLE_IN, CPRIM_ROLE_IN_B);
     args.a_is_broadcast = call->scalars & CPRIM_BIT(CPRIM_ROLE_IN);
     args.b_is_broadcast = (call->scalars & CPRIM_BIT(CPRIM_ROLE_IN_B)) || !args.b_type; /* or unused */
+    args.is_direct = !(call->scalars & (CPRIM_ROLE(IN) | CPRIM_ROLE(IN_B))) &&
+                     call->count * widest_item(call) <= cprim_cuda_tuning(ctx, call)->direct_bytes;
     args.b_offset = shared_bytes(&args, args.a_type, args.a_is_broadcast);
     cprim_cuda_launch(ctx, CPRIM_KERNEL_transform_same_8 + variant_of(&args), blocks_for(ctx, &args),
                       args.b_offset + shared_bytes(&args, args.b_type, args.b_is_broadcast), &args);

@@ -21,8 +21,9 @@ void cprim_cuda_fill(cprim_context *ctx, const cprim_call *call)
 
 static void launch_move(cprim_context *ctx, cprim_kernel kernel, uint64_t item_units, cprim_move_args *args)
 {
-    uint64_t tiles = cprim_divide_up(args->length.capacity * item_units,
-                                     (uint64_t)CPRIM_THREADS * CPRIM_MOVE_THREAD_UNITS);
+    uint64_t tiles =
+        cprim_divide_up(args->length.capacity * item_units,
+                        (uint64_t)CPRIM_THREADS * (args->is_single ? 1 : CPRIM_MOVE_THREAD_UNITS));
     cprim_cuda_launch(
         ctx, kernel,
         cprim_cuda_striding_blocks(ctx, args->length.live, cprim_greater(tiles, 1), CPRIM_LIGHT_RESIDENT), 0,
@@ -48,6 +49,8 @@ static unsigned describe_move(cprim_context *ctx, const cprim_call *call, cprim_
         .item_units = shape.units,
         .faults = ctx->job.faults,
         .wide = cprim_size_of(indices->type) == 8};
+    args->is_single = shape.units == 1 && has_indices && !(call->present & CPRIM_LIVE_ROLES) &&
+                      indices->count <= cprim_cuda_tuning(ctx, call)->single_move_items;
     return cprim_by_width(shape.unit_bytes);
 }
 

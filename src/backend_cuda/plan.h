@@ -128,6 +128,14 @@ static inline cprim_computation_arg cprim_cuda_computation(const cprim_call *cal
     return arg;
 }
 
+/* For a plan that makes a call of another family. */
+static inline void cprim_cuda_add_operand(cprim_call *call, cprim_role role, void *data, uint64_t count,
+                                          cprim_type type)
+{
+    call->present |= CPRIM_BIT(role);
+    call->operands[role] = (cprim_operand){"scratch", data, count, type};
+}
+
 /* Turns a list of instances.h into the texts of its template arguments. */
 #define CPRIM_TEXT(...) #__VA_ARGS__
 #define CPRIM_ARGUMENTS_AS_TEXT(family, variant, ...) CPRIM_TEXT(__VA_ARGS__),

@@ -12,11 +12,23 @@ static uint64_t longest_path(const cprim_call *call)
     return call->count + call->operands[CPRIM_ROLE_IN].count;
 }
 
+static uint64_t chunk_items_of(const cprim_tuning *tuning, const cprim_call *call)
+{
+    return tuning->ragged_chunk_bytes / cprim_key_bytes(call);
+}
+
+static uint64_t segmented_blocks(const cprim_tuning *tuning, const cprim_call *call)
+{
+    uint64_t ragged_items = cprim_lesser(call->operands[CPRIM_ROLE_IN].count, tuning->ragged_steps);
+    return cprim_greater(cprim_most_tiles(&tuning->segmented_reduce, longest_path(call)),
+                         cprim_divide_up(ragged_items, chunk_items_of(tuning, call)));
+}
+
 size_t cprim_cuda_reduce_need(const cprim_context *ctx, const cprim_call *call)
 {
     const cprim_tuning *tuning = cprim_cuda_tuning(ctx, call);
     size_t bytes = cprim_operand_bytes(&call->operands[CPRIM_ROLE_IN]);
-    uint64_t blocks = call->segmented ? cprim_most_tiles(&tuning->segmented_reduce, longest_path(call))
+    uint64_t blocks = call->segmented ? segmented_blocks(tuning, call)
                       : bytes > tuning->one_block_reduce_bytes
                           ? cprim_reduce_blocks((uint32_t)cprim_most_tiles(&tuning->reduce, bytes))
                           : 1;
@@ -74,10 +86,30 @@ static unsigned team_for_rows(const cprim_context *ctx, const cprim_call *call)
     return team;
 }
 
+static void reduce_ragged(cprim_context *ctx, const cprim_call *call, unsigned variant, cprim_fold_args *args)
+{
+    cprim_kernel kernel = kernel_for(ctx, call, "reduce_ragged", CPRIM_KERNEL_reduce_ragged_sum_8, variant);
+    const cprim_tuning *tuning = cprim_cuda_tuning(ctx, call);
+    const uint64_t chunk_items = chunk_items_of(tuning, call),
+                   chunks = cprim_greater(cprim_divide_up(args->count, chunk_items), 1);
+    args->team_size = 1;
+    while (args->team_size < CPRIM_THREADS &&
+           args->team_size * tuning->ragged_thread_bytes * call->count < args->count * cprim_key_bytes(call))
+        args->team_size *= 2;
+    args->cut = (cprim_cut){args->count, (uint32_t)chunk_items, (uint32_t)chunks - 1};
+    args->board = cprim_cuda_take_board(ctx, chunks, board_bytes(chunks));
+    launch(ctx, call, kernel, chunks - 1 + cprim_divide_up(call->count, CPRIM_THREADS / args->team_size),
+           args);
+}
+
 static void reduce_segments(cprim_context *ctx, const cprim_call *call, unsigned variant,
                             cprim_fold_args *args)
 {
     args->segments = cprim_view_segments(call);
+    if (args->segments.begins && longest_path(call) <= cprim_cuda_tuning(ctx, call)->ragged_steps) {
+        reduce_ragged(ctx, call, variant, args);
+        return;
+    }
     args->team_size = args->segments.begins ? 0 : team_for_rows(ctx, call);
     if (args->team_size) {
         launch(ctx, call, kernel_for(ctx, call, "reduce_rows", CPRIM_KERNEL_reduce_rows_sum_8, variant),

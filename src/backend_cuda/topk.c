@@ -120,12 +120,6 @@ static cprim_type winner_index_type(const cprim_call *call)
     return longest_segment(call) > UINT32_MAX ? CPRIM_U64 : CPRIM_U32;
 }
 
-static void add_operand(cprim_call *call, cprim_role role, void *data, uint64_t count, cprim_type type)
-{
-    call->present |= CPRIM_BIT(role);
-    call->operands[role] = (cprim_operand){"winners", data, count, type};
-}
-
 /* Sorts each segment's winners in place. */
 static cprim_call sort_of_winners(const cprim_call *call, const cprim_topk_args *args)
 {
@@ -137,19 +131,21 @@ static cprim_call sort_of_winners(const cprim_call *call, const cprim_topk_args 
                        .descending = call->descending,
                        .end_bit = call->end_bit,
                        .segment_count = call->segment_count};
-    add_operand(&sort, CPRIM_ROLE_IN, args->winner_keys, count, key_type);
-    add_operand(&sort, CPRIM_ROLE_OUT, args->winner_keys, count, key_type);
-    add_operand(&sort, CPRIM_ROLE_VALUES, args->winner_indices, count, winner_index_type(call));
-    add_operand(&sort, CPRIM_ROLE_OUT_VALUES, args->winner_indices, count, winner_index_type(call));
+    cprim_cuda_add_operand(&sort, CPRIM_ROLE_IN, args->winner_keys, count, key_type);
+    cprim_cuda_add_operand(&sort, CPRIM_ROLE_OUT, args->winner_keys, count, key_type);
+    cprim_cuda_add_operand(&sort, CPRIM_ROLE_VALUES, args->winner_indices, count, winner_index_type(call));
+    cprim_cuda_add_operand(&sort, CPRIM_ROLE_OUT_VALUES, args->winner_indices, count,
+                           winner_index_type(call));
     if (has_offsets(call)) {
-        add_operand(&sort, CPRIM_ROLE_OFFSETS, args->winner_begins, call->segment_count, CPRIM_U64);
-        add_operand(&sort, CPRIM_ROLE_ENDS, args->winner_ends, call->segment_count, CPRIM_U64);
+        cprim_cuda_add_operand(&sort, CPRIM_ROLE_OFFSETS, args->winner_begins, call->segment_count,
+                               CPRIM_U64);
+        cprim_cuda_add_operand(&sort, CPRIM_ROLE_ENDS, args->winner_ends, call->segment_count, CPRIM_U64);
         sort.count += call->segment_count;
     } else if (call->segmented) {
         sort.row_length = sort.row_pitch = row;
     } else if (cprim_has(call, CPRIM_ROLE_LIVE)) {
         sort.followers[0] = CPRIM_ROLE(IN);
-        add_operand(&sort, CPRIM_ROLE_LIVE, args->winner_ends, 1, CPRIM_U64);
+        cprim_cuda_add_operand(&sort, CPRIM_ROLE_LIVE, args->winner_ends, 1, CPRIM_U64);
     }
     return sort;
 }

@@ -6,9 +6,12 @@
 #include "backend_cuda/kernels/tiling.h"
 
 typedef struct cprim_sort_tuning {
-    cprim_tiling tile, job; /* in items */
-    uint64_t chunks;        /* past this many, chunks take more tiles */
-    uint64_t free_buckets;  /* that a sort of any size has room for */
+    cprim_tiling tile, job;  /* in items */
+    uint64_t chunks;         /* past this many, chunks take more tiles */
+    uint64_t free_buckets;   /* that a sort of any size has room for */
+    uint64_t compared_items; /* up to here, each key is compared with every other; at least 1024 */
+    uint64_t ranked_items;   /* up to here, each finds its own place */
+    uint64_t counted_items;  /* from here on, 16-bit keys alone are counted */
 } cprim_sort_tuning;
 
 typedef struct cprim_marking_tuning {
@@ -50,12 +53,18 @@ typedef struct cprim_tuning {
     cprim_tiling fill;                     /* in vectors */
     uint64_t live_blocks;                  /* the most that a launch over a live count takes */
     uint64_t one_block_reduce_bytes;       /* up to here, gathering totals costs more than it saves */
-    uint64_t longest_row_bytes;            /* that one block reduces, however many rows there are */
-    uint64_t split_launch_items;           /* from here on, a merge finds its tiles in a launch of its own */
-    uint64_t split_launch_tiles;           /* the same for a fold of segments that marks them */
-    uint64_t topk_unsplit_tiles;           /* up to here, a second launch costs a top-k more than it saves */
-    uint64_t topk_helpers; /* the most blocks that share long segments: all resident at once */
-    uint64_t topk_owners;  /* with this many segments, warps take the short ones */
+    uint64_t ragged_steps; /* of the merge path, up to which teams of threads take the segments instead */
+    uint64_t ragged_thread_bytes; /* of a segment of the mean length, for each thread of its team */
+    uint64_t ragged_chunk_bytes;  /* a power of two */
+    uint64_t
+        direct_bytes; /* up to here, a transform loads straight into registers, and not by shared memory */
+    uint64_t single_move_items;  /* up to here, a thread of a gather or a scatter moves one item */
+    uint64_t longest_row_bytes;  /* that one block reduces, however many rows there are */
+    uint64_t split_launch_items; /* from here on, a merge finds its tiles in a launch of its own */
+    uint64_t split_launch_tiles; /* the same for a fold of segments that marks them */
+    uint64_t topk_unsplit_tiles; /* up to here, a second launch costs a top-k more than it saves */
+    uint64_t topk_helpers;       /* the most blocks that share long segments: all resident at once */
+    uint64_t topk_owners;        /* with this many segments, warps take the short ones */
 
     cprim_tiling search;         /* in needles */
     uint64_t search_block_tiles; /* the most that a block takes */

@@ -230,5 +230,6 @@ static cprim_outcome unload_module(void *module) { return hip.ModuleUnload(modul
 
 const cprim_driver cprim_hip_driver = {
     .vendor = {is_loaded, current_device, locate, count_devices, .runs_functions = false},
+    .warp_lanes = 64,
     CPRIM_DRIVER_ENTRIES,
 };

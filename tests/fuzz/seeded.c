@@ -58,9 +58,9 @@ static void invalid_data(void)
 
 static const point points[] = {
     {"every primitive is drawn", every_primitive, CPU_ONLY},
-    {"valid calls match their models", valid_calls, 0},
+    {"valid calls match their models", valid_calls, BOTH_TUNINGS},
     {"large calls match their models", large_calls, 0},
     {"invalid arguments are refused and change nothing", invalid_arguments, 0},
-    {"invalid data touches nothing outside the arrays", invalid_data, 0},
+    {"invalid data touches nothing outside the arrays", invalid_data, BOTH_TUNINGS},
 };
 TEST_MAIN(points)

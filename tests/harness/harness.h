@@ -33,10 +33,11 @@
 enum point_flags {
     CPU_ONLY = 1,
     GPU_ONLY = 2,
-    NO_KERNELS = 4, /* the point's own context need not launch any */
-    HEAVY = 8,      /* takes every core, and is too much for the stand-in */
-    FUNCTIONS = 16, /* calls users' functions, which HIP refuses */
-    SLOW = 32,      /* too much for the stand-in on an emulated processor */
+    NO_KERNELS = 4,    /* the point's own context need not launch any */
+    HEAVY = 8,         /* takes every core, and is too much for the stand-in */
+    FUNCTIONS = 16,    /* calls users' functions, which HIP refuses */
+    SLOW = 32,         /* too much for the stand-in on an emulated processor */
+    BOTH_TUNINGS = 64, /* the safe settings take other paths, so on CUDA it runs with those as well */
 };
 
 typedef struct point {

@@ -199,12 +199,12 @@ static void report(bool ok, const char *label, const char *skip_reason)
     putchar('\n');
 }
 
-static void run_point(const point *p, unsigned flags, char **argv)
+static void run_point(const point *p, unsigned flags, bool is_safe, char **argv)
 {
     bool on_cpu = backend == CPRIM_BACKEND_CPU;
     char label[200];
-    snprintf(label, sizeof label, "%s%s: %s", cprim_backend_name(backend), on_standin() ? " (stand-in)" : "",
-             p->name);
+    snprintf(label, sizeof label, "%s%s%s: %s", cprim_backend_name(backend),
+             on_standin() ? " (stand-in)" : "", is_safe ? ", safe tuning" : "", p->name);
     if (flags & (on_cpu ? GPU_ONLY : CPU_ONLY) || ((on_standin() || is_emulated) && flags & HEAVY) ||
         (flags & SLOW && on_standin() && is_emulated) || (flags & FUNCTIONS && !runs_functions()) ||
         (argv[1] && !strstr(label, argv[1])))
@@ -266,8 +266,12 @@ int run_points(const point *points, size_t count, unsigned flags, char **argv)
     for (int on_gpu = 0; on_gpu <= (gpu != NO_GPU); on_gpu++) {
         backend = on_gpu ? gpu_backend : CPRIM_BACKEND_CPU;
         for (size_t i = 0; i < count; i++)
-            run_point(&points[i], points[i].flags | flags, argv);
+            run_point(&points[i], points[i].flags | flags, false, argv);
     }
+    setenv("CPRIM_SAFE_TUNING", "1", true);
+    for (size_t i = 0; backend == CPRIM_BACKEND_CUDA && i < count; i++)
+        if ((points[i].flags | flags) & BOTH_TUNINGS)
+            run_point(&points[i], points[i].flags | flags, true, argv);
     free_device_context();
     if (gpu != REAL_GPU)
         report(!variable_is("CPRIM_REQUIRE_GPU", "1"), "on a real GPU",

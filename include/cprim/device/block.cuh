@@ -10,7 +10,7 @@ struct cprim_block_reduce_storage {
     T warp_totals[THREADS / CPRIM_WARP];
 };
 
-/** The total of the first count threads, in thread 0. count is at least 1. Synchronise the block before
+/** The total of the first count threads, in all of warp 0. count is at least 1. Synchronise the block before
  *  using the storage again. */
 template <typename T, int THREADS, typename Op>
 CPRIM_DEVICE T cprim_block_reduce(cprim_block_reduce_storage<T, THREADS> &storage, T value, const Op &op,
@@ -24,10 +24,13 @@ CPRIM_DEVICE T cprim_block_reduce(cprim_block_reduce_storage<T, THREADS> &storag
             storage.warp_totals[cprim_warp()] = value;
     }
     cprim_sync_block();
-    unsigned warps = (count + CPRIM_WARP - 1) / CPRIM_WARP;
-    if (cprim_warp() == 0)
-        value =
-            cprim_warp_reduce(cprim_lane() < warps ? storage.warp_totals[cprim_lane()] : value, op, warps);
+    if (cprim_warp() == 0) { /* so few totals are quicker in turn than by shuffles */
+        value = storage.warp_totals[0];
+        CPRIM_UNROLL
+        for (unsigned warp = 1; warp < THREADS / CPRIM_WARP; warp++)
+            if (warp * CPRIM_WARP < count)
+                value = op(value, storage.warp_totals[warp]);
+    }
     return value;
 }
 

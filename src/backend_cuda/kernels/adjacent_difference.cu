@@ -42,7 +42,8 @@ CPRIM_DEVICE void difference_of_tile(const cprim_elementwise_args &args, const c
         cprim_sync_block();
         unsigned alone = args.right ? count - 1 : 0;
         value_of<Out> item[1];
-        own.read(arithmetic<value_of<Out>>(args.out_type), alone, item);
+        in.template convert<value_of<Out>>(arithmetic<value_of<Out>>(args.out_type),
+                                           own.template load<1>(alone), item);
         if (cprim_thread() == 0)
             out[alone] = narrow<Out>(item[0]);
     }

@@ -64,6 +64,7 @@ typedef struct cprim_elementwise_args {
     uint32_t b_offset; /* of b's tile in shared memory */
     uint8_t a_type, b_type, out_type, op;
     bool a_is_broadcast, b_is_broadcast, right;
+    bool is_direct; /* whole tiles skip shared memory */
     cprim_fault_sink faults;
     cprim_tiled_input input;
 } cprim_elementwise_args;
@@ -128,6 +129,7 @@ typedef struct cprim_move_args {
     uint64_t bound, item_units; /* no index of the type reaches the bound, nor any valid one */
     cprim_fault_sink faults;
     bool wide;
+    bool is_single; /* each thread moves one item, of one unit */
 } cprim_move_args;
 
 #endif

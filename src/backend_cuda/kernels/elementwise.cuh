@@ -28,10 +28,10 @@ struct tile_operand {
     const char *items;
     unsigned stride; /* between items: 0 for a broadcast, whose packet stands at `items` */
 
-    template <typename Value, int N>
-    CPRIM_DEVICE void read(const arithmetic<Value> &math, unsigned first, Value (&values)[N]) const
+    template <int N>
+    CPRIM_DEVICE auto load(unsigned first) const
     {
-        in.template convert<Value>(math, in.template load<N>(items + first * stride), values);
+        return in.template load<N>(items + first * stride);
     }
 };
 
@@ -58,26 +58,55 @@ CPRIM_DEVICE void apply(const arithmetic<Value> &math, unsigned op, Value (&a)[N
         each([&](Value x, Value y) { return math.combine(op, x, y); });
 }
 
+/* The sums or differences of the narrow integers in two words. Each one's top bit goes apart, to stop its
+ * carry. */
+template <typename Bits>
+CPRIM_DEVICE uint32_t add_packed(bool subtracts, uint32_t a, uint32_t b)
+{
+    constexpr uint32_t TOPS = ~0U / (Bits)-1 * sign_of<Bits>;
+    return subtracts ? ((a | TOPS) - (b & ~TOPS)) ^ ((a ^ ~b) & TOPS)
+                     : ((a & ~TOPS) + (b & ~TOPS)) ^ ((a ^ b) & TOPS);
+}
+
+template <typename Out, int N, typename In>
+CPRIM_DEVICE cprim_packet<Out, N> compute_packet(const cprim_elementwise_args &args,
+                                                 const tile_operand<In> &a, const tile_operand<In> &b,
+                                                 unsigned first)
+{
+    const auto a_packet = a.template load<N>(first),
+               b_packet = args.op < CPRIM_CONVERT ? b.template load<N>(first) : decltype(a_packet){};
+    cprim_packet<Out, N> results = {};
+    if constexpr (source<In>::IS_TYPED && sizeof(Out) < 4 && !is_float<Out>) {
+        if (args.op == CPRIM_SUM || args.op == CPRIM_SUBTRACT) {
+            CPRIM_UNROLL
+            for (int i = 0; i < results.WORDS; i++)
+                results.words[i] =
+                    add_packed<Out>(args.op == CPRIM_SUBTRACT, a_packet.words[i], b_packet.words[i]);
+            return results;
+        }
+    }
+    const arithmetic<value_of<Out>> math(args.out_type);
+    value_of<Out> left[N], right[N] = {};
+    a.in.template convert<value_of<Out>>(math, a_packet, left);
+    if (args.op < CPRIM_CONVERT)
+        b.in.template convert<value_of<Out>>(math, b_packet, right);
+    apply(math, args.op, left, right);
+    CPRIM_UNROLL
+    for (int i = 0; i < N; i++)
+        results.set(i, narrow<Out>(left[i]));
+    return results;
+}
+
 /* The last row may read past count, but stays inside the tile's room. */
 template <typename In, typename Out>
 CPRIM_DEVICE void compute_tile(const cprim_elementwise_args &args, const tile_operand<In> &a,
                                const tile_operand<In> &b, Out *out, unsigned count)
 {
     constexpr int N = output_packet_items<source<In>, Out>;
-    const arithmetic<value_of<Out>> math(args.out_type);
     CPRIM_NO_UNROLL
-    for (unsigned row = cprim_warp() * CPRIM_WARP * N; row < count; row += THREADS * N) {
-        value_of<Out> left[N], right[N] = {};
-        a.read(math, row + cprim_lane() * N, left);
-        if (args.op < CPRIM_CONVERT)
-            b.read(math, row + cprim_lane() * N, right);
-        apply(math, args.op, left, right);
-        cprim_packet<Out, N> results = {};
-        CPRIM_UNROLL
-        for (int i = 0; i < N; i++)
-            results.set(i, narrow<Out>(left[i]));
-        cprim_warp_store_row(out + row, results, (int)(count - row));
-    }
+    for (unsigned row = cprim_warp() * CPRIM_WARP * N; row < count; row += THREADS * N)
+        cprim_warp_store_row(out + row, compute_packet<Out, N>(args, a, b, row + cprim_lane() * N),
+                             (int)(count - row));
 }
 
 #endif

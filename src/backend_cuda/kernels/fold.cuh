@@ -190,6 +190,34 @@ struct index_fold {
     }
 };
 
+/* A warp totals words in one instruction, where shuffles take five dependent steps. */
+template <typename In, typename Out>
+CPRIM_DEVICE uint32_t cprim_warp_reduce(uint32_t word, const sum_fold<In, Out> &, unsigned count = CPRIM_WARP)
+{
+    return cprim_warp_sum(cprim_lane() < count ? word : 0);
+}
+
+template <typename Key>
+CPRIM_DEVICE Key lowest_of_lanes(Key key, bool takes_part)
+{
+    return ~warp_max(takes_part ? (Key)~key : (Key)0);
+}
+
+template <typename Bits>
+CPRIM_DEVICE key_for<Bits> cprim_warp_reduce(key_for<Bits> key, const extremum_fold<Bits> &,
+                                             unsigned count = CPRIM_WARP)
+{
+    return lowest_of_lanes(key, cprim_lane() < count);
+}
+
+template <typename Bits>
+CPRIM_DEVICE auto cprim_warp_reduce(typename index_fold<Bits>::Total own, const index_fold<Bits> &,
+                                    unsigned count = CPRIM_WARP)
+{
+    const auto lowest = lowest_of_lanes(own.key, cprim_lane() < count);
+    return decltype(own){lowest_of_lanes(own.index, cprim_lane() < count && own.key == lowest), lowest};
+}
+
 template <typename Fold>
 CPRIM_DEVICE const char *item_address(const Fold &fold, uint64_t i)
 {

@@ -67,10 +67,13 @@
 /* One list for each module: a .cu file, which is loaded when one of its kernels is first needed. */
 #define CPRIM_KERNELS_reduce(X) CPRIM_REDUCTIONS(X, reduce)
 #define CPRIM_KERNELS_segmented_reduce(X) CPRIM_REDUCTIONS(X, segmented_reduce)
+#define CPRIM_KERNELS_reduce_ragged(X) CPRIM_REDUCTIONS(X, reduce_ragged)
 #define CPRIM_KERNELS_reduce_rows(X) CPRIM_REDUCTIONS(X, reduce_rows)
 #define CPRIM_KERNELS_sort_plan(X)                                                                           \
     CPRIM_SORTINGS(X, sort_plan) X(sort_place, alone, false) X(sort_place, stable, true)
 #define CPRIM_KERNELS_sort_scatter(X) CPRIM_SORTINGS(X, sort_count) CPRIM_SORTINGS(X, sort_scatter)
+#define CPRIM_KERNELS_sort_ranks(X) CPRIM_SORTINGS(X, sort_compare) CPRIM_SORTINGS(X, sort_join)
+#define CPRIM_KERNELS_sort_patterns(X) X(sort_patterns, alone_16, CPRIM_ALONE(uint16_t))
 #define CPRIM_KERNELS_sort_finish(X) CPRIM_SORTINGS(X, sort_finish)
 #define CPRIM_KERNELS_sort_segments(X) CPRIM_SORTINGS(X, sort_segments) X(sort_windows, starts, uint64_t)
 #define CPRIM_KERNELS_scan(X) CPRIM_FOLDS(X, scan)
@@ -105,10 +108,10 @@
 // clang-format off
 #define CPRIM_MODULES(X) \
     X(search) X(decode) X(batch_copy) \
-    X(sort_plan) X(sort_scatter) X(sort_finish) X(sort_segments) \
+    X(sort_plan) X(sort_scatter) X(sort_finish) X(sort_segments) X(sort_ranks) X(sort_patterns) \
     X(select) X(run_length) X(by_key) X(stretches) \
     X(find) X(histogram) \
-    X(reduce) X(segmented_reduce) X(reduce_rows) X(scan) X(adjacent_difference) \
+    X(reduce) X(segmented_reduce) X(reduce_ragged) X(reduce_rows) X(scan) X(adjacent_difference) \
     X(merge) X(topk) X(topk_radix) X(transform) X(fill) X(move)
 // clang-format on
 

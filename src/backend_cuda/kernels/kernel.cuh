@@ -82,6 +82,17 @@ CPRIM_DEVICE unsigned greater(unsigned a, unsigned b)
     return a > b ? a : b;
 }
 
+CPRIM_DEVICE uint32_t warp_max(uint32_t key)
+{
+    return cprim_warp_max(key);
+}
+
+CPRIM_DEVICE uint64_t warp_max(uint64_t key)
+{
+    const uint32_t high = cprim_warp_max((uint32_t)(key >> 32));
+    return (uint64_t)high << 32 | cprim_warp_max(key >> 32 == high ? (uint32_t)key : 0);
+}
+
 /* How many of count items fall in the tile that starts at first. */
 CPRIM_DEVICE unsigned items_in_tile(uint64_t count, uint64_t first, unsigned tile_items)
 {

@@ -69,9 +69,31 @@ CPRIM_DEVICE void copy_units(const cprim_move_args &args, const route (&routes)[
                                        units[i]);
 }
 
+/* A small call takes the fewest steps, on the most multiprocessors. */
+template <typename Unit>
+CPRIM_DEVICE void move_single(const cprim_move_args &args, bool scatters)
+{
+    const unsigned item = cprim_tile() * THREADS + cprim_thread();
+    if (item >= args.length.capacity)
+        return;
+    cprim_packet<Unit, 1> unit;
+    if (scatters)
+        unit = cprim_load_aligned_packet<1>((const Unit *)args.in + item);
+    const uint64_t index = cprim_load_index(args.indices, args.wide, item);
+    const bool is_valid = index < args.bound;
+    if (!scatters && is_valid)
+        unit = cprim_load_aligned_packet<1>((const Unit *)args.in + index);
+    if (CPRIM_LIKELY(is_valid))
+        cprim_store_aligned_packet((Unit *)args.out + (scatters ? index : item), unit);
+    else
+        cprim_report_fault(&args.faults, CPRIM_FAULT_INDEX, item);
+}
+
 template <typename Unit>
 CPRIM_DEVICE void gather(const cprim_move_args &args)
 {
+    if (CPRIM_LIKELY(args.is_single))
+        return move_single<Unit>(args, false);
     for_routes(args, args.item_units, [&](route(&routes)[DEPTH]) { copy_units<Unit>(args, routes, false); });
 }
 
@@ -90,6 +112,8 @@ CPRIM_DEVICE void claim(const cprim_move_args &args)
 template <typename Unit>
 CPRIM_DEVICE void scatter(const cprim_move_args &args)
 {
+    if (CPRIM_LIKELY(args.is_single))
+        return move_single<Unit>(args, true);
     for_routes(args, args.item_units, [&](route(&routes)[DEPTH]) {
         CPRIM_UNROLL
         for (route &to : routes)

@@ -13,7 +13,7 @@ CPRIM_DEVICE void read_row(const Fold &fold, const char *row, Total (&items)[N])
     fold.lift(fold.in.template load<N>(row + cprim_lane() * N * fold.in.size()), items);
 }
 
-/* One lane's part of the total of a warp's run. */
+/* The total of a warp's run, in every lane. */
 template <typename Fold>
 CPRIM_DEVICE typename Fold::Total total_of_run(const Fold &fold, const char *tile, unsigned begin,
                                                unsigned end)
@@ -24,7 +24,7 @@ CPRIM_DEVICE typename Fold::Total total_of_run(const Fold &fold, const char *til
         read_row(fold, tile + row * fold.in.size(), items);
         total = fold.absorb(total, items, 0);
     }
-    return total;
+    return cprim_warp_reduce(total, fold);
 }
 
 template <int N, typename Fold, typename Total>
@@ -69,7 +69,7 @@ CPRIM_DEVICE void scan_tile(const cprim_fold_args &args, const cprim_cut &cut, u
     auto look_back = [&](Total tile_total) {
         return cprim_look_back(args.board, number, cut.tiles, tile_total, initial, fold);
     };
-    Total prefix = cprim_shuffle(cprim_block_exclusive_scan(storage, total, fold, look_back), 0);
+    Total prefix = cprim_block_scan_warps(storage, total, fold, look_back);
 
     CPRIM_NO_UNROLL
     for (unsigned row = run_begin; row < run_end; row += ROW)

@@ -118,17 +118,6 @@ CPRIM_DEVICE void load_keys(const cprim_sort_args &args, unsigned source, uint64
 
 constexpr int SORT_WARPS = SORT_THREADS / CPRIM_WARP;
 
-CPRIM_DEVICE uint32_t warp_max(uint32_t key)
-{
-    return cprim_warp_max(key);
-}
-
-CPRIM_DEVICE uint64_t warp_max(uint64_t key)
-{
-    const uint32_t high = cprim_warp_max((uint32_t)(key >> 32));
-    return (uint64_t)high << 32 | cprim_warp_max(key >> 32 == high ? (uint32_t)key : 0);
-}
-
 /* A sum across the block with one barrier, because every warp adds up the warps' totals for itself. The block
  * synchronises between one use and the next. */
 struct block_scanner {

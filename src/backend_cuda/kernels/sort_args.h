@@ -1,8 +1,8 @@
 /* What the sort's launch plan and kernels share.
  *
- * A sort splits buckets of keys into up to 256 bins, level by level, until each piece fits one block, and
- * then sorts the pieces on chip. A level is four kernels: plan, count, place and scatter. Work passes between
- * kernels in lists that they fill, so the host never learns what the keys are like. */
+ * A large sort splits buckets of keys into up to 256 bins, level by level, until each piece fits one block,
+ * and then sorts the pieces on chip. A level is four kernels: plan, count, place and scatter. Work passes
+ * between kernels in lists that they fill, so the host never learns what the keys are like. */
 #ifndef CPRIM_KERNELS_SORT_ARGS_H
 #define CPRIM_KERNELS_SORT_ARGS_H
 
@@ -91,6 +91,19 @@ typedef struct cprim_sort_tallies {
     } levels[CPRIM_SORT_MOST_LEVELS];
 } cprim_sort_tallies;
 
+/* One pass of a small sort: see sort_ranks.cu. */
+constexpr int CPRIM_SORT_TEAM_RUNS = 4; /* that a thread searches at once */
+typedef struct cprim_sort_ranking {
+    const char *keys;
+    char *to_keys; /* NULL in the last pass */
+    const uint32_t *sources;
+    uint32_t *to_sources;
+    uint32_t run_items;
+    uint32_t padding;     /* a power of two, which the count is rounded up to a multiple of */
+    uint32_t block_shift; /* a block takes 2^block_shift items */
+    uint32_t originals;   /* the buffer in which the last pass finds them */
+} cprim_sort_ranking;
+
 typedef struct cprim_sort_args {
     char *keys[3], *values[3]; /* by buffer. For an argsort, the input has no values: they are its places. */
     cprim_item_shape value;
@@ -101,6 +114,7 @@ typedef struct cprim_sort_args {
     uint32_t begin_bit;
     bool keys_are_whole; /* a key gives back its item's bits */
     bool in_place, absolute_indices, is_segmented;
+    cprim_sort_ranking ranking;
 
     cprim_sort_tallies *tallies;   /* NULL if one launch does everything */
     cprim_sort_bucket *buckets[2]; /* of even and odd levels */

@@ -63,21 +63,28 @@ struct word_layout {
     }
 };
 
-/* Scales keys from 0 to `highest` down to below `limit`, evenly. */
+/* Scales keys from 0 to `highest` down to below `limit`, evenly. Where there are few keys, the places of each
+ * spread it over its share of that range. */
 template <typename Key>
 struct key_scale {
-    unsigned shift, factor;
+    unsigned shift, place_step, factor;
 
-    CPRIM_DEVICE key_scale(Key highest, unsigned limit) : shift(8 * sizeof(Key) - cprim_bit_width(highest))
+    CPRIM_DEVICE key_scale(Key highest, unsigned places, unsigned limit)
+        : shift(8 * sizeof(Key) - cprim_bit_width(highest))
     {
-        factor = (unsigned)((float)limit * 0x1p32F / (float)top_bits(highest)) - 1;
+        const unsigned width = cprim_bit_width(highest);
+        place_step = width < PLACE_BITS ? (~0U >> width) / places : 0;
+        factor = (unsigned)((float)limit * 0x1p32F / (float)top_bits(highest, places)) - 1;
     }
 
-    CPRIM_DEVICE uint32_t top_bits(Key key) const
+    CPRIM_DEVICE uint32_t top_bits(Key key, unsigned place) const
     {
-        return (uint32_t)(key << shift >> (8 * sizeof(Key) - 32));
+        return (uint32_t)(key << shift >> (8 * sizeof(Key) - 32)) + place * place_step;
     }
-    CPRIM_DEVICE unsigned operator()(Key key) const { return cprim_multiply_high(top_bits(key), factor); }
+    CPRIM_DEVICE unsigned operator()(Key key, unsigned place) const
+    {
+        return cprim_multiply_high(top_bits(key, place), factor);
+    }
 };
 
 /* A thread's 16-bit counters. Two share a word, because that is what an atomic adds to. */
@@ -215,10 +222,10 @@ CPRIM_DEVICE bool sort_as_words(const cprim_sort_args &args, const Segments &seg
         for_own_items<TILE_ITEMS>(count, [&](int i, unsigned place) { words[place] = word_of(i, place); });
     } else {
         /* Bins follow the words' order. Each segment's lie about where its places do. */
-        const key_scale<Key> scale(spread >> dropped, Segments::IS_DIVIDED ? 1 << 16 : bins);
+        const key_scale<Key> scale(spread >> dropped, count, Segments::IS_DIVIDED ? 1 << 16 : bins);
         uint32_t slots[TILE_ITEMS] = {}; /* place in the bin << 16 | bin */
         for_own_items<TILE_ITEMS>(count, [&](int i, unsigned place) {
-            unsigned bin = scale((keys[i] - range.lowest) >> dropped);
+            unsigned bin = scale((keys[i] - range.lowest) >> dropped, place);
             if (Segments::IS_DIVIDED) {
                 const stretch own = segments.around(place);
                 bin = (own.begin + (bin * (own.end - own.begin) >> 16)) * 15 / 16;

@@ -15,6 +15,13 @@ CPRIM_DEVICE tile_operand<In> start_loading(char *shared, const cprim_input_arg 
     return {in, shared, 0};
 }
 
+template <typename In>
+CPRIM_DEVICE tile_operand<In> unstaged(const cprim_input_arg &input, cprim_type type, uint64_t first)
+{
+    const source<In> in(type);
+    return {in, (const char *)input.data + (input.data ? first * in.size() : 0), in.size()};
+}
+
 template <typename In, typename Out>
 CPRIM_DEVICE void transform(const cprim_elementwise_args &args)
 {
@@ -22,6 +29,9 @@ CPRIM_DEVICE void transform(const cprim_elementwise_args &args)
     for_tiles(cut.tiles, [&](unsigned tile) {
         const uint64_t first = (uint64_t)tile * cut.tile_items;
         const unsigned count = items_in_tile(cut.items, first, cut.tile_items);
+        if (args.is_direct && count == cut.tile_items)
+            return compute_tile(args, unstaged<In>(args.a, args.a_type, first),
+                                unstaged<In>(args.b, args.b_type, first), (Out *)args.out + first, count);
         char *shared = cprim_dynamic_shared();
         const tile_operand<In> a =
             start_loading<In>(shared, args.a, args.a_type, args.a_is_broadcast, first, count);

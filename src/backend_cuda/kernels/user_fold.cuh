@@ -105,7 +105,7 @@ struct ordered_fold : user_fold<Op, HAS_INITIAL> {
         return cprim_warp_reduce(total, on_reals(), lesser((count + OWN - 1) / OWN, CPRIM_WARP));
     }
 
-    /* The total of a warp's run, in its last lane. */
+    /* The total of a warp's run, in every lane. */
     template <int PACKETS>
     CPRIM_DEVICE Total total_of_run(const Out *items, unsigned begin, unsigned end) const
     {
@@ -114,10 +114,23 @@ struct ordered_fold : user_fold<Op, HAS_INITIAL> {
         CPRIM_NO_UNROLL
         for (unsigned row = begin; row < end; row += ROW)
             total = (*this)(total, Total::of(total_of_row<PACKETS>(items + row, end - row)));
-        total.is_real &= cprim_lane() == CPRIM_WARP - 1;
         return total;
     }
 };
+
+/* Nearly always the real values come first, and then need no flags. */
+template <typename Op, bool HAS_INITIAL, typename Out>
+CPRIM_DEVICE maybe<Out> cprim_warp_reduce(maybe<Out> own, const ordered_fold<Op, HAS_INITIAL> &fold,
+                                          unsigned count = CPRIM_WARP)
+{
+    const cprim_lanes real = cprim_ballot(own.is_real && cprim_lane() < count);
+    if (!CPRIM_LIKELY((real & (real + 1)) == 0))
+        return cprim_warp_reduce(own, (const user_fold<Op, HAS_INITIAL> &)fold, count);
+    if (real <= 1)
+        return cprim_shuffle(own, 0);
+    return maybe<Out>::of(cprim_warp_reduce(own.value(), typename ordered_fold<Op, HAS_INITIAL>::on_reals(),
+                                            cprim_count_lanes(real)));
+}
 
 /* ---- What reduce.cu needs in order ---- */
 
@@ -129,7 +142,11 @@ CPRIM_DEVICE auto fold_range(const ordered_fold<Op, HAS_INITIAL> &fold, team, ui
     const unsigned run = (count + WARPS * ROW - 1) / (WARPS * ROW) * ROW,
                    first = lesser(cprim_warp() * run, count), end = lesser(first + run, count);
     const Out *items = (const Out *)fold.args.in + begin;
-    return fold.template total_of_run<PACKETS>(items, first, end);
+    if (end - first > ROW) /* a warp has only one row's loads in flight */
+        cprim_warp_prefetch(items + first + ROW, (end - first - ROW) * (unsigned)sizeof(Out));
+    auto total = fold.template total_of_run<PACKETS>(items, first, end);
+    total.is_real &= cprim_lane() == 0;
+    return total;
 }
 
 template <typename Op, bool HAS_INITIAL>
@@ -154,16 +171,18 @@ template <typename Op, bool HAS_INITIAL>
 CPRIM_DEVICE auto total_of_run(const ordered_fold<Op, HAS_INITIAL> &fold, const char *tile, unsigned begin,
                                unsigned end)
 {
-    return fold.template total_of_run<3>((const typename Op::Result *)tile, begin, end);
+    typedef typename Op::Result Out;
+    if (end <= begin + CPRIM_WARP * 16 / sizeof(Out))
+        return fold.template total_of_run<1>((const Out *)tile, begin, end);
+    return fold.template total_of_run<3>((const Out *)tile, begin, end);
 }
 
-/* Lanes with real items come first, so only the prefix can be missing. */
-template <int N, typename Op, bool HAS_INITIAL, typename Out>
-CPRIM_DEVICE cprim_packet<Out, N> scan_row(const ordered_fold<Op, HAS_INITIAL> &fold, const char *row,
-                                           int count, maybe<Out> &prefix)
+/* Lanes with real items come first, so only the prefix can be missing. A whole row needs no guards. */
+template <int N, bool IS_WHOLE, typename Op, bool HAS_INITIAL, typename Out>
+CPRIM_DEVICE cprim_packet<Out, N> scan_items(const ordered_fold<Op, HAS_INITIAL> &fold,
+                                             const cprim_packet<Out, N> &items, int count, maybe<Out> &prefix)
 {
-    const cprim_packet<Out, N> items = cprim_load_packet<N>((const Out *)row + cprim_lane() * N);
-    const int own_count = count - (int)cprim_lane() * N;
+    const int own_count = IS_WHOLE ? N : count - (int)cprim_lane() * N;
     Out total = items.get(0);
     CPRIM_UNROLL
     for (int i = 1; i < N; i++)
@@ -174,17 +193,27 @@ CPRIM_DEVICE cprim_packet<Out, N> scan_row(const ordered_fold<Op, HAS_INITIAL> &
     if (prefix.is_real && own_count > 0)
         through = Op::call(prefix.value(), through);
     const Out below = cprim_shuffle_up(through, 1);
-    maybe<Out> running = cprim_lane() == 0 ? prefix : maybe<Out>::of(below);
+    Out running = cprim_lane() == 0 ? prefix.value() : below;
+    const bool has_earlier = cprim_lane() > 0 || prefix.is_real;
     prefix = maybe<Out>::of(cprim_shuffle(through, CPRIM_WARP - 1));
     cprim_packet<Out, N> results = {};
     CPRIM_UNROLL
     for (int i = 0; i < N; i++) {
-        const Out before = running.value();
+        const Out before = running;
         if (i < own_count)
-            running = fold(running, maybe<Out>::of(items.get(i)));
-        results.set(i, fold.args.exclusive ? before : running.value());
+            running = i > 0 || has_earlier ? Op::call(running, items.get(i)) : items.get(i);
+        results.set(i, fold.args.exclusive ? before : running);
     }
     return results;
+}
+
+template <int N, typename Op, bool HAS_INITIAL, typename Out>
+CPRIM_DEVICE cprim_packet<Out, N> scan_row(const ordered_fold<Op, HAS_INITIAL> &fold, const char *row,
+                                           int count, maybe<Out> &prefix)
+{
+    const cprim_packet<Out, N> items = cprim_load_packet<N>((const Out *)row + cprim_lane() * N);
+    return CPRIM_LIKELY(count >= CPRIM_WARP * N) ? scan_items<N, true>(fold, items, count, prefix)
+                                                 : scan_items<N, false>(fold, items, count, prefix);
 }
 
 #endif
