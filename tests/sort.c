@@ -77,7 +77,7 @@ static void sizes(void)
 /* Each method of a GPU, in place and not: around the sizes at which they take over from each other. */
 static void methods(void)
 {
-    static const uint64_t counts[] = {6144, 6145, 9000, 40000};
+    static const uint64_t counts[] = {2048, 2049, 9000, 40000};
     for (EACH(p, sorts))
         for (EACH(count, counts))
             for (unsigned in_place = 0; in_place < 2; in_place++) {
@@ -85,8 +85,8 @@ static void methods(void)
                 spec.flags = (spec.flags & ~IN_PLACE) | (in_place ? IN_PLACE & (*p)->variations : 0);
                 check_case(spec);
             }
-    static const cprim_type halves[] = {CPRIM_U16, CPRIM_I16, CPRIM_F16, CPRIM_BF16};
-    for (EACH(type, halves))
+    static const cprim_type narrow[] = {CPRIM_U8, CPRIM_I8, CPRIM_U16, CPRIM_I16, CPRIM_F16, CPRIM_BF16};
+    for (EACH(type, narrow))
         check_varied(
             (call){&sort, *type, .count = 131072 + random_below(9), .keys = random_below(DISTRIBUTIONS)});
 }

@@ -63,7 +63,7 @@ void cprim_cuda_merge(cprim_context *ctx, const cprim_call *call)
             &args);
     }
     size_t shared_bytes = args.sources_offset + tile_items * sizeof(uint16_t);
-    cprim_launch_shape shape = {cprim_cuda_striding_blocks(ctx, args.is_live, tiles, CPRIM_MERGE_RESIDENT),
-                                CPRIM_THREADS, shared_bytes, args.splits};
-    cprim_cuda_launch_shaped(ctx, CPRIM_KERNEL_merge_key_8 + cprim_by_width(key_bytes), shape, &args);
+    cprim_cuda_launch(ctx, CPRIM_KERNEL_merge_key_8 + cprim_by_width(key_bytes),
+                      cprim_cuda_striding_blocks(ctx, args.is_live, tiles, CPRIM_MERGE_RESIDENT),
+                      shared_bytes, &args);
 }

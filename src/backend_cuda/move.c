@@ -21,9 +21,8 @@ void cprim_cuda_fill(cprim_context *ctx, const cprim_call *call)
 
 static void launch_move(cprim_context *ctx, cprim_kernel kernel, uint64_t item_units, cprim_move_args *args)
 {
-    uint64_t tiles =
-        cprim_divide_up(args->length.capacity * item_units,
-                        (uint64_t)CPRIM_THREADS * (args->is_single ? 1 : CPRIM_MOVE_THREAD_UNITS));
+    uint64_t tiles = cprim_divide_up(args->length.capacity * item_units,
+                                     (uint64_t)CPRIM_THREADS * CPRIM_MOVE_THREAD_UNITS);
     cprim_cuda_launch(
         ctx, kernel,
         cprim_cuda_striding_blocks(ctx, args->length.live, cprim_greater(tiles, 1), CPRIM_LIGHT_RESIDENT), 0,
@@ -49,16 +48,28 @@ static unsigned describe_move(cprim_context *ctx, const cprim_call *call, cprim_
         .item_units = shape.units,
         .faults = ctx->job.faults,
         .wide = cprim_size_of(indices->type) == 8};
-    args->is_single = shape.units == 1 && has_indices && !(call->present & CPRIM_LIVE_ROLES) &&
-                      indices->count <= cprim_cuda_tuning(ctx, call)->single_move_items;
     return cprim_by_width(shape.unit_bytes);
+}
+
+/* kernel is the first of its list, and unit the place in that. */
+static void move(cprim_context *ctx, const cprim_call *call, cprim_kernel kernel, unsigned unit,
+                 cprim_move_args *args)
+{
+    uint64_t count = args->length.capacity;
+    args->scatters = kernel == CPRIM_KERNEL_scatter_unit_8;
+    if (args->item_units == 1 && args->indices && !(call->present & CPRIM_LIVE_ROLES) &&
+        count <= cprim_cuda_tuning(ctx, call)->single_move_items)
+        cprim_cuda_launch(ctx, CPRIM_KERNEL_move_single_unit_8 + unit, cprim_divide_up(count, CPRIM_THREADS),
+                          0, args);
+    else
+        launch_move(ctx, kernel + unit, args->item_units, args);
 }
 
 void cprim_cuda_gather(cprim_context *ctx, const cprim_call *call)
 {
     cprim_move_args args;
     unsigned unit = describe_move(ctx, call, CPRIM_ROLE_IN, &args);
-    launch_move(ctx, CPRIM_KERNEL_gather_unit_8 + unit, args.item_units, &args);
+    move(ctx, call, CPRIM_KERNEL_gather_unit_8, unit, &args);
 }
 
 /* Any opaque item may lie where it takes several stores. */
@@ -76,5 +87,5 @@ void cprim_cuda_scatter(cprim_context *ctx, const cprim_call *call)
         args.owners = cprim_take_scratch(ctx, args.bound * sizeof *args.owners);
         launch_move(ctx, CPRIM_KERNEL_claim_owners, 1, &args);
     }
-    launch_move(ctx, CPRIM_KERNEL_scatter_unit_8 + unit, args.item_units, &args);
+    move(ctx, call, CPRIM_KERNEL_scatter_unit_8, unit, &args);
 }

@@ -140,6 +140,12 @@ static inline void cprim_cuda_add_operand(cprim_call *call, cprim_role role, voi
 #define CPRIM_TEXT(...) #__VA_ARGS__
 #define CPRIM_ARGUMENTS_AS_TEXT(family, variant, ...) CPRIM_TEXT(__VA_ARGS__),
 
+/* The least that is not below n, which is at least 2. */
+static inline uint64_t cprim_power_of_two_from(uint64_t n)
+{
+    return UINT64_C(1) << (64 - __builtin_clzll(n - 1));
+}
+
 /* Places in the lists of instances.h. */
 static inline unsigned cprim_by_width(size_t bytes)
 {

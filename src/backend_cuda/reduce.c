@@ -12,16 +12,13 @@ static uint64_t longest_path(const cprim_call *call)
     return call->count + call->operands[CPRIM_ROLE_IN].count;
 }
 
-static uint64_t chunk_items_of(const cprim_tuning *tuning, const cprim_call *call)
-{
-    return tuning->ragged_chunk_bytes / cprim_key_bytes(call);
-}
-
+/* A chunk of a ragged reduction is two of its tiles. */
 static uint64_t segmented_blocks(const cprim_tuning *tuning, const cprim_call *call)
 {
     uint64_t ragged_items = cprim_lesser(call->operands[CPRIM_ROLE_IN].count, tuning->ragged_steps);
-    return cprim_greater(cprim_most_tiles(&tuning->segmented_reduce, longest_path(call)),
-                         cprim_divide_up(ragged_items, chunk_items_of(tuning, call)));
+    return cprim_greater(
+        cprim_most_tiles(&tuning->segmented_reduce, longest_path(call)),
+        cprim_divide_up(cprim_most_tiles(&tuning->ragged, ragged_items * cprim_key_bytes(call)), 2));
 }
 
 size_t cprim_cuda_reduce_need(const cprim_context *ctx, const cprim_call *call)
@@ -89,12 +86,14 @@ static unsigned team_for_rows(const cprim_context *ctx, const cprim_call *call)
 static void reduce_ragged(cprim_context *ctx, const cprim_call *call, unsigned variant, cprim_fold_args *args)
 {
     cprim_kernel kernel = kernel_for(ctx, call, "reduce_ragged", CPRIM_KERNEL_reduce_ragged_sum_8, variant);
-    const cprim_tuning *tuning = cprim_cuda_tuning(ctx, call);
-    const uint64_t chunk_items = chunk_items_of(tuning, call),
+    const uint64_t bytes = args->count * cprim_key_bytes(call);
+    const uint64_t tile_bytes =
+        cprim_power_of_two_from(cprim_tile_size(&cprim_cuda_tuning(ctx, call)->ragged, bytes));
+    const uint64_t chunk_items = 2 * tile_bytes / cprim_key_bytes(call),
                    chunks = cprim_greater(cprim_divide_up(args->count, chunk_items), 1);
     args->team_size = 1;
     while (args->team_size < CPRIM_THREADS &&
-           args->team_size * tuning->ragged_thread_bytes * call->count < args->count * cprim_key_bytes(call))
+           args->team_size * call->count * (tile_bytes / CPRIM_THREADS) < bytes)
         args->team_size *= 2;
     args->cut = (cprim_cut){args->count, (uint32_t)chunk_items, (uint32_t)chunks - 1};
     args->board = cprim_cuda_take_board(ctx, chunks, board_bytes(chunks));

@@ -40,7 +40,7 @@ static void describe(cprim_sort_plan *plan, const cprim_call *call)
 
 static bool can_be_counted(const cprim_sort_tuning *tuning, const cprim_call *call)
 {
-    return call->primitive == CPRIM_CALL_sort && cprim_key_bytes(call) == 2 &&
+    return call->primitive == CPRIM_CALL_sort && cprim_key_bytes(call) <= 2 &&
            call->operands[CPRIM_ROLE_IN].count >= tuning->counted_items;
 }
 

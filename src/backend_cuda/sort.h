@@ -31,7 +31,7 @@ void cprim_bucket_sort(cprim_sort_plan *plan, const cprim_call *call);
 size_t cprim_rank_sort_need(const cprim_sort_tuning *tuning, const cprim_call *call);
 void cprim_rank_sort(cprim_sort_plan *plan, const cprim_call *call);
 
-/* For 16-bit keys alone, without segments. */
+/* For keys alone of 1 or 2 bytes, without segments. */
 size_t cprim_counting_sort_need(const cprim_context *ctx, const cprim_call *call);
 void cprim_counting_sort(cprim_sort_plan *plan, const cprim_call *call);
 

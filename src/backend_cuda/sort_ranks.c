@@ -1,7 +1,7 @@
 /* The launch plan of a small sort. kernels/sort_ranks.cu gives the method. */
 #include "backend_cuda/sort.h"
 
-enum { FIRST_RUN_SHIFT = 8, THREAD_SHIFT = 9, TEAM_RUN_SHIFT = 2, MOST_PASS_SHIFT = 4 };
+enum { THREAD_SHIFT = 9, TEAM_RUN_SHIFT = 2 };
 static_assert(1 << THREAD_SHIFT == CPRIM_SORT_THREADS && 1 << TEAM_RUN_SHIFT == CPRIM_SORT_TEAM_RUNS);
 
 typedef struct list_pairs {
@@ -45,7 +45,7 @@ static void compare(cprim_sort_plan *plan, const cprim_call *call, uint64_t padd
     cprim_sort_ranking *pass = &plan->args.ranking;
     const cprim_limits *limits = &cprim_cuda_of(plan->ctx)->limits;
     pass->block_shift = (uint32_t)__builtin_ctz(cprim_driver_of(plan->ctx)->warp_lanes);
-    while (pass->block_shift < FIRST_RUN_SHIFT &&
+    while (pass->block_shift < plan->tuning->first_run_shift &&
            padded >> pass->block_shift > 2 * (uint64_t)limits->processors)
         pass->block_shift++;
     cprim_launch_sort(plan, CPRIM_KERNEL_sort_compare_alone_8 + plan->variant,
@@ -56,16 +56,16 @@ static void compare(cprim_sort_plan *plan, const cprim_call *call, uint64_t padd
 static void sort_as_one_run(cprim_sort_plan *plan, const cprim_call *call)
 {
     /* So that every team gets whole packets. */
-    const uint32_t run_items = (uint32_t)cprim_round_up(plan->args.count, 1 << FIRST_RUN_SHIFT);
+    const uint32_t run_items = (uint32_t)cprim_round_up(plan->args.count, CPRIM_SORT_THREADS / 2);
     plan->args.ranking = (cprim_sort_ranking){.run_items = run_items, .padding = 1};
     compare(plan, call, cprim_greater(plan->args.count, 1));
 }
 
 /* The bits by which a pass lengthens runs: as even as can be, and at least a team's. */
-static unsigned shift_of_pass(unsigned bits_left)
+static unsigned shift_of_pass(const cprim_sort_tuning *tuning, unsigned bits_left)
 {
-    return (unsigned)cprim_greater(cprim_divide_up(bits_left, cprim_divide_up(bits_left, MOST_PASS_SHIFT)),
-                                   TEAM_RUN_SHIFT);
+    return (unsigned)cprim_greater(
+        cprim_divide_up(bits_left, cprim_divide_up(bits_left, tuning->most_pass_shift)), TEAM_RUN_SHIFT);
 }
 
 static void sort_in_passes(cprim_sort_plan *plan, const cprim_call *call)
@@ -76,18 +76,19 @@ static void sort_in_passes(cprim_sort_plan *plan, const cprim_call *call)
     bool keeps_originals = args->in_place && plan->is_stable;
     carve(plan->ctx, call, args->count, keeps_originals, args, &lists);
     const unsigned end_shift = 64 - (unsigned)__builtin_clzll(args->count - 1);
-    unsigned last_shift = FIRST_RUN_SHIFT;
-    while (last_shift + shift_of_pass(end_shift - last_shift) < end_shift)
-        last_shift += shift_of_pass(end_shift - last_shift);
+    const unsigned first_shift = (unsigned)plan->tuning->first_run_shift;
+    unsigned last_shift = first_shift;
+    while (last_shift + shift_of_pass(plan->tuning, end_shift - last_shift) < end_shift)
+        last_shift += shift_of_pass(plan->tuning, end_shift - last_shift);
     *pass = (cprim_sort_ranking){.to_keys = lists.keys[0],
                                  .to_sources = lists.sources[0],
-                                 .run_items = 1 << FIRST_RUN_SHIFT,
-                                 .padding = 1U << last_shift,
+                                 .run_items = 1U << first_shift,
+                                 .padding = 1U << cprim_greater(last_shift, THREAD_SHIFT),
                                  .originals = keeps_originals ? CPRIM_SORT_SPARE : CPRIM_SORT_INPUT};
     const uint64_t padded = cprim_round_up(args->count, pass->padding);
     compare(plan, call, padded);
-    for (unsigned shift = FIRST_RUN_SHIFT, turn = 1; shift < end_shift; turn ^= 1) {
-        const unsigned more = shift_of_pass(end_shift - shift);
+    for (unsigned shift = first_shift, turn = 1; shift < end_shift; turn ^= 1) {
+        const unsigned more = shift_of_pass(plan->tuning, end_shift - shift);
         pass->keys = pass->to_keys;
         pass->sources = pass->to_sources;
         pass->to_keys = shift < last_shift ? lists.keys[turn] : nullptr;

@@ -11,7 +11,9 @@ typedef struct cprim_sort_tuning {
     uint64_t free_buckets;   /* that a sort of any size has room for */
     uint64_t compared_items; /* up to here, each key is compared with every other; at least 1024 */
     uint64_t ranked_items;   /* up to here, each finds its own place */
-    uint64_t counted_items;  /* from here on, 16-bit keys alone are counted */
+    uint64_t first_run_shift, most_pass_shift; /* the bits by which that lengthens runs: 7 or 8, and 3 or 4 */
+    uint64_t prefetched_tiles;                 /* how far ahead a scatter asks a tile into L2, if at all */
+    uint64_t counted_items;                    /* from here on, keys alone of 1 or 2 bytes are counted */
 } cprim_sort_tuning;
 
 typedef struct cprim_marking_tuning {
@@ -46,7 +48,7 @@ typedef struct cprim_tuning {
     cprim_sort_tuning sort;
     cprim_histogram_tuning histogram;
     /* In bytes of the widest array. */
-    cprim_tiling reduce, rows, scan, elementwise, difference_in_place;
+    cprim_tiling reduce, rows, ragged, scan, elementwise, difference_in_place;
     cprim_tiling user_difference_in_place; /* whose tiles lie in shared memory twice */
     cprim_tiling segmented_reduce;         /* in steps of the merge path */
     cprim_tiling merge;                    /* in bytes of shared memory */
@@ -54,8 +56,6 @@ typedef struct cprim_tuning {
     uint64_t live_blocks;                  /* the most that a launch over a live count takes */
     uint64_t one_block_reduce_bytes;       /* up to here, gathering totals costs more than it saves */
     uint64_t ragged_steps; /* of the merge path, up to which teams of threads take the segments instead */
-    uint64_t ragged_thread_bytes; /* of a segment of the mean length, for each thread of its team */
-    uint64_t ragged_chunk_bytes;  /* a power of two */
     uint64_t
         direct_bytes; /* up to here, a transform loads straight into registers, and not by shared memory */
     uint64_t single_move_items;  /* up to here, a thread of a gather or a scatter moves one item */

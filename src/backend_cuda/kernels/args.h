@@ -129,7 +129,7 @@ typedef struct cprim_move_args {
     uint64_t bound, item_units; /* no index of the type reaches the bound, nor any valid one */
     cprim_fault_sink faults;
     bool wide;
-    bool is_single; /* each thread moves one item, of one unit */
+    bool scatters; /* for the kernel that does either */
 } cprim_move_args;
 
 #endif

@@ -69,21 +69,12 @@ struct itemwise<user_fold<Op, HAS_INITIAL>> : user_fold<Op, HAS_INITIAL> {
     }
 };
 
-/* Which total an item's result is: through it, before it, or that of the run which it would otherwise
- * continue. */
-enum result_kind { INCLUSIVE, EXCLUSIVE, FINISHED };
-
-template <typename Fold, typename Total, typename Value, typename Out>
-CPRIM_DEVICE void scan_own(const Fold &fold, Total running, uint32_t heads, unsigned count,
-                           const Value &value, Out *results, result_kind kind)
+/* Calls step(place, value, whether it is a head) for each of a thread's items. */
+template <typename Value, typename Step>
+CPRIM_DEVICE void for_own_values(uint32_t heads, unsigned count, const Value &value, const Step &step)
 {
+    typedef decltype(value(0)) Total;
     constexpr unsigned DEPTH = sizeof(Total) <= 16 ? 4 : 1;
-    const Total initial = fold.initial();
-    auto step = [&](const Total &item, bool is_head) {
-        const Total finished = running, start = is_head ? initial : running;
-        running = fold(start, item);
-        return fold.to_out(kind == INCLUSIVE ? running : kind == EXCLUSIVE ? start : finished);
-    };
     unsigned done = 0;
     /* Results may replace values, so the compiler cannot start a load early by itself. */
     CPRIM_NO_UNROLL
@@ -94,11 +85,42 @@ CPRIM_DEVICE void scan_own(const Fold &fold, Total running, uint32_t heads, unsi
             items[i] = value(done + i);
         CPRIM_UNROLL
         for (unsigned i = 0; i < DEPTH; i++)
-            results[done + i] = step(items[i], heads >> i & 1);
+            step(done + i, items[i], heads >> i & 1);
     }
     CPRIM_NO_UNROLL
     for (; done < count; done++, heads >>= 1)
-        results[done] = step(value(done), heads & 1);
+        step(done, value(done), heads & 1);
+}
+
+template <typename Fold, typename Total, typename Value, typename Out>
+CPRIM_DEVICE void scan_own(const Fold &fold, Total running, uint32_t heads, unsigned count,
+                           const Value &value, Out *results, bool is_exclusive)
+{
+    const Total initial = fold.initial();
+    for_own_values(heads, count, value, [&](unsigned place, const Total &item, bool is_head) {
+        const Total start = is_head ? initial : running;
+        running = fold(start, item);
+        results[place] = fold.to_out(is_exclusive ? start : running);
+    });
+}
+
+/* Leaves at each head the total of the run before it, and returns that of the items from the last head on. Of
+ * the run before its first head a thread has only a part, which it leaves in `leading`. */
+template <typename Fold, typename Total, typename Value, typename Out>
+CPRIM_DEVICE Total reduce_own(const Fold &fold, uint32_t heads, unsigned count, const Value &value,
+                              Out *results, Total &leading)
+{
+    const Total initial = fold.initial();
+    const unsigned first_head = cprim_bit_width(heads & -heads) - 1;
+    Total running = fold.neutral();
+    for_own_values(heads, count, value, [&](unsigned place, const Total &item, bool is_head) {
+        if (place == first_head)
+            leading = running;
+        if (is_head)
+            results[place] = fold.to_out(running);
+        running = fold(is_head ? initial : running, item);
+    });
+    return running;
 }
 
 template <typename Out>
@@ -191,10 +213,15 @@ CPRIM_DEVICE void by_key(const with_extras<cprim_by_key_args> &args)
             return fold.value_at(values, own.first + i, !has_segments || real >> i & 1);
         };
 
-        Total total = heads ? initial : fold.neutral();
-        CPRIM_UNROLL_FOUR_TIMES
-        for (unsigned i = cprim_bit_width(heads >> 1); i < own.count; i++)
-            total = fold(total, value(i));
+        Out *results = (Out *)(args.results_offset ? cprim_dynamic_shared() + args.results_offset : values);
+        Total total = heads ? initial : fold.neutral(), leading = total;
+        if (task == CPRIM_REDUCE_RUNS && cprim_ballot(heads)) {
+            total = reduce_own(fold, heads, own.count, value, results + own.first, leading);
+        } else {
+            CPRIM_UNROLL_FOUR_TIMES
+            for (unsigned i = cprim_bit_width(heads >> 1); i < own.count; i++)
+                total = fold(total, value(i));
+        }
         const Total through = cprim_warp_segmented_scan(total, heads != 0, fold);
         const run_joiner<Fold> join = {fold};
         const run in_warp = {through, cprim_warp_sum(cprim_count_lanes(heads)), 0};
@@ -216,13 +243,12 @@ CPRIM_DEVICE void by_key(const with_extras<cprim_by_key_args> &args)
         if constexpr (TASK != CPRIM_REDUCE_WHOLE) {
             const cprim_lanes lower_lanes = ((cprim_lanes)1 << cprim_lane()) - 1;
             const run below = {cprim_shuffle_up(through, 1), (cprim_ballot(heads) & lower_lanes) != 0, 0};
-            Out *results =
-                (Out *)(args.results_offset ? cprim_dynamic_shared() + args.results_offset : values);
-            scan_own(fold, cprim_lane() == 0 ? before.total : join(before, below).total, heads, own.count,
-                     value, results + own.first,
-                     task == CPRIM_REDUCE_RUNS ? FINISHED
-                     : args.fold.exclusive     ? EXCLUSIVE
-                                               : INCLUSIVE);
+            const Total earlier = cprim_lane() == 0 ? before.total : join(before, below).total;
+            if (task != CPRIM_REDUCE_RUNS)
+                scan_own(fold, earlier, heads, own.count, value, results + own.first, args.fold.exclusive);
+            else if (heads)
+                results[own.first + cprim_bit_width(heads & -heads) - 1] =
+                    fold.to_out(fold(earlier, leading));
             cprim_sync_warp();
             if constexpr (TASK == CPRIM_REDUCE_SEGMENTS)
                 store_segments(args, tile, segments.stretch, results, fold.to_out(before.total),

@@ -73,11 +73,10 @@ CPRIM_DEVICE cprim_packet<Out, N> compute_packet(const cprim_elementwise_args &a
                                                  const tile_operand<In> &a, const tile_operand<In> &b,
                                                  unsigned first)
 {
-    const auto a_packet = a.template load<N>(first),
-               b_packet = args.op < CPRIM_CONVERT ? b.template load<N>(first) : decltype(a_packet){};
     cprim_packet<Out, N> results = {};
     if constexpr (source<In>::IS_TYPED && sizeof(Out) < 4 && !is_float<Out>) {
         if (args.op == CPRIM_SUM || args.op == CPRIM_SUBTRACT) {
+            const auto a_packet = a.template load<N>(first), b_packet = b.template load<N>(first);
             CPRIM_UNROLL
             for (int i = 0; i < results.WORDS; i++)
                 results.words[i] =
@@ -87,9 +86,9 @@ CPRIM_DEVICE cprim_packet<Out, N> compute_packet(const cprim_elementwise_args &a
     }
     const arithmetic<value_of<Out>> math(args.out_type);
     value_of<Out> left[N], right[N] = {};
-    a.in.template convert<value_of<Out>>(math, a_packet, left);
+    a.in.template convert<value_of<Out>>(math, a.template load<N>(first), left);
     if (args.op < CPRIM_CONVERT)
-        b.in.template convert<value_of<Out>>(math, b_packet, right);
+        b.in.template convert<value_of<Out>>(math, b.template load<N>(first), right);
     apply(math, args.op, left, right);
     CPRIM_UNROLL
     for (int i = 0; i < N; i++)

@@ -83,7 +83,7 @@ CPRIM_DEVICE void find(const cprim_find_args &args)
     for (unsigned block = cprim_thread(); is_last && block < blocks - 1; block += THREADS)
         found = cprim_lesser(found, cprim_slot<uint64_t>(args.board, 1 + block).await());
     cprim_sync_warp();
-    found = cprim_block_reduce(storage, found, [](uint64_t a, uint64_t b) { return cprim_lesser(a, b); });
+    found = cprim_block_reduce(storage, found, lower_key());
     if (cprim_thread() == 0 && is_last)
         cprim_store_index(args.index, args.wide, 0, found);
     else if (cprim_thread() == 0)

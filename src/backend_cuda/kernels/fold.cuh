@@ -106,14 +106,6 @@ CPRIM_DEVICE void lift_keys(const cprim_order &order, const cprim_packet<Bits, N
     }
 }
 
-struct lower_key {
-    template <typename Key>
-    CPRIM_DEVICE Key operator()(Key a, Key b) const
-    {
-        return b < a ? b : a;
-    }
-};
-
 /* Min and max of any type, as the lowest order key. */
 template <typename Bits>
 struct extremum_fold : value_fold<extremum_fold<Bits>, Bits, key_for<Bits>, Bits> {
@@ -195,12 +187,6 @@ template <typename In, typename Out>
 CPRIM_DEVICE uint32_t cprim_warp_reduce(uint32_t word, const sum_fold<In, Out> &, unsigned count = CPRIM_WARP)
 {
     return cprim_warp_sum(cprim_lane() < count ? word : 0);
-}
-
-template <typename Key>
-CPRIM_DEVICE Key lowest_of_lanes(Key key, bool takes_part)
-{
-    return ~warp_max(takes_part ? (Key)~key : (Key)0);
 }
 
 template <typename Bits>

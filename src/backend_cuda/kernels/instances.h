@@ -73,7 +73,8 @@
     CPRIM_SORTINGS(X, sort_plan) X(sort_place, alone, false) X(sort_place, stable, true)
 #define CPRIM_KERNELS_sort_scatter(X) CPRIM_SORTINGS(X, sort_count) CPRIM_SORTINGS(X, sort_scatter)
 #define CPRIM_KERNELS_sort_ranks(X) CPRIM_SORTINGS(X, sort_compare) CPRIM_SORTINGS(X, sort_join)
-#define CPRIM_KERNELS_sort_patterns(X) X(sort_patterns, alone_16, CPRIM_ALONE(uint16_t))
+#define CPRIM_KERNELS_sort_patterns(X)                                                                       \
+    X(sort_patterns, alone_8, CPRIM_ALONE(uint8_t)) X(sort_patterns, alone_16, CPRIM_ALONE(uint16_t))
 #define CPRIM_KERNELS_sort_finish(X) CPRIM_SORTINGS(X, sort_finish)
 #define CPRIM_KERNELS_sort_segments(X) CPRIM_SORTINGS(X, sort_segments) X(sort_windows, starts, uint64_t)
 #define CPRIM_KERNELS_scan(X) CPRIM_FOLDS(X, scan)
@@ -103,7 +104,9 @@
 #define CPRIM_KERNELS_histogram(X) CPRIM_HISTOGRAMS(X) X(histogram, bounds, void)
 #define CPRIM_KERNELS_transform(X) CPRIM_ELEMENTWISE(X, transform)
 #define CPRIM_KERNELS_fill(X) X(fill, bytes, unit_128) CPRIM_BY_TYPE(X, iota, of_, CPRIM_AS_IS)
-#define CPRIM_KERNELS_move(X) CPRIM_BY_UNIT(X, gather) CPRIM_BY_UNIT(X, scatter) X(claim, owners, uint64_t)
+#define CPRIM_KERNELS_move(X)                                                                                \
+    CPRIM_BY_UNIT(X, gather)                                                                                 \
+    CPRIM_BY_UNIT(X, scatter) CPRIM_BY_UNIT(X, move_single) X(claim, owners, uint64_t)
 
 // clang-format off
 #define CPRIM_MODULES(X) \

@@ -93,6 +93,26 @@ CPRIM_DEVICE uint64_t warp_max(uint64_t key)
     return (uint64_t)high << 32 | cprim_warp_max(key >> 32 == high ? (uint32_t)key : 0);
 }
 
+template <typename Key>
+CPRIM_DEVICE Key lowest_of_lanes(Key key, bool takes_part)
+{
+    return ~warp_max(takes_part ? (Key)~key : (Key)0);
+}
+
+struct lower_key {
+    template <typename Key>
+    CPRIM_DEVICE Key operator()(Key a, Key b) const
+    {
+        return b < a ? b : a;
+    }
+};
+
+template <typename Key>
+CPRIM_DEVICE Key cprim_warp_reduce(Key key, const lower_key &, unsigned count = CPRIM_WARP)
+{
+    return lowest_of_lanes(key, cprim_lane() < count);
+}
+
 /* How many of count items fall in the tile that starts at first. */
 CPRIM_DEVICE unsigned items_in_tile(uint64_t count, uint64_t first, unsigned tile_items)
 {

@@ -50,7 +50,6 @@ CPRIM_DEVICE uint64_t split_before(const cprim_merge_args &args, const cprim_mer
 template <typename Bits>
 CPRIM_DEVICE void split(const cprim_merge_args &args)
 {
-    cprim_wait_for_earlier_kernel(); /* only to let the merge start early */
     const cprim_merge_cut cut = cut_of(args);
     const uint64_t threads = (uint64_t)cprim_tile_count() * THREADS;
     for (uint64_t tile = (uint64_t)cprim_tile() * THREADS + cprim_thread();
@@ -190,8 +189,6 @@ CPRIM_DEVICE void merge_tile(const cprim_merge_args &args, const cprim_merge_cut
 template <typename Bits>
 CPRIM_DEVICE void merge(const cprim_merge_args &args)
 {
-    if (args.splits)
-        cprim_wait_for_earlier_kernel();
     if (CPRIM_LIKELY(!args.is_live)) /* apart from the loop, which is short of registers */
         return merge_tile<Bits>(args, args.full, cprim_tile());
     const cprim_merge_cut cut = cut_of(args);

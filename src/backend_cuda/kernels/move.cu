@@ -71,8 +71,9 @@ CPRIM_DEVICE void copy_units(const cprim_move_args &args, const route (&routes)[
 
 /* A small call takes the fewest steps, on the most multiprocessors. */
 template <typename Unit>
-CPRIM_DEVICE void move_single(const cprim_move_args &args, bool scatters)
+CPRIM_DEVICE void move_single(const cprim_move_args &args)
 {
+    const bool scatters = args.scatters;
     const unsigned item = cprim_tile() * THREADS + cprim_thread();
     if (item >= args.length.capacity)
         return;
@@ -92,8 +93,6 @@ CPRIM_DEVICE void move_single(const cprim_move_args &args, bool scatters)
 template <typename Unit>
 CPRIM_DEVICE void gather(const cprim_move_args &args)
 {
-    if (CPRIM_LIKELY(args.is_single))
-        return move_single<Unit>(args, false);
     for_routes(args, args.item_units, [&](route(&routes)[DEPTH]) { copy_units<Unit>(args, routes, false); });
 }
 
@@ -112,8 +111,6 @@ CPRIM_DEVICE void claim(const cprim_move_args &args)
 template <typename Unit>
 CPRIM_DEVICE void scatter(const cprim_move_args &args)
 {
-    if (CPRIM_LIKELY(args.is_single))
-        return move_single<Unit>(args, true);
     for_routes(args, args.item_units, [&](route(&routes)[DEPTH]) {
         CPRIM_UNROLL
         for (route &to : routes)

@@ -5,6 +5,8 @@ template <typename Sorting>
 CPRIM_DEVICE void sort_patterns(const cprim_sort_args &args)
 {
     const unsigned key = cprim_tile() * SORT_THREADS + cprim_thread();
+    if (key > args.key_mask)
+        return;
     const auto bits = Sorting::bits_of(args, key);
     const bool wide = args.value.unit_bytes == 8;
     ((typename Sorting::Bits *)args.keys[CPRIM_SORT_SPARE])[key] = bits;

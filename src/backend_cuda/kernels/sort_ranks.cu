@@ -157,7 +157,7 @@ CPRIM_DEVICE void sort_join(const cprim_sort_args &args)
     const own_share own(pass);
     if (own.first >= (pass.to_keys ? padded : count))
         return;
-    const unsigned run_items = pass.run_items, own_run = own.first & -run_items,
+    const unsigned run_items = pass.run_items, own_run = own.item() & -run_items,
                    first_run = own.first & -(run_items * RUNS * (SORT_THREADS >> pass.block_shift));
     const Key *keys = (const Key *)pass.keys, key = keys[own.item()];
     const unsigned source = Sorting::STABLE && own.team == 0 ? pass.sources[own.item()] : 0;
@@ -195,5 +195,6 @@ CPRIM_DEVICE void sort_join(const cprim_sort_args &args)
     move_to_places<Sorting>(args, own, count, sums, part, key, bits, source);
 }
 
-#define INSTANCE(...) CPRIM_SORT_INSTANCE(2, __VA_ARGS__)
+constexpr int sort_compare_resident = 2, sort_join_resident = 4;
+#define INSTANCE(family, ...) CPRIM_SORT_INSTANCE(family##_resident, family, __VA_ARGS__)
 CPRIM_KERNELS_sort_ranks(INSTANCE)

@@ -245,6 +245,27 @@ CPRIM_DEVICE void scatter_stably(const cprim_sort_args &args, const scatter_tile
                     [&](unsigned source) { return tile.first - chunk.index_origin + source; });
 }
 
+/* Two blocks to a multiprocessor cannot keep memory busy while they rank. */
+template <typename Sorting>
+CPRIM_DEVICE void prefetch_ahead(const cprim_sort_args &args, unsigned number, unsigned chunk_tiles)
+{
+    const unsigned ahead = number + args.tiles_ahead, offset = ahead % chunk_tiles * args.tile_items;
+    if (cprim_warp() != SORT_WARPS - 1 || !args.tiles_ahead || ahead / chunk_tiles >= args.most_chunks)
+        return;
+    const cprim_sort_chunk &chunk = args.chunks[ahead / chunk_tiles];
+    const uint64_t first = chunk.begin + offset;
+    const unsigned in_chunk = chunk.count, source = chunk.source;
+    if (ahead / chunk_tiles >= args.tallies->levels[args.level].chunks || offset >= in_chunk)
+        return;
+    const unsigned count = lesser(in_chunk - offset, args.tile_items),
+                   key_bytes = sizeof(typename Sorting::Bits);
+    prefetch_tile(buffer_of(args.keys, source) + first * key_bytes, count, key_bytes);
+    if constexpr (Sorting::STABLE) {
+        const column values = column_of(args.values, args.value, first, source, source);
+        prefetch_tile(values.from, count, values.item_bytes());
+    }
+}
+
 template <typename Sorting>
 CPRIM_DEVICE void sort_scatter(const cprim_sort_args &args)
 {
@@ -266,6 +287,7 @@ CPRIM_DEVICE void sort_scatter(const cprim_sort_args &args)
         tile.count = tile.chunk_number < chunks && offset < tile.chunk.count
                          ? lesser(tile.chunk.count - offset, args.tile_items)
                          : 0;
+        prefetch_ahead<Sorting>(args, number, chunk_tiles);
 
         if (tile.count > 0 && tile.spread < BINS) {
             copy_range<Sorting>(args, tile.first, tile.count, tile.chunk.source, tile.chunk.target,

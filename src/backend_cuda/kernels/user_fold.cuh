@@ -142,8 +142,6 @@ CPRIM_DEVICE auto fold_range(const ordered_fold<Op, HAS_INITIAL> &fold, team, ui
     const unsigned run = (count + WARPS * ROW - 1) / (WARPS * ROW) * ROW,
                    first = lesser(cprim_warp() * run, count), end = lesser(first + run, count);
     const Out *items = (const Out *)fold.args.in + begin;
-    if (end - first > ROW) /* a warp has only one row's loads in flight */
-        cprim_warp_prefetch(items + first + ROW, (end - first - ROW) * (unsigned)sizeof(Out));
     auto total = fold.template total_of_run<PACKETS>(items, first, end);
     total.is_real &= cprim_lane() == 0;
     return total;
