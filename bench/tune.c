@@ -78,7 +78,6 @@ static const setting settings[] = {
     SEARCH(sort.compared_items, SORT, BIT(12), 2048, 4096),
     SEARCH(sort.first_run_shift, SORT, BIT(12) | BIT(16), 7, 8),
     SEARCH(sort.most_pass_shift, SORT, BIT(12) | BIT(16), 3, 4),
-    SEARCH(sort.prefetched_tiles, SORT, BIT(24), 1, 132, 264, 528),
     SEARCH(sort.ranked_items, SORT, BIT(16), 1 << 14, 1 << 17),
     SEARCH(sort.tile.tiles, SORT, BIT(20), 132, 264, 528),
     SEARCH(sort.job.tiles, SORT, BIT(20), 132, 264, 528),

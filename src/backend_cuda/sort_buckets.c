@@ -121,7 +121,6 @@ static void choose_sizes(cprim_sort_plan *plan)
     args->tile_items = (uint32_t)cprim_lesser(cprim_tile_size(&tuning->tile, args->count), args->block_items);
     args->chunk_tiles = cprim_sort_chunk_tiles(args, args->count);
     args->job_items = (uint32_t)cprim_lesser(cprim_tile_size(&tuning->job, args->count), args->block_items);
-    args->tiles_ahead = (uint32_t)tuning->prefetched_tiles;
     args->bin_items = args->job_items / 2;
 
     /* The rest of a tile is for the segment that crosses its window's end. Whole rows have none. */

@@ -12,7 +12,6 @@ typedef struct cprim_sort_tuning {
     uint64_t compared_items; /* up to here, each key is compared with every other; at least 1024 */
     uint64_t ranked_items;   /* up to here, each finds its own place */
     uint64_t first_run_shift, most_pass_shift; /* the bits by which that lengthens runs: 7 or 8, and 3 or 4 */
-    uint64_t prefetched_tiles;                 /* how far ahead a scatter asks a tile into L2, if at all */
     uint64_t counted_items;                    /* from here on, keys alone of 1 or 2 bytes are counted */
 } cprim_sort_tuning;
 

@@ -128,7 +128,6 @@ typedef struct cprim_sort_args {
 
     uint32_t level, levels;
     uint32_t tile_items, chunk_tiles;
-    uint32_t tiles_ahead;          /* the tile this much higher is asked into L2, unless this is 0 */
     uint32_t block_items;          /* the most that a block sorts on chip */
     uint32_t job_items, bin_items; /* what jobs and bins aim at */
     uint32_t room_bytes;           /* shared memory for a tile of keys, and later of values */

@@ -195,6 +195,5 @@ CPRIM_DEVICE void sort_join(const cprim_sort_args &args)
     move_to_places<Sorting>(args, own, count, sums, part, key, bits, source);
 }
 
-constexpr int sort_compare_resident = 2, sort_join_resident = 4;
-#define INSTANCE(family, ...) CPRIM_SORT_INSTANCE(family##_resident, family, __VA_ARGS__)
+#define INSTANCE(...) CPRIM_SORT_INSTANCE(2, __VA_ARGS__)
 CPRIM_KERNELS_sort_ranks(INSTANCE)

@@ -196,13 +196,13 @@ CPRIM_DEVICE void scatter_stably(const cprim_sort_args &args, const scatter_tile
     uint32_t *ordered = (uint32_t *)(room + args.room_bytes + CPRIM_SORT_RANK_BYTES); /* bin << 16 | source */
     const cprim_sort_chunk &chunk = tile.chunk;
     const column values = column_of(args.values, args.value, tile.first, chunk.source, chunk.target);
-    const Bits *items = (const Bits *)cprim_block_load_async<SORT_THREADS>(
+    const Bits *items = (const Bits *)cprim_block_load_async<SORT_THREADS, CPRIM_STREAMING>(
         room, (const Bits *)buffer_of(args.keys, chunk.source) + tile.first, tile.count * sizeof(Bits));
     unsigned loaded_values = 0;
     if (args.values_offset && values.from)
         loaded_values =
-            (unsigned)(cprim_block_load_async<SORT_THREADS>(room + args.values_offset, values.from,
-                                                            tile.count * values.shape.unit_bytes) -
+            (unsigned)(cprim_block_load_async<SORT_THREADS, CPRIM_STREAMING>(
+                           room + args.values_offset, values.from, tile.count * values.shape.unit_bytes) -
                        room);
     storage.tree.load(args, chunk);
     const run_place own_run(args, tile, cprim_thread());
@@ -245,27 +245,6 @@ CPRIM_DEVICE void scatter_stably(const cprim_sort_args &args, const scatter_tile
                     [&](unsigned source) { return tile.first - chunk.index_origin + source; });
 }
 
-/* Two blocks to a multiprocessor cannot keep memory busy while they rank. */
-template <typename Sorting>
-CPRIM_DEVICE void prefetch_ahead(const cprim_sort_args &args, unsigned number, unsigned chunk_tiles)
-{
-    const unsigned ahead = number + args.tiles_ahead, offset = ahead % chunk_tiles * args.tile_items;
-    if (cprim_warp() != SORT_WARPS - 1 || !args.tiles_ahead || ahead / chunk_tiles >= args.most_chunks)
-        return;
-    const cprim_sort_chunk &chunk = args.chunks[ahead / chunk_tiles];
-    const uint64_t first = chunk.begin + offset;
-    const unsigned in_chunk = chunk.count, source = chunk.source;
-    if (ahead / chunk_tiles >= args.tallies->levels[args.level].chunks || offset >= in_chunk)
-        return;
-    const unsigned count = lesser(in_chunk - offset, args.tile_items),
-                   key_bytes = sizeof(typename Sorting::Bits);
-    prefetch_tile(buffer_of(args.keys, source) + first * key_bytes, count, key_bytes);
-    if constexpr (Sorting::STABLE) {
-        const column values = column_of(args.values, args.value, first, source, source);
-        prefetch_tile(values.from, count, values.item_bytes());
-    }
-}
-
 template <typename Sorting>
 CPRIM_DEVICE void sort_scatter(const cprim_sort_args &args)
 {
@@ -287,7 +266,6 @@ CPRIM_DEVICE void sort_scatter(const cprim_sort_args &args)
         tile.count = tile.chunk_number < chunks && offset < tile.chunk.count
                          ? lesser(tile.chunk.count - offset, args.tile_items)
                          : 0;
-        prefetch_ahead<Sorting>(args, number, chunk_tiles);
 
         if (tile.count > 0 && tile.spread < BINS) {
             copy_range<Sorting>(args, tile.first, tile.count, tile.chunk.source, tile.chunk.target,

@@ -42,5 +42,10 @@ CPRIM_DEVICE void transform(const cprim_elementwise_args &args)
     });
 }
 
-#define INSTANCE(...) CPRIM_INSTANCE(cprim_elementwise_args, CPRIM_LIGHT_RESIDENT, __VA_ARGS__)
+/* Two packets of bytes unpack into 32 registers. */
+template <typename In, typename Out>
+constexpr int resident_for = output_packet_items<source<In>, Out> > 8 ? 4 : CPRIM_LIGHT_RESIDENT;
+
+#define INSTANCE(family, variant, ...)                                                                       \
+    CPRIM_INSTANCE(cprim_elementwise_args, (resident_for<__VA_ARGS__>), family, variant, __VA_ARGS__)
 CPRIM_KERNELS_transform(INSTANCE)
