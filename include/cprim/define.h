@@ -156,8 +156,8 @@ CPRIM_C_TYPES(CPRIM_NUMBER_OVERLOAD_)
     }                                                                                                        \
     CPRIM_PADDING_CLEARER_(name, R)                                                                          \
     static const cprim_host_function cprim_shape_of_##name = {                                               \
-        cprim_call_of_##name,       cprim_copy_of_##name, sizeof(R), sizeof(A), sizeof(B),                   \
-        CPRIM_TYPE_(R) <= CPRIM_U64};
+        cprim_call_of_##name,        cprim_copy_of_##name,      sizeof(R), sizeof(A), sizeof(B),             \
+        CPRIM_TYPE_(R) <= CPRIM_U64, CPRIM_TYPE_(R) > CPRIM_F64};
 
 /* At -O2, GCC leaves loops of unknown length as they are. */
 #if defined(__OPTIMIZE__) && !defined(__clang__)

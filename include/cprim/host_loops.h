@@ -14,6 +14,7 @@ typedef struct cprim_host_function {
     void *(*copy)(void *to, const void *from, size_t bytes);
     size_t result_bytes, a_bytes, b_bytes;
     bool is_exact; /* its results are integers, so no grouping changes them */
+    bool is_struct;
 } cprim_host_function;
 
 /* Each loop says which of these it uses. */
@@ -23,14 +24,14 @@ typedef struct cprim_host_work {
     size_t count, a_count, b_count;
     uint64_t first;
     void *state;
-    uint8_t *sources;
-    bool exclusive, descending, after_ties;
+    uint16_t *sources;
+    bool exclusive, descending, after_ties, sums;
 } cprim_host_work;
 
 typedef void cprim_host_loop(const cprim_host_function *f, const cprim_host_work *work);
 
 /* A library that expects another version calls the function through its pointer instead. */
-enum { CPRIM_HOST_LOOPS_VERSION = 1 };
+enum { CPRIM_HOST_LOOPS_VERSION = 2 };
 
 /* Those that a kind of function has no use for are NULL. Where there are two, the second needs AVX2. */
 typedef struct cprim_host_loops {
@@ -77,12 +78,31 @@ CPRIM_HOST_INLINE void cprim_host_map(cprim_host_function f, cprim_host_work w)
                          (const char *)w.b + i * f.b_bytes);
 }
 
-/* out[i] = f(first + i, ...) for i < count, where a points at CPRIM_MOST_PARAMETERS further arguments. */
+/* out[i] = f(first + i, ...) for i < count, where a points at CPRIM_MOST_PARAMETERS further arguments. With
+ * `sums`, which needs integers of 4 or 8 bytes, *out is instead their sum. */
 CPRIM_HOST_INLINE void cprim_host_compute(cprim_host_function f, cprim_host_work w)
 {
     const void *const *given = (const void *const *)w.a;
     uint64_t index;
     const void *arguments[] = {&index, given[0], given[1], given[2], given[3], given[4], given[5]};
+    if (w.sums && f.is_exact && f.result_bytes >= 4) {
+        uint32_t narrow_sum = 0, narrow;
+        uint64_t wide_sum = 0, wide;
+        for (size_t i = 0; i < w.count; i++) {
+            cprim_host_item item;
+            index = w.first + i;
+            f.call(&item, arguments);
+            if (f.result_bytes == 4)
+                narrow_sum += *(uint32_t *)memcpy(&narrow, &item, 4);
+            else
+                wide_sum += *(uint64_t *)memcpy(&wide, &item, 8);
+        }
+        if (f.result_bytes == 4)
+            memcpy(w.out, &narrow_sum, 4);
+        else
+            memcpy(w.out, &wide_sum, 8);
+        return;
+    }
     CPRIM_HOST_INDEPENDENT
     for (size_t i = 0; i < w.count; i++) {
         index = w.first + i;
@@ -107,9 +127,9 @@ CPRIM_HOST_INLINE void cprim_host_fold(cprim_host_function f, cprim_host_work w)
     cprim_host_item total;
     f.copy(&total, item, size);
     item += size;
-    /* Compilers vectorise chains of integers, but regroup nothing else: that gets trees, to hide its latency.
-     */
-    if (f.is_exact && w.count >= 16) {
+    /* Compilers vectorise chains of integers, also in structs. Floats get trees, to hide their latency. */
+    const bool has_chains = f.is_exact || f.is_struct;
+    if (has_chains && size <= 32 && w.count >= 16) {
         cprim_host_item second, third, fourth;
         f.copy(&second, item - size + quarter, size);
         f.copy(&third, item - size + 2 * quarter, size);
@@ -125,7 +145,7 @@ CPRIM_HOST_INLINE void cprim_host_fold(cprim_host_function f, cprim_host_work w)
         cprim_host_apply(f, &total, &total, &third);
         item += 3 * quarter;
     }
-    for (; !f.is_exact && size <= 32 && (size_t)(end - item) >= 8 * size; item += 8 * size) {
+    for (; !has_chains && (size_t)(end - item) >= 8 * size; item += 8 * size) {
         cprim_host_item left, right;
         cprim_host_fold_four(f, &left, item);
         cprim_host_fold_four(f, &right, item + 4 * size);
@@ -182,41 +202,92 @@ CPRIM_HOST_INLINE void cprim_host_scan(cprim_host_function f, cprim_host_work w)
         cprim_host_scan_as(f, w, false);
 }
 
-/* Sorts a few items of a into out, stably. sources[i] is where in a out[i] came from. */
+/* A merge numbers its items on from a into b. This is how far b lies from where that would put it. */
+CPRIM_HOST_INLINE uintptr_t cprim_host_gap(cprim_host_function f, cprim_host_work w)
+{
+    return (uintptr_t)w.b - (uintptr_t)w.a - w.a_count * f.a_bytes;
+}
+
+CPRIM_HOST_INLINE const void *cprim_host_merged(cprim_host_function f, cprim_host_work w, size_t source,
+                                                uintptr_t gap)
+{
+    return (const void *)((uintptr_t)w.a + source * f.a_bytes + gap);
+}
+
+CPRIM_HOST_INLINE bool cprim_host_b_goes_first(cprim_host_function f, cprim_host_work w, size_t i, size_t j)
+{
+    return cprim_host_precedes(f, w.descending, cprim_host_merged(f, w, j, cprim_host_gap(f, w)),
+                               cprim_host_merged(f, w, i, 0));
+}
+
+/* out[to] = item j if from_b, and else item i. Chosen by a mask, because compilers would branch, and half of
+ * the branches would be mispredicted. */
+CPRIM_HOST_INLINE void cprim_host_take(cprim_host_function f, cprim_host_work w, size_t to, bool from_b,
+                                       size_t i, size_t j)
+{
+    const size_t mask = 0 - (size_t)from_b, source = i + ((j - i) & mask);
+    memcpy((char *)w.out + to * f.a_bytes, cprim_host_merged(f, w, source, cprim_host_gap(f, w) & mask),
+           f.a_bytes);
+    if (w.sources)
+        w.sources[to] = (uint16_t)source;
+}
+
+/* Merges all of a and b, which have at most 2^16 items. Unless sources is NULL, sources[i] is the number of
+ * out[i]. It works from both ends at once, as each step waits for the one before. */
+CPRIM_HOST_INLINE void cprim_host_merge(cprim_host_function f, cprim_host_work w)
+{
+    const size_t count = w.a_count + w.b_count;
+    size_t i = 0, j = w.a_count, a_end = j, b_end = count, done = 0;
+    while (i < a_end && j < b_end)
+        for (const size_t until = done + (a_end - i < b_end - j ? a_end - i : b_end - j); done < until;
+             done++) {
+            const bool first_is_b = cprim_host_b_goes_first(f, w, i, j);
+            const bool last_is_a = cprim_host_b_goes_first(f, w, a_end - 1, b_end - 1);
+            cprim_host_take(f, w, done, first_is_b, i, j);
+            cprim_host_take(f, w, count - 1 - done, !last_is_a, a_end - 1, b_end - 1);
+            i += !first_is_b, j += first_is_b;
+            a_end -= last_is_a, b_end -= !last_is_a;
+        }
+    /* Only a comparator that is no order lets both ends take one item. The front then goes on alone, so that
+     * none is lost. */
+    if (i > a_end || j > b_end)
+        a_end = w.a_count, b_end = count;
+    for (; i < a_end || j < b_end; done++) {
+        const bool from_b = i == a_end || (j < b_end && cprim_host_b_goes_first(f, w, i, j));
+        cprim_host_take(f, w, done, from_b, i, j);
+        i += !from_b, j += from_b;
+    }
+}
+
+enum { CPRIM_HOST_MOST_SORTED = 1024 };
+
+/* Sorts up to that many items of state into out, stably, and spoils state. Unless sources is NULL, sources[i]
+ * is where out[i] came from. */
 CPRIM_HOST_INLINE void cprim_host_sort(cprim_host_function f, cprim_host_work w)
 {
     const size_t size = f.a_bytes;
-    const char *items = (const char *)w.a;
-    for (size_t i = 0; i < w.count; i++) {
-        size_t place = i;
-        for (; place > 0 &&
-               cprim_host_precedes(f, w.descending, items + i * size, items + w.sources[place - 1] * size);
-             place--)
-            w.sources[place] = w.sources[place - 1];
-        w.sources[place] = (uint8_t)i;
+    char *from = (char *)w.state, *to = (char *)w.out;
+    uint16_t taken[CPRIM_HOST_MOST_SORTED];
+    for (size_t i = 0; w.sources && i < w.count; i++)
+        w.sources[i] = (uint16_t)i;
+    for (size_t width = 1; width < w.count; width *= 2) {
+        for (size_t first = 0; first < w.count; first += 2 * width) {
+            const size_t count = w.count - first < 2 * width ? w.count - first : 2 * width;
+            cprim_host_work pair = w;
+            pair.a_count = count < width ? count : width, pair.b_count = count - pair.a_count;
+            pair.a = from + first * size, pair.b = from + (first + pair.a_count) * size;
+            pair.out = to + first * size, pair.sources = w.sources ? taken + first : w.sources;
+            cprim_host_merge(f, pair);
+        }
+        for (size_t i = 0; w.sources && i < w.count; i++)
+            taken[i] = w.sources[(i & (0 - 2 * width)) + taken[i]];
+        if (w.sources)
+            memcpy(w.sources, taken, w.count * sizeof *taken);
+        char *merged = to;
+        to = from, from = merged;
     }
-    for (size_t i = 0; i < w.count; i++)
-        memcpy((char *)w.out + i * size, items + w.sources[i] * size, size);
-}
-
-/* Merges a and b until out has count items or one of them ends. sources[i] is 1 where out[i] came from b, and
- * else 0. state points at two size_t, for how many items each gave. */
-CPRIM_HOST_INLINE void cprim_host_merge(cprim_host_function f, cprim_host_work w)
-{
-    const size_t size = f.a_bytes;
-    size_t i = 0, j = 0;
-    while (i + j < w.count && i < w.a_count && j < w.b_count) {
-        const char *a = (const char *)w.a + i * size, *b = (const char *)w.b + j * size;
-        bool from_b = cprim_host_precedes(f, w.descending, b, a);
-        /* Chosen by index, because compilers would branch, and half of the branches would be mispredicted. */
-        const char *both[2] = {a, b};
-        memcpy((char *)w.out + (i + j) * size, both[from_b], size);
-        w.sources[i + j] = from_b;
-        i += !from_b;
-        j += from_b;
-    }
-    ((size_t *)w.state)[0] = i;
-    ((size_t *)w.state)[1] = j;
+    if (from != w.out)
+        memcpy(w.out, from, w.count * size);
 }
 
 /* For i < count, the uint64_t out[i] = how many of a's a_count items go before b[i], with or without its

@@ -22,6 +22,17 @@ void cprim_cpu_compute(const cprim_cpu_arithmetic *math, uint64_t first, size_t 
     }
 }
 
+/* No grouping changes a sum of integers, so the user's loop can take it without a buffer. */
+static cprim_scalar sum_computed(const cprim_cpu_arithmetic *math, uint64_t first, size_t n)
+{
+    const cprim_cpu_source in =
+        cprim_cpu_source_of(math->ctx, math->call, (cprim_role)__builtin_ctz(math->call->computed));
+    cprim_scalar sum = {.u64 = 0};
+    in.function.compute(&in.function.shape,
+                        &(cprim_host_work){&sum, in.arguments, .count = n, .first = first, .sums = true});
+    return sum;
+}
+
 void cprim_cpu_write(const cprim_operand *out, uint64_t first, size_t n, const void *target)
 {
     const float *results = target;
@@ -64,6 +75,9 @@ cprim_scalar cprim_cpu_fold(const cprim_cpu_arithmetic *math, const cprim_operan
         cprim_store_bits(&total, cprim_size_of(type), 0, own->wide_sum(cprim_cpu_item(in, begin), n));
         return total;
     }
+    if (math->op == CPRIM_SUM && !in->data && in->type == type && !cprim_is_float(type) &&
+        cprim_size_of(type) >= 4)
+        return sum_computed(math, begin, n);
     if (n <= block)
         return fold_block(math, in, begin, n);
     uint64_t middle = begin + ((n / 2 + block - 1) & ~(block - 1));

@@ -3,7 +3,7 @@
 #include "backend_cpu/expand.h"
 
 /* Costs are in bytes written. */
-enum { GROUP = 2048, RUN_COST = 16, LEAST_TASK_COST = 1 << 17, TASKS_FOR_A_THREAD = 4 };
+enum { GROUP = 2048, RUN_COST = 48, LEAST_TASK_COST = 1 << 19, TASKS_FOR_A_THREAD = 4 };
 
 typedef struct expansion {
     cprim_cpu_expand_job job;
@@ -93,8 +93,8 @@ static void expand(cprim_context *ctx, const cprim_call *call, bool decodes)
 
     e.job.stream = decodes ? cprim_cpu_streamer_for(ctx, call, e.places[e.groups] * item_bytes) : nullptr;
     uint64_t cost = e.places[e.groups] + e.runs * RUN_COST / item_bytes;
-    unsigned team =
-        (unsigned)cprim_lesser(cprim_cpu_threads(ctx), cprim_greater(cost * item_bytes / LEAST_TASK_COST, 1));
+    unsigned team = cprim_cpu_parts_for_bytes(ctx, cost * item_bytes, cost);
+    /* While its part fits its cache, a thread is better off keeping it from call to call. */
     bool is_large = team > 1 && cost * item_bytes >= (uint64_t)team * TASKS_FOR_A_THREAD * LEAST_TASK_COST;
     uint64_t tasks = is_large ? team * TASKS_FOR_A_THREAD : team;
     e.task_cost = cprim_divide_up(cost, tasks);

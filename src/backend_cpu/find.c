@@ -3,7 +3,7 @@
 
 #include "backend_cpu/marks.h"
 
-enum { STRETCH_BYTES = 1 << 17, STEP_ITEMS = 2048 };
+enum { STRETCH_BYTES = 1 << 17, STEP_ITEMS = 2048, FIRST_STEP_ITEMS = 256 };
 
 typedef struct search {
     const cprim_cpu_mark_loops *loops;
@@ -14,8 +14,10 @@ typedef struct search {
 static void search_stretch(const search *job, uint64_t begin, uint64_t end)
 {
     uint64_t marks[STEP_ITEMS / 64 + 1];
-    for (; begin < end; begin += STEP_ITEMS) {
-        const size_t n = cprim_lesser(end - begin, STEP_ITEMS);
+    for (size_t n; begin < end; begin += n) {
+        n = cprim_lesser(end - begin,
+                         cprim_lesser(begin / FIRST_STEP_ITEMS / 2 + 1, STEP_ITEMS / FIRST_STEP_ITEMS) *
+                             FIRST_STEP_ITEMS);
         cprim_cpu_mark_passing(job->loops, &job->condition, begin, n, marks);
         for (size_t word = 0; word < cprim_divide_up(n, 64); word++) {
             if (!marks[word])

@@ -10,9 +10,11 @@ enum {
     MOST_WORDS = 1 << 21,       /* of all threads' tables, or of the list */
     MOST_TABLED_BINS = 1 << 18, /* more edges are searched where they lie */
     LINE_WORDS = 16,
+    SAMPLE_BYTES = 16, /* that take as long to read as a sample to count */
     /* Samples take turns with this many copies of a table, so that a frequent slot's additions overlap. */
     COPIES = 4,
     MOST_COPIED_SLOTS = 4096,
+    MOST_CACHED_SLOTS = 1 << 17, /* up to here, tables beat the list even on fewer threads */
     BYTE_VALUES = 256
 };
 
@@ -39,10 +41,16 @@ static uint32_t table_cells(const cprim_call *call)
                                   MOST_TABLED_BINS);
 }
 
+/* Larger tables would take longer to clear and add up than they save. */
+static uint64_t words_for(uint64_t samples)
+{
+    return cprim_lesser(2 * samples + 2 * LINE_WORDS, MOST_WORDS);
+}
+
 static size_t carve(cprim_context *ctx, const cprim_call *call, histogram *h)
 {
     size_t need = 0, edges = cprim_lesser(call->operands[CPRIM_ROLE_EDGES].count, MOST_TABLED_BINS + 1);
-    size_t words = cprim_lesser(call->operands[CPRIM_ROLE_IN].count, MOST_WORDS);
+    size_t words = words_for(call->operands[CPRIM_ROLE_IN].count);
     h->words = cprim_carve_scratch(ctx, &need, words * sizeof *h->words);
     h->binning.bars = cprim_carve_scratch(ctx, &need, edges ? (edges + 1) * sizeof(double) : 0);
     h->binning.guide = cprim_carve_scratch(ctx, &need, table_cells(call) * sizeof(uint32_t));
@@ -152,6 +160,12 @@ static void add_count(const histogram *h, uint64_t slot, uint64_t amount)
                       cprim_load_index(h->counts.data, h->counts.wide, slot) + amount);
 }
 
+/* Whether counts have 32 bits, and cannot yet overflow. */
+static bool has_narrow_room(const histogram *h)
+{
+    return !h->counts.wide && h->first + h->samples <= h->counts.highest;
+}
+
 /* ---- A table for each thread ---- */
 
 static void count_block(const histogram *h, uint32_t *table, uint64_t done, const uint32_t *slots, size_t n)
@@ -213,6 +227,10 @@ static void add_totals(const void *job, unsigned part, uint64_t begin, uint64_t 
     (void)part;
     const histogram *h = job;
     total_tables(h, begin, end);
+    if (has_narrow_room(h)) { /* then this is the only stretch */
+        memcpy((uint32_t *)h->counts.data + begin, h->words + begin, (end - begin) * sizeof *h->words);
+        return;
+    }
     for (uint64_t slot = begin; slot < end; slot++)
         add_count(h, slot, h->words[slot]);
 }
@@ -237,11 +255,15 @@ static bool plan_tables(histogram *h, bool by_value, uint64_t samples)
     h->by_value = by_value;
     h->channel_slots = by_value ? BYTE_VALUES : h->binning.rule.bins;
     h->slots = h->channel_slots * h->call->active_channels;
-    const uint64_t room = cprim_lesser(samples, MOST_WORDS) / h->parts;
     h->table_words = cprim_round_up(h->slots + 1, LINE_WORDS);
-    h->copy_words = h->slots <= MOST_COPIED_SLOTS && 2 * h->table_words * COPIES <= room ? h->table_words : 0;
+    const uint64_t fitting = words_for(samples) / h->table_words;
+    if (fitting == 0 || (fitting < h->parts && h->slots > MOST_CACHED_SLOTS))
+        return false;
+    h->parts = (unsigned)cprim_lesser(h->parts, fitting);
+    const uint64_t room = words_for(samples) / h->parts;
+    h->copy_words = h->slots <= MOST_COPIED_SLOTS && 4 * h->table_words * COPIES <= room ? h->table_words : 0;
     h->table_words *= h->copy_words ? COPIES : 1;
-    return h->table_words <= room;
+    return true;
 }
 
 static void count_in_tables(const cprim_context *ctx, const histogram *h)
@@ -250,7 +272,9 @@ static void count_in_tables(const cprim_context *ctx, const histogram *h)
     if (h->by_value)
         add_totals_by_value(h);
     else
-        cprim_cpu_for_parts(cprim_cpu_parts(ctx, h->parts * h->table_words), h->slots, add_totals, h);
+        cprim_cpu_for_parts(
+            cprim_cpu_parts_for_bytes(ctx, 2 * sizeof *h->words * h->parts * h->table_words, h->slots),
+            h->slots, add_totals, h);
 }
 
 /* ---- A part of the output for each thread ---- */
@@ -272,7 +296,6 @@ static void count_listed(const void *job, unsigned part, uint64_t begin, uint64_
 {
     (void)part;
     const histogram *h = job;
-    const bool cannot_overflow = h->first + h->samples <= h->counts.highest;
     uint32_t own[CPRIM_CPU_BLOCK + LINE_WORDS], *narrow = h->counts.data;
     uint64_t *wide = h->counts.data;
     for (uint64_t at = 0; at < h->samples; at += CPRIM_CPU_BLOCK) {
@@ -281,7 +304,7 @@ static void count_listed(const void *job, unsigned part, uint64_t begin, uint64_
         if (h->counts.wide)
             for (size_t i = 0; i < n; i++)
                 wide[own[i]]++;
-        else if (cannot_overflow)
+        else if (has_narrow_room(h))
             for (size_t i = 0; i < n; i++)
                 narrow[own[i]]++;
         else
@@ -321,7 +344,7 @@ void cprim_cpu_histogram(cprim_context *ctx, const cprim_call *call)
 
     const uint64_t samples =
         items / h.row_pitch * h.row_length + cprim_lesser(items % h.row_pitch, h.row_length);
-    h.parts = cprim_cpu_parts(ctx, samples);
+    h.parts = cprim_cpu_parts_for_bytes(ctx, samples * SAMPLE_BYTES, samples);
     const bool has_tables =
         (cprim_key_bytes(call) == 1 && plan_tables(&h, true, samples)) || plan_tables(&h, false, samples);
     const uint64_t stretch = has_tables ? UINT32_MAX : MOST_WORDS;

@@ -77,9 +77,8 @@ CPRIM_ALWAYS_INLINE void store_number(void *to, const void *from, size_t size)
     }
 }
 
-/* Loads overlap by themselves, but stores leave in order, so far ones are prefetched this many items ahead.
- */
-typedef enum move_kind { GATHER, SCATTER_NUMBERS, SCATTER_FAR, SCATTER_ALONE } move_kind;
+/* Far places are prefetched this many items ahead, which overlaps more misses than the processor would. */
+typedef enum move_kind { GATHER, GATHER_FAR, SCATTER_NUMBERS, SCATTER_FAR, SCATTER_ALONE } move_kind;
 enum { LOOKAHEAD = 32, NEAR_BYTES = 1 << 15 };
 
 /* Returns how many items it moved before an index out of range. */
@@ -95,7 +94,10 @@ CPRIM_ALWAYS_INLINE size_t move_items(move_kind kind, size_t size, bool wide, co
         if (kind == SCATTER_FAR)
             __builtin_prefetch(
                 (void *)((uintptr_t)out + cprim_load_index(indices, wide, i + LOOKAHEAD) * size), 1);
-        if (kind == GATHER)
+        if (kind == GATHER_FAR)
+            __builtin_prefetch(
+                (void *)((uintptr_t)in + cprim_load_index(indices, wide, i + LOOKAHEAD) * size));
+        if (kind == GATHER || kind == GATHER_FAR)
             memcpy(out + i * size, in + index * size, size);
         else if (kind != SCATTER_ALONE)
             store_number(out + index * size, in + i * size, size);
@@ -123,23 +125,6 @@ CPRIM_ALWAYS_INLINE bool move_range(const move *job, move_kind kind, const char 
     return moved == n;
 }
 
-static void gather_part(const void *erased, unsigned part, uint64_t begin, uint64_t end)
-{
-    (void)part;
-    const move *job = erased;
-    cprim_cpu_writer writer;
-    cprim_cpu_start_writing(&writer, job->out, begin, false, job->stream);
-    uint64_t block = job->stream ? block_items(job->size) : end - begin;
-    for (uint64_t first = begin; first < end; first += block) {
-        size_t n = cprim_lesser(block, end - first);
-        if (!move_range(job, GATHER, job->in, cprim_cpu_next_block(&writer), first, n))
-            break;
-        cprim_cpu_end_block(&writer, n, (const char *)job->indices + (first + n) * (job->wide ? 8 : 4),
-                            nullptr);
-    }
-    cprim_cpu_stop_writing(&writer);
-}
-
 /* Whether a few of the indices from first on lie far apart. There are more than LOOKAHEAD. */
 static bool strays(const move *job, uint64_t first)
 {
@@ -148,6 +133,27 @@ static bool strays(const move *job, uint64_t first)
         if (cprim_load_index(job->indices, job->wide, first + i) - origin + near > 2 * near)
             return true;
     return false;
+}
+
+static void gather_part(const void *erased, unsigned part, uint64_t begin, uint64_t end)
+{
+    (void)part;
+    const move *job = erased;
+    cprim_cpu_writer writer;
+    cprim_cpu_start_writing(&writer, job->out, begin, false, job->stream);
+    const uint64_t cached_bytes = 1 << 20, block = job->stream ? block_items(job->size) : 4096;
+    for (uint64_t first = begin; first < end; first += block) {
+        size_t n = cprim_lesser(block, end - first);
+        char *out = cprim_cpu_next_block(&writer);
+        bool is_far =
+            job->bound * job->size > cached_bytes && end - first > n + LOOKAHEAD && strays(job, first);
+        if (!(is_far ? move_range(job, GATHER_FAR, job->in, out, first, n)
+                     : move_range(job, GATHER, job->in, out, first, n)))
+            break;
+        cprim_cpu_end_block(&writer, n, (const char *)job->indices + (first + n) * (job->wide ? 8 : 4),
+                            nullptr);
+    }
+    cprim_cpu_stop_writing(&writer);
 }
 
 static void scatter_part(const void *erased, unsigned part, uint64_t begin, uint64_t end)

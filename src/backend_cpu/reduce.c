@@ -270,9 +270,9 @@ void cprim_cpu_reduce(cprim_context *ctx, const cprim_call *call)
     carve_shares(ctx, call, &job.shares);
     if (!cprim_is_ok(ctx))
         return;
-    /* A segment costs about as much as reading this many bytes. */
+    /* A segment costs about as much as reading this many bytes, and a computed item as three stored ones. */
     const uint64_t segment_bytes = 128;
-    uint64_t bytes = cprim_operand_bytes(&job.in) + call->count * segment_bytes;
+    uint64_t bytes = cprim_operand_bytes(&job.in) * (call->computed ? 3 : 1) + call->count * segment_bytes;
     cprim_cpu_for_parts(cprim_cpu_parts_for_bytes(ctx, bytes, path), path, reduce_part, &job);
     for (uint64_t share = 0; job.shares.starting && share < cprim_cpu_share_count(items); share++)
         if (job.shares.starting[share] && !*ctx->job.faults.word)

@@ -29,7 +29,8 @@ cprim_cpu_function cprim_cpu_function_of(const cprim_context *ctx, const cprim_c
     size_t a_bytes = cprim_size_of(function->parameters[0].type);
     size_t b_bytes = cprim_size_of(function->parameters[1].type);
     return (cprim_cpu_function){{function->call, memcpy, cprim_size_of(function->result.type), a_bytes,
-                                 b_bytes ? b_bytes : a_bytes, function->result.type <= CPRIM_U64},
+                                 b_bytes ? b_bytes : a_bytes, function->result.type <= CPRIM_U64,
+                                 function->result.type > CPRIM_F64},
                                 either(own->map[wide], map_through_pointer),
                                 either(own->compute[wide], compute_through_pointer),
                                 either(own->fold[wide], fold_through_pointer),

@@ -186,7 +186,11 @@ static void scan_runs(const chain *c, const cprim_cpu_link *link, uint64_t begin
     const folding *job = c->job;
     const size_t first = next_head(heads, 0, n);
     cprim_host_item total, prefix;
-    if (first > 0)
+    /* Integers are totalled by vectors, which costs less than completing their results afterwards. */
+    const bool is_totalled = job->op.shape.is_exact && job->in.data;
+    if (first == n && is_totalled)
+        fold(job, begin, n, nullptr, &total);
+    else if (first > 0 && !is_totalled)
         scan_from(job, nullptr, begin, begin + first, &total);
     for (size_t head = first, next; head < n; head = next) {
         next = next_head(heads, head + 1, n);
@@ -196,7 +200,9 @@ static void scan_runs(const chain *c, const cprim_cpu_link *link, uint64_t begin
     prefix = *c->open;
     join(job, c->open, first < n ? nullptr : &prefix, &total);
     cprim_cpu_pass_carry(link);
-    if (first > 0)
+    if (first > 0 && is_totalled)
+        scan_from(job, &prefix, begin, begin + first, &total);
+    else if (first > 0)
         prepend(job, &prefix, begin, begin + first);
 }
 
@@ -213,7 +219,9 @@ static void scan_segment(const cprim_context *team, const void *erased, uint64_t
     const folding *job = erased;
     const uint64_t n = end - begin;
     cprim_host_item total;
-    unsigned threads = team ? cprim_cpu_team(team, n) : 1;
+    unsigned threads =
+        team ? cprim_cpu_parts_for_bytes(team, n * 2 * cprim_greater(job->size, 8), n / LONGEST_STRETCH + 1)
+             : 1;
     if (n > cprim_cpu_block_items(job->size) && (!job->op.shape.is_exact || threads > 1))
         cprim_cpu_for_chain(threads, n, cprim_lesser(LONGEST_STRETCH, 16 * cprim_cpu_block_items(job->size)),
                             &(uint64_t){0}, 0, scan_stretch,

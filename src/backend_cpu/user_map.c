@@ -11,7 +11,15 @@ typedef struct mapping {
     cprim_host_item *neighbour; /* in place: the last item of the block before, as it was */
 } mapping;
 
-static void compute_share(const void *erased, uint64_t begin, uint64_t end)
+/* A user's function may cost anything, so an item counts as at least a few words. */
+static void for_parts(cprim_cpu_part_work *work, const mapping *job)
+{
+    const uint64_t count = job->call->count,
+                   bytes = cprim_greater(cprim_cpu_bytes_touched(job->call), 16 * count);
+    cprim_cpu_for_parts(cprim_cpu_parts_for_bytes(job->ctx, bytes, count), count, work, job);
+}
+
+static void compute_part(const void *erased, unsigned, uint64_t begin, uint64_t end)
 {
     const mapping *job = erased;
     cprim_cpu_fetch(&job->a, begin, end - begin, job->out + begin * job->a.item_bytes);
@@ -27,7 +35,7 @@ static const void *broadcast(const mapping *job, cprim_role role, size_t n, cpri
     return buffer;
 }
 
-static void map_share(const void *erased, uint64_t begin, uint64_t end)
+static void map_part(const void *erased, unsigned, uint64_t begin, uint64_t end)
 {
     const mapping *job = erased;
     size_t block = cprim_cpu_block_items(cprim_greater(job->a.item_bytes, job->b.item_bytes));
@@ -51,7 +59,7 @@ void cprim_cpu_user_transform(cprim_context *ctx, const cprim_call *call)
                    .out = call->operands[CPRIM_ROLE_OUT].data};
     if (call->op == CPRIM_USER_OP)
         job.map = cprim_cpu_function_of(ctx, call, CPRIM_DUTY_OP);
-    cprim_cpu_for_shares(ctx, call->count, call->op == CPRIM_USER_OP ? map_share : compute_share, &job);
+    for_parts(call->op == CPRIM_USER_OP ? map_part : compute_part, &job);
 }
 
 /* The differences of [begin, end), whose items lie at `items` with their neighbour beside them. */
@@ -68,7 +76,7 @@ static void write_differences(const mapping *job, const char *items, uint64_t be
         memcpy(out + edge, items + edge, size);
 }
 
-static void difference_share(const void *erased, uint64_t begin, uint64_t end)
+static void difference_part(const void *erased, unsigned, uint64_t begin, uint64_t end)
 {
     const mapping *job = erased;
     write_differences(job, job->a.data + begin * job->a.item_bytes, begin, end);
@@ -104,5 +112,5 @@ void cprim_cpu_user_difference(cprim_context *ctx, const cprim_call *call)
         cprim_cpu_for_chain(cprim_cpu_team(ctx, call->count), call->count, block, &neighbour, 0,
                             difference_in_place, &job);
     else
-        cprim_cpu_for_shares(ctx, call->count, difference_share, &job);
+        for_parts(difference_part, &job);
 }

@@ -42,22 +42,22 @@ static void copy_pairs(const ordering *job, pairs to, pairs source, uint64_t n)
         memcpy(to.values, source.values, n * job->value_size);
 }
 
-CPRIM_ALWAYS_INLINE void merge_values_sized(merging m, size_t size, const uint8_t *sources, size_t n)
+CPRIM_ALWAYS_INLINE void move_values_sized(merging m, size_t size, const uint16_t *sources)
 {
-    for (size_t i = 0, taken_from_b = 0; i < n; taken_from_b += sources[i++]) {
-        const char *both[] = {m.a.values + (i - taken_from_b) * size, m.b.values + taken_from_b * size};
-        memcpy(m.out.values + i * size, both[sources[i]], size);
-    }
+    const uintptr_t a = (uintptr_t)m.a.values, gap = (uintptr_t)m.b.values - a - m.a_count * size;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < m.a_count + m.b_count; i++)
+        memcpy(m.out.values + i * size,
+               (const char *)(a + sources[i] * size + (gap & -(uintptr_t)(sources[i] >= m.a_count))), size);
 }
 
-static void merge_values(const merging *m, const uint8_t *sources, size_t n)
+static void move_values(const merging *m, const uint16_t *sources)
 {
-    if (!m->a.values || !m->b.values || !m->out.values)
-        return;
     switch (m->job->value_size) {
-    case 4: merge_values_sized(*m, 4, sources, n); break;
-    case 8: merge_values_sized(*m, 8, sources, n); break;
-    default: merge_values_sized(*m, m->job->value_size, sources, n);
+    case 0: break;
+    case 4: move_values_sized(*m, 4, sources); break;
+    case 8: move_values_sized(*m, 8, sources); break;
+    default: move_values_sized(*m, m->job->value_size, sources);
     }
 }
 
@@ -71,39 +71,56 @@ static void skip(merging *m, uint64_t of_a, uint64_t of_b)
                    m->b_count - of_b};
 }
 
-/* Writes the first n results. Not inlined, so that its buffer is not at each level of a sort's recursion. */
-__attribute__((noinline)) static void merge(merging m, uint64_t n)
+/* How many of the first n results come from a. */
+static uint64_t split(const merging *m, uint64_t n)
 {
-    const ordering *job = m.job;
-    uint8_t sources[2048];
-    for (size_t taken[2]; n && m.a_count && m.b_count; n -= taken[0] + taken[1]) {
-        job->less.merge(&job->less.shape,
-                        &(cprim_host_work){m.out.keys, m.a.keys, m.b.keys, cprim_lesser(n, sizeof sources),
-                                           m.a_count, m.b_count, .state = taken, .sources = sources,
-                                           .descending = job->call->descending});
-        merge_values(&m, sources, taken[0] + taken[1]);
-        skip(&m, taken[0], taken[1]);
-    }
-    copy_pairs(job, m.out, m.a_count ? m.a : m.b, n);
-}
-
-/* Writes results [begin, end), from where they start on the merge path. */
-static void merge_share(const void *erased, uint64_t begin, uint64_t end)
-{
-    merging m = *(const merging *)erased;
-    const ordering *job = m.job;
-    uint64_t low = begin - cprim_lesser(begin, m.b_count), high = cprim_lesser(begin, m.a_count);
+    const ordering *job = m->job;
+    uint64_t low = n - cprim_lesser(n, m->b_count), high = cprim_lesser(n, m->a_count);
     while (low < high) {
         uint64_t i = low + (high - low) / 2;
-        if (cprim_host_precedes(job->less.shape, job->call->descending, from(job, m.b, begin - 1 - i).keys,
-                                from(job, m.a, i).keys))
+        if (cprim_host_precedes(job->less.shape, job->call->descending, from(job, m->b, n - 1 - i).keys,
+                                from(job, m->a, i).keys))
             high = i;
         else
             low = i + 1;
     }
-    skip(&m, low, begin - low);
+    return low;
+}
+
+/* Writes the first n results. Not inlined, so that its buffer is not at each level of a sort's recursion. */
+__attribute__((noinline)) static void merge(merging m, uint64_t n)
+{
+    enum { TILE = 4096 };
+    const ordering *job = m.job;
+    uint16_t sources[TILE];
+    for (uint64_t count; (count = cprim_lesser(n, TILE)); n -= count) {
+        merging tile = m;
+        tile.a_count = split(&m, count);
+        tile.b_count = count - tile.a_count;
+        if (tile.a_count && tile.b_count) {
+            job->less.merge(&job->less.shape,
+                            &(cprim_host_work){m.out.keys, m.a.keys, m.b.keys, count, tile.a_count,
+                                               tile.b_count, .sources = job->value_size ? sources : nullptr,
+                                               .descending = job->call->descending});
+            move_values(&tile, sources);
+        } else {
+            copy_pairs(job, m.out, tile.a_count ? m.a : m.b, count);
+        }
+        skip(&m, tile.a_count, tile.b_count);
+    }
+}
+
+/* Writes results [begin, end), from where they start on the merge path. */
+static void merge_part(const void *erased, unsigned, uint64_t begin, uint64_t end)
+{
+    merging m = *(const merging *)erased;
+    uint64_t of_a = split(&m, begin);
+    skip(&m, of_a, begin - of_a);
     merge(m, end - begin);
 }
+
+/* Merging an item takes about as long as reading this many bytes. */
+enum { MERGE_BYTES = 48 };
 
 static ordering ordering_of(const cprim_context *ctx, const cprim_call *call, cprim_role values)
 {
@@ -115,11 +132,11 @@ static ordering ordering_of(const cprim_context *ctx, const cprim_call *call, cp
 void cprim_cpu_user_merge(cprim_context *ctx, const cprim_call *call)
 {
     ordering job = ordering_of(ctx, call, CPRIM_ROLE_OUT_VALUES);
-    cprim_cpu_for_shares(ctx, call->count, merge_share,
-                         &(merging){&job, pairs_in(call, CPRIM_ROLE_IN, CPRIM_ROLE_VALUES),
-                                    pairs_in(call, CPRIM_ROLE_IN_B, CPRIM_ROLE_VALUES_B), job.sides[0],
-                                    call->operands[CPRIM_ROLE_IN].count,
-                                    call->operands[CPRIM_ROLE_IN_B].count});
+    cprim_cpu_for_parts(
+        cprim_cpu_parts_for_bytes(ctx, call->count * MERGE_BYTES, call->count), call->count, merge_part,
+        &(merging){&job, pairs_in(call, CPRIM_ROLE_IN, CPRIM_ROLE_VALUES),
+                   pairs_in(call, CPRIM_ROLE_IN_B, CPRIM_ROLE_VALUES_B), job.sides[0],
+                   call->operands[CPRIM_ROLE_IN].count, call->operands[CPRIM_ROLE_IN_B].count});
 }
 
 /* Of [begin, middle) and [middle, end), from the other side to this one. */
@@ -133,16 +150,14 @@ static merging halves(const ordering *job, uint64_t begin, uint64_t middle, uint
                      end - middle};
 }
 
-enum { LEAF = 8 };
-
-static void sort_leaf(const ordering *job, uint64_t begin, size_t n, bool side)
+__attribute__((noinline)) static void sort_leaf(const ordering *job, uint64_t begin, size_t n, bool side)
 {
     pairs in = from(job, job->sides[0], begin), out = from(job, job->sides[1], begin);
-    uint8_t sources[LEAF];
-    job->less.sort(&job->less.shape, &(cprim_host_work){out.keys, in.keys, .count = n, .sources = sources,
+    uint16_t sources[CPRIM_HOST_MOST_SORTED];
+    job->less.sort(&job->less.shape, &(cprim_host_work){out.keys, .count = n, .state = in.keys,
+                                                        .sources = job->value_size ? sources : nullptr,
                                                         .descending = job->call->descending});
-    for (size_t i = 0, size = job->value_size; i < n && in.values && out.values; i++)
-        memcpy(out.values + i * size, in.values + sources[i] * size, size);
+    move_values(&(merging){job, in, in, out, n, 0}, sources);
     if (side == 0)
         copy_pairs(job, in, out, n);
 }
@@ -150,7 +165,7 @@ static void sort_leaf(const ordering *job, uint64_t begin, size_t n, bool side)
 /* Sorts a range of side 0 into the given side. */
 static void sort(const ordering *job, uint64_t begin, uint64_t end, bool side)
 {
-    if (end - begin <= LEAF) {
+    if (end - begin <= CPRIM_HOST_MOST_SORTED) {
         sort_leaf(job, begin, end - begin, side);
         return;
     }
@@ -167,17 +182,20 @@ typedef struct pass {
     bool side;
 } pass;
 
-static void pass_share(const void *erased, uint64_t begin, uint64_t end)
+static void sort_run(const void *erased, uint64_t run)
 {
     const pass *p = erased;
-    if (p->width == CPRIM_CPU_SHARE) {
-        sort(p->job, p->begin + begin, p->begin + end, p->side);
-        return;
+    sort(p->job, p->begin + run * p->width, p->begin + cprim_lesser((run + 1) * p->width, p->count), p->side);
+}
+
+static void pass_part(const void *erased, unsigned part, uint64_t begin, uint64_t end)
+{
+    const pass *p = erased;
+    for (uint64_t run = begin - begin % p->width; run < end; run += p->width) {
+        merging m = halves(p->job, p->begin + run, p->begin + cprim_lesser(run + p->width / 2, p->count),
+                           p->begin + cprim_lesser(run + p->width, p->count), p->side);
+        merge_part(&m, part, cprim_greater(begin, run) - run, cprim_lesser(end - run, p->width));
     }
-    uint64_t run = begin - begin % p->width;
-    merging m = halves(p->job, p->begin + run, p->begin + cprim_lesser(run + p->width / 2, p->count),
-                       p->begin + cprim_lesser(run + p->width, p->count), p->side);
-    merge_share(&m, begin - run, end - run);
 }
 
 static void number_items(const ordering *job, uint64_t begin, uint64_t end, uint64_t origin, bool are_apart)
@@ -196,16 +214,19 @@ static void sort_segment(const cprim_context *team, const void *erased, uint64_t
     const ordering *job = erased;
     if (job->call->segmented)
         number_items(job, begin, end, begin, false);
-    if (!team || end - begin <= CPRIM_CPU_SHARE) {
-        if (end - begin > 1)
+    const uint64_t n = end - begin;
+    const unsigned parts = team ? cprim_cpu_parts_for_bytes(team, n * MERGE_BYTES, n) : 1;
+    if (parts == 1) {
+        if (n > 1)
             sort(job, begin, end, 0);
         return;
     }
-    unsigned merges = 64 - (unsigned)__builtin_clzll(cprim_cpu_share_count(end - begin) - 1);
-    for (unsigned i = 0; i <= merges; i++)
-        cprim_cpu_for_shares(
-            team, end - begin, pass_share,
-            &(pass){job, begin, end - begin, (uint64_t)CPRIM_CPU_SHARE << i, (merges - i) % 2});
+    const unsigned merges = 32 - (unsigned)__builtin_clz(parts - 1);
+    const uint64_t width = cprim_divide_up(n, parts);
+    cprim_cpu_for_tasks(parts, cprim_divide_up(n, width), sort_run,
+                        &(pass){job, begin, n, width, merges % 2});
+    for (unsigned i = 1; i <= merges; i++)
+        cprim_cpu_for_parts(parts, n, pass_part, &(pass){job, begin, n, width << i, (merges - i) % 2});
 }
 
 /* Everything is first moved to the output, which settles the gaps between segments too. */
@@ -247,5 +268,8 @@ void cprim_cpu_user_sort(cprim_context *ctx, const cprim_call *call)
     if (!cprim_is_ok(ctx))
         return;
     cprim_cpu_for_shares(ctx, call->operands[CPRIM_ROLE_IN].count, move_share, &job);
-    cprim_cpu_for_segments(ctx, &segments, segment_weight, sort_segment, &job);
+    if (call->segmented)
+        cprim_cpu_for_segments(ctx, &segments, segment_weight, sort_segment, &job);
+    else
+        sort_segment(ctx, &job, 0, 0, segments.limit);
 }
