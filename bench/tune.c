@@ -55,7 +55,7 @@ static const setting settings[] = {
     SEARCH(reduce.tiles, REDUCE, MIDDLE, 256, 511, 1024),
     SEARCH(rows.largest, SEGMENTED, LARGE, 16 * KB, 32 * KB, 64 * KB),
     SEARCH(segmented_reduce.smallest, SEGMENTED, SMALL, 1024, 2048, 4096, 8192),
-    SEARCH(segmented_reduce.tiles, SEGMENTED, MIDDLE, 264, 528, 1056),
+    SEARCH(segmented_reduce.tiles, SEGMENTED | BIT(P_spmv), MIDDLE, 264, 528, 1056),
     SEARCH(ragged.smallest, SEGMENTED | BIT(P_spmv), SMALL, 4 * KB, 8 * KB, 16 * KB),
     SEARCH(ragged.tiles, SEGMENTED | BIT(P_spmv), BIT(20), 128, 256, 512),
     SEARCH(ragged_steps, SEGMENTED | BIT(P_spmv), BIT(20), 1 << 18, 1 << 21),

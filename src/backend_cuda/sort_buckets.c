@@ -148,8 +148,8 @@ static void launch_level(cprim_sort_plan *plan, uint64_t resident_blocks)
 {
     cprim_sort_args *args = &plan->args;
     uint64_t buckets = cprim_lesser(args->count / args->block_items, args->most_buckets);
-    if (args->level == 0)
-        buckets = cprim_lesser(buckets, args->segments.count);
+    if (args->level <= 1) /* blocks with no tile cost time too */
+        buckets = cprim_lesser(buckets, args->segments.count << 8 * args->level);
     uint64_t chunks = args->count / ((uint64_t)args->chunk_tiles * args->tile_items) + buckets;
     bool is_live = args->length.live;
     if (is_live) /* fewer items may make as many chunks as there are tiles */

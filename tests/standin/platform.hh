@@ -117,7 +117,7 @@ inline void cprim_store_words(void *to, const uint32_t *words)
     memcpy(standin_aligned(to, WORDS * sizeof *words), words, WORDS * sizeof *words);
 }
 
-template <int BYTES, bool STREAMING = false>
+template <int BYTES>
 inline void cprim_copy_async(void *shared, const void *global, bool is_wanted = true)
 {
     if (!is_wanted)

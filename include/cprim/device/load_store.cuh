@@ -123,7 +123,7 @@ CPRIM_DEVICE void cprim_block_store_transposed(cprim_transpose_storage<T, THREAD
 /** Starts to copy any range of global memory into shared memory, which is aligned to CPRIM_LINE_BYTES and has
  *  that much room to spare. Returns where the copy will lie: at the same offset in a line as the original, so
  *  that warps move whole lines. */
-template <int THREADS, cprim_cache_hint HINT = CPRIM_CACHED>
+template <int THREADS>
 CPRIM_DEVICE char *cprim_block_load_async(char *shared, const void *global, unsigned bytes)
 {
     const char *from = (const char *)global;
@@ -137,11 +137,10 @@ CPRIM_DEVICE char *cprim_block_load_async(char *shared, const void *global, unsi
     at += at < 0 ? STEP : 0;
     CPRIM_NO_UNROLL
     for (; at + 16 <= (int)bytes; at += 4 * STEP) {
-        cprim_copy_async<16, HINT == CPRIM_STREAMING>(to + at, from + at);
+        cprim_copy_async<16>(to + at, from + at);
         CPRIM_UNROLL
         for (int i = 1; i < 4; i++)
-            cprim_copy_async<16, HINT == CPRIM_STREAMING>(to + at + i * STEP, from + at + i * STEP,
-                                                          at + i * STEP + 16 <= (int)bytes);
+            cprim_copy_async<16>(to + at + i * STEP, from + at + i * STEP, at + i * STEP + 16 <= (int)bytes);
     }
 
     unsigned edge = cprim_thread() < head ? cprim_thread() : tail + cprim_thread() - head;

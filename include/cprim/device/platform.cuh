@@ -250,7 +250,7 @@ CPRIM_DEVICE void cprim_store_words(void *to, const uint32_t *words)
 }
 
 /** Starts to copy 4 or 16 aligned bytes from global to shared memory. is_wanted costs less than a branch. */
-template <int BYTES, bool STREAMING = false>
+template <int BYTES>
 CPRIM_DEVICE void cprim_copy_async(void *shared, const void *global, bool is_wanted = true)
 {
 #if __CUDA_ARCH__ >= 800
@@ -260,14 +260,7 @@ CPRIM_DEVICE void cprim_copy_async(void *shared, const void *global, bool is_wan
                  "@wanted cp.async." level ".shared.global [%0], [%1], " bytes "; }" ::"r"(to),              \
                  "l"(global), "r"((unsigned)is_wanted)                                                       \
                  : "memory")
-    if constexpr (BYTES == 16 && STREAMING) {
-        uint64_t policy;
-        asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
-        asm volatile("{ .reg .pred wanted; setp.ne.u32 wanted, %2, 0;\n"
-                     "@wanted cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %3; }" ::"r"(to),
-                     "l"(global), "r"((unsigned)is_wanted), "l"(policy)
-                     : "memory");
-    } else if constexpr (BYTES == 16)
+    if constexpr (BYTES == 16)
         CPRIM_COPY("cg", "16");
     else
         CPRIM_COPY("ca", "4");

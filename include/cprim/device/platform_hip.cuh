@@ -102,7 +102,7 @@ CPRIM_DEVICE void cprim_store_words(void *to, const uint32_t *words)
     __builtin_memcpy(__builtin_assume_aligned(to, 4 * WORDS), words, 4 * WORDS);
 }
 
-template <int BYTES, bool STREAMING = false>
+template <int BYTES>
 CPRIM_DEVICE void cprim_copy_async(void *shared, const void *global, bool is_wanted = true)
 {
     if (is_wanted)

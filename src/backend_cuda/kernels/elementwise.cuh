@@ -86,9 +86,10 @@ CPRIM_DEVICE cprim_packet<Out, N> compute_packet(const cprim_elementwise_args &a
     }
     const arithmetic<value_of<Out>> math(args.out_type);
     value_of<Out> left[N], right[N] = {};
-    a.in.template convert<value_of<Out>>(math, a.template load<N>(first), left);
+    const auto a_packet = a.template load<N>(first); /* converted last, so that both loads are in flight */
     if (args.op < CPRIM_CONVERT)
         b.in.template convert<value_of<Out>>(math, b.template load<N>(first), right);
+    a.in.template convert<value_of<Out>>(math, a_packet, left);
     apply(math, args.op, left, right);
     CPRIM_UNROLL
     for (int i = 0; i < N; i++)

@@ -102,9 +102,9 @@ struct marked_tile {
             };
             const unsigned before = within_reach(first), beyond = within_reach(after);
             const char *from = source(array) - before;
-            cprim_block_load_async<THREADS, CPRIM_STREAMING>(
-                staged(array) - (before + (unsigned)(uintptr_t)from % CPRIM_LINE_BYTES), from,
-                before + count * bytes + beyond);
+            cprim_block_load_async<THREADS>(staged(array) -
+                                                (before + (unsigned)(uintptr_t)from % CPRIM_LINE_BYTES),
+                                            from, before + count * bytes + beyond);
         }
     }
 

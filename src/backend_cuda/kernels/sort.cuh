@@ -287,8 +287,7 @@ CPRIM_DEVICE void move_column(column items, unsigned count, char *room, unsigned
         return move_wide_items(items, count, route_of);
     const char *copy = room + loaded;
     if (items.from && !loaded) {
-        copy = cprim_block_load_async<SORT_THREADS, CPRIM_STREAMING>(room, items.from,
-                                                                     count * items.shape.unit_bytes);
+        copy = cprim_block_load_async<SORT_THREADS>(room, items.from, count * items.shape.unit_bytes);
         cprim_block_wait_for_loads();
     }
     with_unit<8>(items.shape.unit_bytes, [&](auto unit) {

@@ -196,13 +196,13 @@ CPRIM_DEVICE void scatter_stably(const cprim_sort_args &args, const scatter_tile
     uint32_t *ordered = (uint32_t *)(room + args.room_bytes + CPRIM_SORT_RANK_BYTES); /* bin << 16 | source */
     const cprim_sort_chunk &chunk = tile.chunk;
     const column values = column_of(args.values, args.value, tile.first, chunk.source, chunk.target);
-    const Bits *items = (const Bits *)cprim_block_load_async<SORT_THREADS, CPRIM_STREAMING>(
+    const Bits *items = (const Bits *)cprim_block_load_async<SORT_THREADS>(
         room, (const Bits *)buffer_of(args.keys, chunk.source) + tile.first, tile.count * sizeof(Bits));
     unsigned loaded_values = 0;
     if (args.values_offset && values.from)
         loaded_values =
-            (unsigned)(cprim_block_load_async<SORT_THREADS, CPRIM_STREAMING>(
-                           room + args.values_offset, values.from, tile.count * values.shape.unit_bytes) -
+            (unsigned)(cprim_block_load_async<SORT_THREADS>(room + args.values_offset, values.from,
+                                                            tile.count * values.shape.unit_bytes) -
                        room);
     storage.tree.load(args, chunk);
     const run_place own_run(args, tile, cprim_thread());
