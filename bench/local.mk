@@ -108,7 +108,7 @@ bench_cprim_bench_LDADD = $(bench_cprim_bench_DEPENDENCIES) $(bench_gpu_libs) $(
 
 EXTRA_DIST += bench/loops.hh bench/cub.cuh $(bench_cpu_objects:.o=.cc) $(bench_cuda_objects:.o=.cu) \
 	$(bench_sort_objects:.o=.cu) bench/topk_rows.py bench/cpu_library.hh bench/cpu_par_unseq.cc bench/cpu_thrust.cc
-EXTRA_DIST += bench/cpu_thrust_compact.cc
+EXTRA_DIST += bench/chart.py bench/cpu_thrust_compact.cc
 EXTRA_DIST += bench/entries.hh bench/cpu_tbb_sort.cc bench/cpu_thrust_merge.cc bench/cpu_vqsort.cc
 CLEANFILES += bench/cprim-bench$(EXEEXT)
 
