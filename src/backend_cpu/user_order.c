@@ -53,8 +53,9 @@ CPRIM_ALWAYS_INLINE void move_values_sized(merging m, size_t size, const uint16_
 
 static void move_values(const merging *m, const uint16_t *sources)
 {
+    if (!sources)
+        return;
     switch (m->job->value_size) {
-    case 0: break;
     case 4: move_values_sized(*m, 4, sources); break;
     case 8: move_values_sized(*m, 8, sources); break;
     default: move_values_sized(*m, m->job->value_size, sources);
@@ -92,7 +93,7 @@ __attribute__((noinline)) static void merge(merging m, uint64_t n)
 {
     enum { TILE = 4096 };
     const ordering *job = m.job;
-    uint16_t sources[TILE];
+    uint16_t room[TILE], *sources = job->value_size ? room : nullptr;
     for (uint64_t count; (count = cprim_lesser(n, TILE)); n -= count) {
         merging tile = m;
         tile.a_count = split(&m, count);
@@ -100,7 +101,7 @@ __attribute__((noinline)) static void merge(merging m, uint64_t n)
         if (tile.a_count && tile.b_count) {
             job->less.merge(&job->less.shape,
                             &(cprim_host_work){m.out.keys, m.a.keys, m.b.keys, count, tile.a_count,
-                                               tile.b_count, .sources = job->value_size ? sources : nullptr,
+                                               tile.b_count, .sources = sources,
                                                .descending = job->call->descending});
             move_values(&tile, sources);
         } else {
@@ -153,10 +154,10 @@ static merging halves(const ordering *job, uint64_t begin, uint64_t middle, uint
 __attribute__((noinline)) static void sort_leaf(const ordering *job, uint64_t begin, size_t n, bool side)
 {
     pairs in = from(job, job->sides[0], begin), out = from(job, job->sides[1], begin);
-    uint16_t sources[CPRIM_HOST_MOST_SORTED];
-    job->less.sort(&job->less.shape, &(cprim_host_work){out.keys, .count = n, .state = in.keys,
-                                                        .sources = job->value_size ? sources : nullptr,
-                                                        .descending = job->call->descending});
+    uint16_t room[CPRIM_HOST_MOST_SORTED], *sources = job->value_size ? room : nullptr;
+    job->less.sort(&job->less.shape,
+                   &(cprim_host_work){out.keys, .count = n, .state = in.keys, .sources = sources,
+                                      .descending = job->call->descending});
     move_values(&(merging){job, in, in, out, n, 0}, sources);
     if (side == 0)
         copy_pairs(job, in, out, n);
