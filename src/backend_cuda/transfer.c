@@ -2,7 +2,7 @@
  * pinned buffers of our own instead: several threads fill or empty one while the other travels. */
 #include "backend_cuda/device.h"
 
-enum { BUFFER_BYTES = 4 << 20, SHORTEST_BUFFERED = 1 << 20, PIECES = 4 };
+enum { BUFFER_BYTES = 4 << 20, SHORTEST_BUFFERED = 1 << 17, SHORTEST_PIECE = 1 << 18, PIECES = 4 };
 
 typedef struct transfer {
     cprim_context *ctx;
@@ -99,7 +99,7 @@ bool cprim_cuda_copy(cprim_context *ctx, void *to, const void *from, size_t byte
     bool uploads = may_pay && is_ordinary(ctx, from), downloads = may_pay && is_ordinary(ctx, to);
     if (uploads == downloads || !has_buffers(ctx))
         return CPRIM_DRIVE(ctx, copy, to, from, bytes, ctx->gpu.stream);
-    size_t piece_bytes = cprim_lesser(cprim_round_up(bytes / PIECES, 4096), BUFFER_BYTES);
+    size_t piece_bytes = cprim_lesser(cprim_round_up(bytes / PIECES, SHORTEST_PIECE), BUFFER_BYTES);
     transfer t = {ctx, &cprim_cuda_of(ctx)->buffers, to, from, bytes, piece_bytes};
     if ((uploads ? upload : download)(&t))
         return true;
