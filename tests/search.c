@@ -34,6 +34,14 @@ static void known_answers(void)
                                           CPRIM_IN(sought, 6), cprim_rows(2, 2, 3), CPRIM_OUT(found, 6),
                                           nullptr));
     EXPECT(!memcmp(found, (int32_t[]){3, 0, -1, 2, 3, -1}, sizeof found));
+
+    const cprim_search_options absolute = {.absolute_indices = true};
+    EXPECT_OK(cprim_segmented_lower_bound(context, CPRIM_IN(rows, 6), cprim_rows(3, 0, 3),
+                                          CPRIM_IN(sought, 6), cprim_rows(3, 2, 0), CPRIM_OUT(found, 6),
+                                          &absolute));
+    EXPECT(!memcmp(found, (int32_t[]){0, 0, 3, 3, 6, 6}, sizeof found));
+    EXPECT(cprim_segmented_lower_bound(context, CPRIM_IN(rows, 6), cprim_rows(3, 0, 4), CPRIM_IN(sought, 6),
+                                       cprim_rows(3, 2, 0), CPRIM_OUT(found, 6), &absolute) != CPRIM_OK);
 }
 
 static void types_and_keys(void)
@@ -159,7 +167,7 @@ static void live_counts(void)
 }
 
 static const point points[] = {
-    {"zeros, NaNs, the highest key and gaps", known_answers, 0},
+    {"zeros, NaNs, the highest key, gaps and empty rows", known_answers, 0},
     {"each type and distribution", types_and_keys, 0},
     {"sizes round powers of two", sizes, 0},
     {"large arrays", large, 0},

@@ -145,8 +145,11 @@ static bool add_rows(cprim_context *ctx, const cprim_call *call, const segment_f
                             pitch, rows->row_length);
     *to->count = rows->row_count;
     *to->row_length = rows->row_length;
-    *to->row_pitch = rows->row_length ? pitch : 0;
-    if (rows->row_count == 0 || rows->row_length == 0 ||
+    /* Where an empty row lies shows only in the absolute result of a search in it. */
+    bool shows_places =
+        call->absolute_indices && to->items == CPRIM_ROLE_IN && cprim_has(call, CPRIM_ROLE_IN_B);
+    *to->row_pitch = rows->row_length || shows_places ? pitch : 0;
+    if (rows->row_count == 0 || *to->row_pitch == 0 ||
         (rows->row_length <= items && rows->row_count - 1 <= (items - rows->row_length) / pitch))
         return true;
     return cprim_refuse(
