@@ -209,7 +209,7 @@ static void model_search(call *c)
     memset(c->arg[OUT]->model, 0xFF, c->count * size_of(c->result));
     for (uint64_t i = 0; i < needles * rows_of(c); i++) {
         uint64_t first = i / needles * length, place = first;
-        for (uint64_t step = (uint64_t)1 << 20; step; step /= 2) {
+        for (uint64_t step = (uint64_t)1 << 40; step; step /= 2) {
             if (place + step > first + length)
                 continue;
             const void *item = item_at(c->arg[IN], place + step - 1), *needle = item_at(c->arg[IN2], i);
