@@ -142,7 +142,7 @@ static void allocation_and_copies(void)
 /* Sizes round those at which copies start to use pinned buffers, and to need more than a few. */
 static void long_copies(void)
 {
-    static const size_t sizes[] = {(1 << 17) - 1, 1 << 17, (1 << 18) + 1, (3 << 20) + 5, (21 << 20) + 1};
+    static const size_t sizes[] = {(1 << 20) - 1, 1 << 20, (3 << 20) + 5, (21 << 20) + 1};
     for (EACH(size, sizes)) {
         uint8_t *sent = malloc(*size), *back = calloc(*size + 1, 1);
         void *device;

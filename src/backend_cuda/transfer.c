@@ -2,7 +2,7 @@
  * pinned buffers of our own instead: several threads fill or empty one while the other travels. */
 #include "backend_cuda/device.h"
 
-enum { BUFFER_BYTES = 4 << 20, SHORTEST_BUFFERED = 1 << 17, SHORTEST_PIECE = 1 << 18, PIECES = 4 };
+enum { BUFFER_BYTES = 4 << 20, SHORTEST_BUFFERED = 1 << 20, SHORTEST_PIECE = 1 << 18, PIECES = 4 };
 
 typedef struct transfer {
     cprim_context *ctx;
